@@ -1,0 +1,1 @@
+//! Reads, ranks and lints subagent definitions.

@@ -1,0 +1,1 @@
+//! The local verdict: word rules and a small trained model.

@@ -1,0 +1,1 @@
+//! Whether a task goes to a subagent, and on which model.

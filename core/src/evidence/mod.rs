@@ -1,0 +1,1 @@
+//! What a command and its output say about the work.

@@ -1,0 +1,1 @@
+//! Stops tool calls that cannot be undone.

@@ -1,0 +1,1 @@
+//! Keeps secret-shaped text out of whatever is stored.
