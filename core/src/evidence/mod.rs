@@ -1,1 +1,114 @@
 //! What a command and its output say about the work.
+//!
+//! ```
+//! use tierwise::evidence::{Outcome, read_evidence};
+//!
+//! // The pipe hides the exit status, but the runner's own words tell.
+//! let output = "FAILED tests/test_cart.py::test_total - assert 3 == 4\n1 failed, 7 passed in 0.12s";
+//! let evidence = read_evidence("uv run pytest -q | tail -2", output, Some(0), &[]);
+//! assert_eq!(evidence.check.as_deref(), Some("pytest"));
+//! assert_eq!(evidence.outcome, Outcome::Fail);
+//! assert_eq!(evidence.failures, ["tests/test_cart.py::test_total"]);
+//! ```
+
+mod checks;
+mod edits;
+mod line;
+mod outcome;
+mod report;
+
+use serde::Serialize;
+
+use crate::shell;
+pub(crate) use checks::Checks;
+use report::Report;
+
+const MAX_CHECKS_NAMED: usize = 4;
+
+word_enum! {
+    /// How a check ended.
+    pub enum Outcome {
+        /// It ran and found nothing wrong.
+        Pass = "pass",
+        /// It ran and found a fault in the work.
+        Fail = "fail",
+        /// It could not do its job: a program, a dependency, the network or time was lacking.
+        Environment = "environment",
+        /// There was no check, or neither its status nor its output tells.
+        Unknown = "unknown",
+    }
+}
+
+/// What one shell command shows.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Evidence {
+    /// A short name of the checks that it runs, such as `cargo test`, whatever their flags and pipes.
+    pub check: Option<String>,
+    /// How those checks ended.
+    pub outcome: Outcome,
+    /// Up to 16 names of what failed, sorted, that stay the same while the fault does.
+    pub failures: Vec<String>,
+    /// At most 300 bytes on what failed, without secrets or escape codes.
+    pub summary: String,
+    /// Up to 32 project files that it changes. An empty string stands for a path that cannot be told.
+    pub edits: Vec<String>,
+    /// Whether it edits after its last check.
+    pub edits_after_check: bool,
+    /// Whether it puts earlier code back on purpose, as `git stash` does.
+    pub reverts: bool,
+    /// Whether it brings stashed work back.
+    pub restores: bool,
+}
+
+/// Reads a shell command that has run.
+///
+/// `output` is both of its streams. Without an `exit_code`, a first line of `Exit code N` gives it. `checks` are the
+/// project's own check commands. A command that cannot be read shows nothing.
+pub fn read_evidence(command: &str, output: &str, exit_code: Option<i32>, checks: &[String]) -> Evidence {
+    let calls = shell::read(command).unwrap_or_default();
+    let checks = Checks::new(checks);
+    let names: Vec<_> = calls.iter().map(|call| checks.name(call)).collect();
+    let last_check = names.iter().rposition(Option::is_some);
+    let changes = edits::of(&calls);
+    let mut evidence = Evidence {
+        check: last_check.map(|_| joined(&names)),
+        outcome: Outcome::Unknown,
+        failures: Vec::new(),
+        summary: String::new(),
+        edits_after_check: last_check.is_some() && changes.last_edit > last_check,
+        edits: changes.paths,
+        reverts: changes.reverts,
+        restores: changes.restores,
+    };
+    if last_check.is_some() {
+        let (stated, output) = split_exit_code(output);
+        let report = Report::of(output);
+        let is_check: Vec<_> = names.iter().map(Option::is_some).collect();
+        evidence.outcome = outcome::decide(&calls, &is_check, &report, output, stated.or(exit_code));
+        if matches!(evidence.outcome, Outcome::Fail | Outcome::Environment) {
+            evidence.summary = report.summary(evidence.outcome);
+        }
+        if evidence.outcome == Outcome::Fail {
+            evidence.failures = report.failures();
+        }
+    }
+    evidence
+}
+
+fn joined(names: &[Option<String>]) -> String {
+    let mut distinct: Vec<&str> = Vec::new();
+    for name in names.iter().flatten() {
+        if distinct.len() < MAX_CHECKS_NAMED && !distinct.contains(&name.as_str()) {
+            distinct.push(name);
+        }
+    }
+    distinct.join(", ")
+}
+
+fn split_exit_code(output: &str) -> (Option<i32>, &str) {
+    let (first, rest) = output.split_once('\n').unwrap_or((output, ""));
+    let code = first.trim_start_matches("Error: ").strip_prefix("Exit code ").and_then(|code| code.trim().parse().ok());
+    (code, if code.is_some() { rest } else { output })
+}

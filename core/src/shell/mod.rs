@@ -1,1 +1,48 @@
 //! Reads shell commands without running them.
+//!
+//! A command line is parsed, and then walked as the shell would walk it, following variables, `cd`, pipes and
+//! wrappers. What comes out is the flat list of [`Call`]s that it may make. Every branch counts as taken.
+
+mod call;
+mod changes;
+mod expand;
+mod inline;
+mod output;
+mod parse;
+mod place;
+pub(crate) mod table;
+mod tasks;
+mod walk;
+mod word;
+mod wrap;
+
+pub(crate) use call::{Call, Status};
+pub(crate) use place::Place;
+
+const MAX_BYTES: usize = 2 << 20;
+const MAX_WORDS: usize = 300_000;
+const MAX_DEPTH: usize = 32;
+
+/// Stands for text that only running the command would tell. Other variables without a value keep their own names.
+pub(crate) const UNKNOWN: &str = "$unknown";
+/// Stands for text that is downloaded or decoded as the command runs.
+pub(crate) const OPAQUE: &str = "$opaque";
+
+/// Why a command has no reading.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Unreadable {
+    #[error("it is, or expands to, more than {} MiB or {MAX_WORDS} words", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("it nests more than {MAX_DEPTH} levels deep")]
+    TooDeep,
+    #[error("it has {0}")]
+    Syntax(&'static str),
+}
+
+/// The calls that a command line may make, in order.
+pub(crate) fn read(command: &str) -> Result<Vec<Call>, Unreadable> {
+    if command.len() > MAX_BYTES {
+        return Err(Unreadable::TooLarge);
+    }
+    walk::calls(command.trim_start_matches('\u{feff}'))
+}

@@ -1,0 +1,66 @@
+//! What a command does to the project's files.
+
+use crate::shell::{Call, UNKNOWN};
+
+const MAX_PATHS: usize = 32;
+const MAX_PATH_BYTES: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Changes {
+    pub paths: Vec<String>,
+    /// The index of the last call that edits.
+    pub last_edit: Option<usize>,
+    pub reverts: bool,
+    pub restores: bool,
+}
+
+pub(super) fn of(calls: &[Call]) -> Changes {
+    let mut changes = Changes::default();
+    for (index, call) in calls.iter().enumerate().filter(|(_, call)| !call.elsewhere && !call.is_rehearsal()) {
+        let git = call.git_subcommand().filter(|git| git.place(".", None).path().is_some());
+        let (call, paths) =
+            git.as_ref().map_or_else(|| (call, call.changed_paths()), |git| (git, changes.note_git(git)));
+        for path in paths.into_iter().filter(|path| !path.is_empty()) {
+            if let Some(path) = project_file(call, path) {
+                changes.last_edit = Some(index);
+                if changes.paths.len() < MAX_PATHS && !changes.paths.contains(&path) {
+                    changes.paths.push(path);
+                }
+            }
+        }
+    }
+    changes
+}
+
+/// An absolute path may be the project's, since where that lies is not known here. One under `~` is taken not to be.
+fn project_file(call: &Call, path: &str) -> Option<String> {
+    let place = call.place(path, None);
+    let in_scratch_dir = path.starts_with('$') && call.place(".", None).path().is_none();
+    let path = place.path().filter(|_| !place.is_disposable() && !in_scratch_dir)?;
+    let is_state = path.starts_with("~/.") || path.starts_with("/dev/") || path.split('/').any(|name| name == ".git");
+    let is_database = call.program == "rm" && (path.contains(".sqlite") || path.ends_with(".db"));
+    let untold = path.contains('$') || path.len() > MAX_PATH_BYTES;
+    (!is_state && !is_database).then(|| if untold { String::new() } else { path.to_owned() })
+}
+
+impl Changes {
+    /// Notes a revert or a restore, and returns the paths that a git subcommand edits.
+    fn note_git<'a>(&mut self, git: &'a Call) -> Vec<&'a str> {
+        let operands = git.operands("-m");
+        match (git.program.as_str(), operands.first().copied()) {
+            ("apply", _) if git.has("--check|--stat|--numstat|--cached") => {}
+            ("apply", _) if git.has("-R|--reverse") => self.reverts = true,
+            ("apply", _) => return git.patched(),
+            ("am", _) => return vec![UNKNOWN],
+            ("mv" | "rm", _) if !git.has("--cached") => return operands,
+            ("stash", Some("pop" | "apply")) => self.restores = true,
+            ("stash", Some("list" | "show" | "drop" | "clear")) => {}
+            ("stash" | "revert", _) => self.reverts = true,
+            ("reset", _) => self.reverts |= git.has("--hard"),
+            ("checkout" | "restore", _) if git.has("--ours|--theirs") => return operands,
+            ("checkout" | "restore", _) => self.reverts |= git.overwrites_worktree(),
+            _ => {}
+        }
+        Vec::new()
+    }
+}

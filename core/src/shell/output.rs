@@ -1,0 +1,69 @@
+//! What a call prints, as far as its words tell.
+
+use super::{Call, OPAQUE, UNKNOWN, place, table};
+
+/// Stands for the directory that the command line starts in, wherever it has gone since.
+pub(super) const START: &str = "$start";
+
+/// No more starting points and names of one `find` are combined than this.
+const MAX_FIND_TERMS: usize = 16;
+
+pub(super) fn of(call: &Call) -> String {
+    let operands = call.operands("");
+    match call.program.as_str() {
+        "" | "cd" | "true" | "set" | "export" => String::new(),
+        "echo" | "printf" => {
+            let text = call.args.iter().skip_while(|arg| table::fits("-n|-e|-ne|-en|%s|%s\\n", arg));
+            text.map(String::as_str).collect::<Vec<_>>().join(" ").replace("\\n", "\n") + "\n"
+        }
+        "cat" if operands.is_empty() => call.input.clone(),
+        "tee" | "sort" | "uniq" | "head" | "tail" | "grep" | "gunzip" if !call.input.is_empty() => call.input.clone(),
+        "mktemp" => "/tmp/made".into(),
+        "pwd" => working_dir(&call.dir),
+        "git" if call.has("--show-toplevel") => working_dir("."),
+        "which" | "command" | "realpath" | "ls" if !operands.is_empty() => {
+            let lists_contents = call.program == "ls" && !call.has("-d");
+            operands
+                .into_iter()
+                .map(|path| [path, if lists_contents && !path.contains('*') { "/*\n" } else { "\n" }].concat())
+                .collect()
+        }
+        "find" => found(call).join("\n"),
+        "curl" | "wget" | "base64" | "xxd" => OPAQUE.into(),
+        _ => UNKNOWN.into(),
+    }
+}
+
+pub(super) fn working_dir(dir: &str) -> String {
+    if place::is_rooted(dir) { dir.to_owned() } else { format!("{START}/{dir}") }
+}
+
+/// Patterns that cover what a `find` selects, such as `src/**/*.pyc`.
+pub(super) fn found(find: &Call) -> Vec<String> {
+    let args = || find.args.iter().map(String::as_str).skip_while(|arg| matches!(*arg, "-L" | "-H" | "-P" | "-E"));
+    let mut roots: Vec<_> = args().take_while(|arg| !arg.starts_with(['-', '(', '!'])).collect();
+    if roots.is_empty() {
+        roots.push(".");
+    }
+    let tests: Vec<_> = args().take_while(|arg| !arg.starts_with("-exec")).collect();
+    let mut names = Vec::new();
+    for (index, pair) in tests.windows(2).enumerate() {
+        let negated = index > 0 && matches!(tests[index - 1], "!" | "-not");
+        let pruned = tests.get(index + 2) == Some(&"-prune") && tests.get(index + 3) == Some(&"-o");
+        match pair {
+            ["-name" | "-iname" | "-path", name] if !negated && !pruned => names.push(*name),
+            _ => {}
+        }
+    }
+    if tests.contains(&"-empty") {
+        // Removing what is empty loses nothing.
+        return vec!["/dev/null".into()];
+    } else if names.is_empty() {
+        names.push("*");
+    }
+    if roots.len().max(names.len()) > MAX_FIND_TERMS {
+        return vec![UNKNOWN.into()];
+    }
+    let pattern = |root: &str, name: &str| if name == "*" { format!("{root}/*") } else { format!("{root}/**/{name}") };
+    roots.iter().flat_map(|root| names.iter().map(move |name| pattern(root, name))).collect()
+}

@@ -1,0 +1,108 @@
+//! Where a path lies, and what its name says about it. Nothing here looks at a disk.
+
+use std::rc::Rc;
+
+use super::output::START;
+use super::{UNKNOWN, table};
+
+/// A longer working directory counts as unknown, so that a run of `cd` stays linear.
+const MAX_DIR_BYTES: usize = 256;
+
+/// A path, normalised.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// `/dev/null`, a terminal or a standard stream.
+    Stream,
+    /// Inside a temporary directory, and not the project.
+    Temporary,
+    /// Relative to the project's directory, which itself is `.`.
+    Project(String),
+    /// Anywhere else, or starting with a variable that has no known value.
+    Outside(String),
+}
+
+impl Place {
+    pub(super) fn of(path: &str, project: Option<&str>) -> Self {
+        // A session in `/` or `/tmp` has no project to tell from the rest.
+        let project = project.map(|dir| join(".", &dir.replace('\\', "/"))).filter(|dir| !table::fits("/|/tmp", dir));
+        let path = project.as_ref().map_or_else(|| path.to_owned(), |project| join(project, path));
+        if let Some(project) = &project {
+            if let Some(inside) = within(&path, project) {
+                return Self::Project(if inside.is_empty() { "." } else { inside }.to_owned());
+            } else if within(project, path.trim_end_matches("/*")).is_some() {
+                return Self::Outside(path);
+            }
+        }
+        if !is_rooted(&path) && !path.starts_with("..") {
+            Self::Project(path)
+        } else if table::listed("streams", &path) {
+            Self::Stream
+        } else if table::listed("temporary", &path) && !path.ends_with("tmp/*") {
+            Self::Temporary
+        } else {
+            Self::Outside(path)
+        }
+    }
+
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Stream | Self::Temporary => None,
+            Self::Project(path) | Self::Outside(path) => Some(path),
+        }
+    }
+
+    /// Whether it is, by its name, something that a rebuild brings back or nobody keeps.
+    pub fn is_disposable(&self) -> bool {
+        let Some(path) = self.path() else { return true };
+        let names = || path.split('/').filter(|name| !matches!(*name, "" | "*" | "**" | ".*"));
+        let Some(last) = names().next_back() else { return false };
+        if names().rev().take(16).any(|name| table::listed("caches", name)) || table::listed("leftovers", last) {
+            return true;
+        }
+        // `build` is output at the top of a package, and source code in `src/commands/build`.
+        let is_output = |name: &str| table::listed("outputs", name.trim_end_matches('*'));
+        match self {
+            Self::Project(_) => names().take(16).take_while(|name| !table::listed("sources", name)).any(is_output),
+            _ if last.starts_with('$') => path == last && table::mentioned("outputs", last),
+            _ => is_output(last) && names().nth(1).is_some() && !table::listed("system", path),
+        }
+    }
+}
+
+/// `path` as seen from `dir`, without `.` and with `..` resolved as far as it can be.
+pub(super) fn join(dir: &str, path: &str) -> String {
+    let (start, path) = match path.strip_prefix(START) {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => (".", rest),
+        _ => (if is_rooted(path) { "" } else { dir }, path),
+    };
+    let absolute = if start.is_empty() { path } else { start }.starts_with('/');
+    let mut names: Vec<&str> = Vec::new();
+    for name in start.split('/').chain(path.split('/')) {
+        match (name, names.last()) {
+            ("" | ".", _) => {}
+            ("..", Some(last)) if *last != ".." && !is_rooted(last) => drop(names.pop()),
+            ("..", None) if absolute => {}
+            _ => names.push(name),
+        }
+    }
+    match (absolute, names.join("/")) {
+        (true, joined) => format!("/{joined}"),
+        (false, joined) if joined.is_empty() => ".".into(),
+        (false, joined) => joined,
+    }
+}
+
+pub(super) fn change_dir(dir: &str, to: &str) -> Rc<str> {
+    let joined = join(dir, to);
+    if joined.len() > MAX_DIR_BYTES { UNKNOWN.into() } else { joined.into() }
+}
+
+pub(super) fn is_rooted(path: &str) -> bool {
+    path.starts_with(['/', '~', '$']) || path.as_bytes().get(1) == Some(&b':')
+}
+
+/// The rest of `path`, if it is `dir` or lies below it.
+fn within<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(dir)?;
+    rest.strip_prefix('/').or(rest.is_empty().then_some(rest))
+}
