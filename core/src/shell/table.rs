@@ -71,8 +71,10 @@ fn match_pattern<'a>(pattern: &str, call: &'a Call) -> Option<Vec<&'a str>> {
 /// The next operand, if it fits. One that follows a flag may be that flag's value, and so may be passed over.
 fn next_operand<'a>(args: &mut impl Iterator<Item = &'a str>, choices: &str, anywhere: bool) -> Option<&'a str> {
     let mut after_flag = false;
-    for arg in args {
-        if arg.starts_with(['-', '+']) {
+    while let Some(arg) = args.next() {
+        if arg.starts_with("--") && listed("valued_flags", arg) {
+            args.next();
+        } else if arg.starts_with(['-', '+']) {
             after_flag = arg.starts_with('-') && !arg.contains('=');
         } else if fits(choices, arg) {
             return Some(arg);
