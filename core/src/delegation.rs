@@ -1,1 +1,195 @@
-//! Whether a task goes to a subagent, and on which model.
+//! Scores whether a task should go to a subagent, and on which model.
+
+use serde::{Deserialize, Serialize};
+
+use crate::read::Reading;
+use crate::read::lexicon::Tags;
+use crate::read::prose::Prose;
+use crate::{Kind, Reason, Risk, Rung, Stance, Tier, Verdict};
+
+/// How many critical words are counted.
+const MAX_CRITICAL_WORDS: usize = 8;
+/// A shorter prompt cannot brief a subagent by itself.
+const MIN_INDEPENDENT_WORDS: usize = 4;
+
+/// The points for each signal, and the limits that turn them into a decision.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DelegationSettings {
+    /// Whether any task is delegated.
+    pub enabled: bool,
+    /// The score at which a task is delegated.
+    pub threshold: i32,
+    /// Points for exploration or search.
+    pub search: i32,
+    /// Points for work that does not lean on the conversation.
+    pub independent: i32,
+    /// Points for research.
+    pub research: i32,
+    /// Points for a review.
+    pub review: i32,
+    /// Points for bulk work.
+    pub bulk: i32,
+    /// Points for work on several files.
+    pub several_files: i32,
+    /// Points when the user wants an explanation, or to watch.
+    pub explanation: i32,
+    /// Points for each critical word.
+    pub critical_word: i32,
+    /// The highest complexity that goes to Haiku.
+    pub haiku_up_to: u8,
+    /// The highest complexity that goes to Sonnet. More stays with the main agent.
+    pub sonnet_up_to: u8,
+}
+
+impl Default for DelegationSettings {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            threshold: 3,
+            search: 3,
+            independent: 2,
+            research: 2,
+            review: 2,
+            bulk: 2,
+            several_files: 2,
+            explanation: -5,
+            critical_word: -10,
+            haiku_up_to: 2,
+            sonnet_up_to: 6,
+        }
+    }
+}
+
+/// Whether a task should go to a subagent.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Delegation {
+    /// The sum of the points.
+    pub score: i32,
+    /// Whether to delegate.
+    pub delegate: bool,
+    /// The subagent's model, when the task is delegated.
+    pub model: Option<Rung>,
+    /// From 1 to 10, by the tier and the breadth of the work.
+    pub complexity: u8,
+    /// The agent that fits the task, if one does.
+    pub agent: Option<String>,
+    /// Each signal, then whatever overrules their sum.
+    pub points: Vec<Points>,
+}
+
+/// One signal of the score.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Points {
+    /// What was found.
+    pub reason: Reason,
+    /// What it adds to the score; 0 for a rule that overrules the score.
+    pub points: i32,
+}
+
+/// Scores a task for delegation. No sum of points delegates critical work, a complaint or an answer to the last reply.
+///
+/// ```
+/// use tierwise::assess::{Context, Rules, assess};
+/// use tierwise::delegation::{DelegationSettings, score_delegation};
+/// use tierwise::{Rung, read::read};
+///
+/// let reading = read("search the codebase for all authentication patterns", true);
+/// let verdict = assess(&reading, Context::default(), &Rules::default());
+/// let delegation = score_delegation(&reading, &verdict, &DelegationSettings::default());
+/// assert_eq!(delegation.model, Some(Rung::Sonnet));
+/// ```
+pub fn score_delegation(reading: &Reading<'_>, verdict: &Verdict, settings: &DelegationSettings) -> Delegation {
+    let mut points = signals(&reading.own, verdict, settings);
+    let score = points.iter().fold(0, |sum: i32, signal| sum.saturating_add(signal.points));
+    let complexity = complexity(&reading.own, verdict);
+    let mut delegate = score >= settings.threshold;
+    if delegate && let Some(reason) = objection(reading, verdict, complexity, settings) {
+        points.push(Points { reason, points: 0 });
+        delegate = false;
+    }
+    let is_simple = complexity <= settings.haiku_up_to && verdict.risk == Risk::None;
+    let model = delegate.then_some(if is_simple { Rung::Haiku } else { Rung::Sonnet });
+    Delegation { score, delegate, model, complexity, agent: None, points }
+}
+
+fn signals(own: &Prose<'_>, verdict: &Verdict, settings: &DelegationSettings) -> Vec<Points> {
+    let mut signals = Vec::new();
+    let mut signal = |found: bool, points: i32, rule, text: &'static str, quoted: Tags| {
+        if found {
+            signals.push(Points { reason: Reason::new(rule, text).quoting(own.quotes(quoted).take(3)), points });
+        }
+    };
+    let searches = own.verbs.has(Tags::SEARCH) || verdict.kind == Kind::Question && own.tags.has(Tags::SEARCH);
+    let (researches, reviews) = (own.verbs.has(Tags::RESEARCH), own.verbs.has(Tags::REVIEW));
+    let is_work = searches || own.has_order && verdict.kind != Kind::Routine;
+    let in_bulk = is_work && own.tags.has(Tags::BULK | Tags::FILES) && (searches || is_broad(own));
+    let stands_alone = !own.tags.has(Tags::POINTER | Tags::ALSO) && own.tokens.len() >= MIN_INDEPENDENT_WORDS;
+    let independent = own.ordered.has(Tags::INDEPENDENT) || stands_alone && (searches || researches || reviews);
+    let explains = own.tags.has(Tags::EXPLAIN | Tags::WATCH | Tags::OPINION);
+
+    signal(searches, settings.search, "delegation.search", "explores or searches", Tags::SEARCH);
+    signal(independent, settings.independent, "delegation.independent", "needs no context", Tags::INDEPENDENT);
+    signal(researches, settings.research, "delegation.research", "is research", Tags::RESEARCH);
+    signal(reviews, settings.review, "delegation.review", "is a review", Tags::REVIEW);
+    signal(in_bulk, settings.bulk, "delegation.bulk", "is bulk work", Tags::BULK | Tags::FILES);
+    let spans = Tags::FILES | Tags::BREADTH;
+    signal(is_work && is_broad(own), settings.several_files, "delegation.files", "spans several files", spans);
+    let shown = Tags::EXPLAIN | Tags::WATCH | Tags::OPINION;
+    signal(explains, settings.explanation, "delegation.explanation", "wants to be told or shown", shown);
+    signals.extend(own.quotes(Tags::CRITICAL).take(MAX_CRITICAL_WORDS).map(|word| Points {
+        reason: Reason::new("delegation.critical_word", "has a critical word").quoting([word]),
+        points: settings.critical_word,
+    }));
+    signals
+}
+
+fn is_broad(own: &Prose<'_>) -> bool {
+    own.tags.has(Tags::BREADTH | Tags::FILES)
+}
+
+fn complexity(own: &Prose<'_>, verdict: &Verdict) -> u8 {
+    let breadth = if is_broad(own) { 2 } else { u8::from(own.tags.has(Tags::BULK)) };
+    let only_searches = verdict.kind.is_talk() && !own.verbs.has(Tags::RESEARCH);
+    match verdict.tier {
+        Tier::T4 => 10,
+        Tier::T3 => 7 + breadth,
+        // Breadth says more about a search than its tier does.
+        _ if only_searches && breadth == 2 => 4,
+        Tier::T0 | Tier::T1 if only_searches => 1 + breadth,
+        Tier::T0 if verdict.sure => 1 + breadth,
+        Tier::T0 | Tier::T1 => 3 + breadth,
+        Tier::T2 => 5 + breadth / 2,
+    }
+}
+
+/// What keeps a task with the main agent, whatever its score.
+fn objection(
+    reading: &Reading<'_>,
+    verdict: &Verdict,
+    complexity: u8,
+    settings: &DelegationSettings,
+) -> Option<Reason> {
+    let (rule, text) = if !settings.enabled {
+        ("delegation.off", "delegation is turned off")
+    } else if reading.commands().direct {
+        ("delegation.direct", "am:direct keeps the work with the main agent")
+    } else if verdict.risk == Risk::Critical || reading.own.tags.has(Tags::CRITICAL) {
+        ("delegation.critical", "critical work stays with the main agent")
+    } else if verdict.complaint || !matches!(verdict.stance, Stance::Ask | Stance::NewTask) {
+        ("delegation.follow_up", "only the main agent knows what this refers to")
+    } else if reading.slash_command.is_some() {
+        ("delegation.slash", "a slash command brings its own instructions")
+    } else if complexity > settings.sonnet_up_to {
+        ("delegation.complex", "work this complex stays with the main agent")
+    } else {
+        return None;
+    };
+    Some(Reason::new(rule, text))
+}

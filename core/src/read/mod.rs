@@ -1,1 +1,105 @@
-//! The first stage: what the person wrote, apart from what the host injected and what they pasted.
+//! The first stage: finds what the person wrote in a prompt, and the commands that open it.
+
+mod commands;
+pub(crate) mod excerpt;
+mod injected;
+pub(crate) mod lexicon;
+mod pastes;
+pub(crate) mod prose;
+pub(crate) mod spelling;
+pub(crate) mod table;
+pub(crate) mod tokens;
+
+use std::ops::Range;
+
+pub use commands::Commands;
+use pastes::Part;
+use prose::Prose;
+
+/// A prompt, taken apart. Its words are found once, here, for all later stages.
+#[derive(Debug, Clone)]
+pub struct Reading<'a> {
+    prompt: &'a str,
+    commands: Commands,
+    command_text: Range<usize>,
+    has_injected: bool,
+    /// The person's text, without blank ends.
+    parts: Vec<Part>,
+    pub(crate) slash_command: Option<&'a str>,
+    /// The person's own words, without what they pasted.
+    pub(crate) own: Prose<'a>,
+}
+
+/// Reads a prompt, in time and memory linear in its length. Without `accept_commands`, `am:` commands are plain text.
+///
+/// ```
+/// use tierwise::{Rung, read::read};
+///
+/// let reading = read("am:opus why is this slow?", true);
+/// assert_eq!(reading.commands().model, Some(Rung::Opus));
+/// assert_eq!(reading.without_commands().as_deref(), Some("why is this slow?"));
+/// ```
+pub fn read(prompt: &str, accept_commands: bool) -> Reading<'_> {
+    let (mut commands, mut command_text, mut parts) = (Commands::default(), 0..0, Vec::new());
+    let (mut at_start, mut slash_command) = (true, None);
+    let has_injected = injected::split(prompt, |range| {
+        let mut text = prompt[range.clone()].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        if text.is_empty() {
+            return;
+        }
+        let mut start = range.start;
+        if std::mem::take(&mut at_start) {
+            let before = range.end - text.len();
+            text = if accept_commands { commands.take(text) } else { text };
+            start = range.end - text.len();
+            command_text = before..start;
+            slash_command = commands::slash_command(text);
+        }
+        pastes::split(prompt, start..range.end, &mut parts);
+    });
+    let own = Prose::new(prompt, parts.iter().filter(|part| !part.pasted).map(|part| part.range.clone()));
+    Reading { prompt, commands, command_text, has_injected, parts, slash_command, own }
+}
+
+impl<'a> Reading<'a> {
+    /// The `am:` commands at the very start of what the person wrote.
+    pub fn commands(&self) -> Commands {
+        self.commands
+    }
+
+    /// The whole prompt with its commands removed, or `None` if it had none.
+    pub fn without_commands(&self) -> Option<String> {
+        let Range { start, end } = self.command_text;
+        (start < end).then(|| [&self.prompt[..start], &self.prompt[end..]].concat())
+    }
+
+    /// Whether the prompt holds only blocks that the host injected.
+    pub fn is_injected(&self) -> bool {
+        self.has_injected && self.is_blank() && self.command_text.is_empty()
+    }
+
+    /// Whether nothing is left once commands and injected blocks are gone.
+    pub fn is_blank(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    /// The person's text without commands and injected blocks, in at most `max_bytes`.
+    ///
+    /// Longer text loses the middle of its pastes first, then the middle of the whole. An ellipsis marks each cut.
+    pub fn excerpt(&self, max_bytes: usize) -> String {
+        excerpt::excerpt(self.prompt, &self.parts, max_bytes)
+    }
+
+    fn pastes(&self) -> impl Iterator<Item = Range<usize>> {
+        self.parts.iter().filter(|part| part.pasted).map(|part| part.range.clone())
+    }
+
+    pub(crate) fn pasted_bytes(&self) -> usize {
+        self.pastes().map(|range| range.len()).sum()
+    }
+
+    /// The words of the pastes, which are read only when the person asks to run them.
+    pub(crate) fn pasted(&self) -> Prose<'a> {
+        Prose::new(self.prompt, self.pastes())
+    }
+}

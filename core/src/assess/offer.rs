@@ -1,0 +1,80 @@
+//! Finds what the last reply offered to do.
+
+use std::ops::Range;
+
+use crate::read::excerpt::tail;
+use crate::read::lexicon::Tags;
+use crate::read::prose::{Prose, Sentence, heads};
+use crate::read::tokens::Stop;
+
+/// How much of the reply's end is read.
+const TAIL_BYTES: usize = 640;
+/// How many words before a bare "Shall I?" say what it means.
+const LEAD_UP_WORDS: usize = 36;
+
+/// The sentences of a reply that a yes accepts.
+pub(super) struct Offer<'a> {
+    pub(super) prose: Prose<'a>,
+    sentences: Range<usize>,
+    /// Whether the reply asked for a decision at all.
+    pub(super) is_explicit: bool,
+}
+
+impl<'a> Offer<'a> {
+    pub(super) fn new(reply: &'a str, answer: &Prose<'_>) -> Self {
+        let reply = tail(reply, TAIL_BYTES);
+        if let Some(option) = picked_option(reply, answer) {
+            let prose = Prose::new(option, std::iter::once(0..option.len()));
+            return Self { sentences: 0..usize::MAX, prose, is_explicit: true };
+        }
+        let prose = Prose::new(reply, std::iter::once(0..reply.len()));
+        let all: Vec<_> = prose.sentences().collect();
+        let asked = all.iter().rposition(|sentence| is_offer(*sentence));
+        let mut start = asked.unwrap_or(all.len());
+        if asked.is_none_or(|at| !stands_alone(all[at])) {
+            let mut words = 0;
+            while start > 0 && words < LEAD_UP_WORDS {
+                start -= 1;
+                words += all[start].tokens.len();
+                if is_offer(all[start]) && stands_alone(all[start]) {
+                    break;
+                }
+            }
+        }
+        Self { sentences: start..all.len(), is_explicit: asked.is_some(), prose }
+    }
+
+    pub(super) fn sentences(&self) -> impl Iterator<Item = Sentence<'_>> {
+        self.prose.sentences().take(self.sentences.end).skip(self.sentences.start)
+    }
+
+    pub(super) fn tags(&self) -> Tags {
+        self.sentences().fold(Tags::NONE, |all, sentence| all | sentence.tags)
+    }
+}
+
+fn is_offer(sentence: Sentence<'_>) -> bool {
+    sentence.tags.has(Tags::OFFER) || sentence.tokens.last().is_some_and(|last| last.stop == Stop::Query)
+}
+
+/// Whether an offer names its own work: "Shall I commit it?" does, and "Shall I fix it?" does not.
+fn stands_alone(offer: Sentence<'_>) -> bool {
+    let mut words = heads(offer.tokens).skip_while(|token| !token.is_order(Tags::ACTION));
+    let names_object = |verb| !offer.tags.has(Tags::POINTER | Tags::MEND) && words.clone().count() > verb;
+    names_object(2) || words.next().is_some_and(|verb| verb.is(Tags::GIT))
+}
+
+/// The line of the reply that starts with the letter or number that the answer names.
+fn picked_option<'a>(reply: &'a str, answer: &Prose<'_>) -> Option<&'a str> {
+    let mut labels =
+        answer.tokens.iter().take(6).map(|&token| answer.between(token, token)).filter(|word| word.len() == 1);
+    let label = labels.next().filter(|_| labels.next().is_none())?;
+    reply.lines().rev().find(|line| {
+        let mut words = line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let first = words.find(|word| !word.eq_ignore_ascii_case("option"));
+        let is_marked = || {
+            [")", ".", ":", "*", " -", " —"].iter().any(|mark| line.contains(&[first.unwrap_or(label), mark].concat()))
+        };
+        first.is_some_and(|word| word.eq_ignore_ascii_case(label)) && is_marked()
+    })
+}

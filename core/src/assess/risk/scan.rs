@@ -1,0 +1,91 @@
+//! Collects the risky phrases of one sentence after another.
+
+use std::ops::Range;
+
+use super::clauses::clauses;
+use super::patterns::{self, Cues, Hit};
+use crate::assess::Rules;
+use crate::read::prose::{Prose, Sentence};
+use crate::read::tokens::Token;
+use crate::{Category, Risk};
+
+/// How many findings of one area and level are kept.
+const MAX_ALIKE: usize = 3;
+
+/// Words that make a prompt risky.
+#[derive(Debug)]
+pub(super) struct Finding<'a> {
+    /// `None` for the user's own words.
+    pub(super) category: Option<Category>,
+    pub(super) risk: Risk,
+    pub(super) words: &'a str,
+}
+
+pub(super) struct Scanner<'a> {
+    rules: &'a Rules,
+    hits: Vec<Hit>,
+    /// The cues of the sentence before.
+    before: Cues,
+    pub(super) findings: Vec<Finding<'a>>,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(rules: &'a Rules) -> Self {
+        Self { rules, hits: Vec::new(), before: 0, findings: Vec::new() }
+    }
+
+    /// Adds what a sentence holds, at no more than `limit`.
+    pub(super) fn scan(&mut self, prose: &Prose<'a>, sentence: Sentence<'_>, limit: Risk) {
+        let (tokens, before) = (sentence.tokens, std::mem::take(&mut self.before));
+        if limit == Risk::None {
+            return;
+        }
+        let mut keep = |category, risk: Risk, at: Range<usize>| {
+            let words = prose.between(tokens[at.start], tokens[at.end - 1]);
+            add(&mut self.findings, Finding { category, risk: risk.min(limit), words });
+        };
+        if self.rules.has_words() {
+            own_words(self.rules, tokens, |risk, at| keep(None, risk, at));
+        }
+        self.hits.clear();
+        patterns::find_hits(tokens, &mut self.hits);
+        keep_asked(tokens, &mut self.hits);
+        if !self.hits.is_empty() {
+            patterns::matches(tokens, &self.hits, before, |category, risk, at| keep(Some(category), risk, at));
+            self.before = self.hits.iter().fold(0, |all, hit| all | hit.cues);
+        }
+    }
+}
+
+/// Drops the hits that ask for nothing, and gives the rest their scope.
+fn keep_asked(tokens: &[Token], hits: &mut Vec<Hit>) {
+    let mut clauses = clauses(tokens).peekable();
+    hits.retain_mut(|hit| {
+        while clauses.next_if(|clause| clause.at.end <= hit.at.start).is_some() {}
+        let scope = clauses.peek().and_then(|clause| clause.scope(tokens, &hit.at));
+        scope.map(|scope| hit.scope = scope).is_some()
+    });
+}
+
+/// The user chose these words, so they count in full under any verb but one that only looks.
+fn own_words(rules: &Rules, tokens: &[Token], mut found: impl FnMut(Risk, Range<usize>)) {
+    for clause in clauses(tokens) {
+        for start in clause.at.clone() {
+            let Some((risk, length)) = rules.phrase_at(&tokens[start..]) else { continue };
+            let at = start..start + length;
+            if clause.scope(tokens, &at).is_some_and(|scope| scope.topic_limit > Risk::None) {
+                found(risk, at);
+            }
+        }
+    }
+}
+
+fn add<'a>(findings: &mut Vec<Finding<'a>>, new: Finding<'a>) {
+    let alike = || findings.iter().filter(|old| old.category == new.category && old.risk == new.risk);
+    if new.risk > Risk::None
+        && alike().count() < MAX_ALIKE
+        && alike().all(|old| !old.words.eq_ignore_ascii_case(new.words))
+    {
+        findings.push(new);
+    }
+}
