@@ -1,1 +1,40 @@
 //! Reads, ranks and lints subagent definitions.
+//!
+//! Claude Code chooses a subagent by its description alone. [`read_agent`] reads a file as the host does,
+//! [`AgentIndex`] ranks agents for a prompt, and [`lint_agents`] finds what would make the host choose badly.
+//!
+//! ```
+//! use tierwise::agents::{Agent, AgentIndex};
+//!
+//! let index = AgentIndex::new(vec![
+//!     Agent::new("query-tuner", "Speeds up slow SQL queries with indexes and execution plans."),
+//!     Agent::new("docs-writer", "Writes READMEs, guides and release notes."),
+//! ]);
+//! assert_eq!(index.rank("This Postgres query is slow, find the missing index").pick.as_deref(), Some("query-tuner"));
+//! assert_eq!(index.rank("thanks").pick, None);
+//! ```
+
+mod agent;
+mod cues;
+mod file;
+mod frontmatter;
+mod index;
+mod lint;
+mod named;
+mod overlap;
+mod problem;
+mod rank;
+mod rules;
+mod scalar;
+mod vocabulary;
+mod words;
+
+pub use agent::Agent;
+pub use file::MAX_FILE_BYTES;
+pub use index::AgentIndex;
+pub use lint::{AgentFile, Finding, Lint, Source, lint_agents, read_agent};
+pub use problem::{Problem, Severity};
+pub use rank::{Match, Matches};
+
+/// Hashes with fixed keys, since the core draws no randomness.
+type Map<K, V> = std::collections::HashMap<K, V, std::hash::BuildHasherDefault<std::hash::DefaultHasher>>;

@@ -1,0 +1,144 @@
+//! Ranks agents for a prompt, and picks one only if it fits.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::index::{AgentIndex, ONE, Posting, rarity};
+use super::vocabulary::{Term, Token};
+use super::words::excerpt;
+
+const SHORTLIST: usize = 5;
+const MAX_WORDS: usize = 8;
+
+/// A term that the prompt repeats gains this much each time, twice at most.
+const REPEAT_GAIN: u64 = 70;
+/// The best agent must score this many hundredths of the next.
+const MIN_LEAD: u64 = 115;
+
+/// How strongly one word of a prompt speaks for an agent.
+const BY_TOPIC: usize = 1;
+const BY_DESCRIPTION: usize = 2;
+const BY_NAME: usize = 3;
+/// More than any one word gives.
+const MIN_EVIDENCE: usize = 4;
+
+/// The agents that fit a prompt.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Matches {
+    /// Up to five agents, best first.
+    pub matches: Vec<Match>,
+    /// The agent that the prompt asks for by name, or else the best if it fits well and clearly leads.
+    pub pick: Option<String>,
+}
+
+/// An agent that has something in common with a prompt.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Match {
+    /// The agent's name.
+    pub name: String,
+    /// Higher is better. Scores compare only within one answer.
+    pub score: u64,
+    /// The prompt's words that matched, in lower case, strongest first.
+    pub words: Vec<String>,
+}
+
+impl AgentIndex {
+    /// Ranks the agents for a prompt, of which the first 2 KiB and the last 1 KiB are read.
+    pub fn rank(&self, prompt: &str) -> Matches {
+        if self.agents.is_empty() {
+            return Matches::default();
+        }
+        let text = excerpt(prompt);
+        let mut tokens = self.vocabulary.tokens(&text);
+        let mut scores = self.scores(&tokens);
+        let named = self.names.asked_for(&text);
+        if let Some(agent) = named {
+            scores[agent] += scores.iter().max().unwrap_or(&0) + 1;
+        }
+        tokens.sort_by_key(|token| token.text);
+        tokens.dedup_by_key(|token| token.text);
+
+        let best = shortlist(&scores);
+        let pick = named.or_else(|| self.clear_winner(&best, &scores, &tokens));
+        let describe = |&agent: &usize| Match {
+            name: self.agents[agent].name.clone(),
+            score: scores[agent],
+            words: self.matched_words(agent, &tokens),
+        };
+        Matches {
+            matches: best.iter().map(describe).collect(),
+            pick: pick.map(|agent| self.agents[agent].name.clone()),
+        }
+    }
+
+    fn scores(&self, tokens: &[Token<'_>]) -> Vec<u64> {
+        let mut terms: Vec<Term> = tokens.iter().flat_map(|token| token.terms()).collect();
+        terms.sort_unstable();
+        let mut scores = vec![0; self.agents.len()];
+        for run in terms.chunk_by(Term::eq) {
+            let postings = self.postings(run[0]);
+            let repeats = ONE + REPEAT_GAIN * (run.len().min(3) as u64 - 1);
+            let weight = rarity(postings.len(), self.agents.len()) * worth(run[0]) * repeats / (ONE * ONE);
+            for posting in postings {
+                scores[posting.agent] += (weight * posting.weight).div_ceil(ONE);
+            }
+        }
+        scores
+    }
+
+    /// Scores depend on the other agents, so the fit is judged apart: by how much of the prompt the best explains.
+    fn clear_winner(&self, best: &[usize], scores: &[u64], tokens: &[Token<'_>]) -> Option<usize> {
+        let &winner = best.first()?;
+        let leads = best.get(1).is_none_or(|&next| scores[winner] * ONE >= scores[next] * MIN_LEAD);
+        let telling = tokens.iter().filter(|token| !token.is_common);
+        let evidence: usize = telling.clone().map(|token| self.evidence(winner, token)).sum();
+        (leads && evidence >= MIN_EVIDENCE && 3 * evidence >= 2 * telling.count()).then_some(winner)
+    }
+
+    fn evidence(&self, agent: usize, token: &Token<'_>) -> usize {
+        match token.word().and_then(|term| self.posting(term, agent)) {
+            Some(posting) if posting.in_name => BY_NAME,
+            Some(_) => BY_DESCRIPTION,
+            None if token.topics().any(|term| self.posting(term, agent).is_some()) => BY_TOPIC,
+            None => 0,
+        }
+    }
+
+    fn matched_words(&self, agent: usize, tokens: &[Token<'_>]) -> Vec<String> {
+        let mut words: Vec<_> = tokens.iter().map(|token| (self.evidence(agent, token), token)).collect();
+        words.retain(|&(evidence, _)| evidence > 0);
+        words.sort_by_key(|&(evidence, token)| (token.is_common, Reverse(evidence)));
+        words.iter().take(MAX_WORDS).map(|(_, token)| token.text.to_owned()).collect()
+    }
+
+    fn posting(&self, term: Term, agent: usize) -> Option<&Posting> {
+        let postings = self.postings(term);
+        postings.get(postings.binary_search_by_key(&agent, |posting| posting.agent).ok()?)
+    }
+}
+
+/// What a shared term is worth, in hundredths of a shared word.
+fn worth(term: Term) -> u64 {
+    match term {
+        Term::Word(_) => ONE,
+        Term::Phrase(..) => 60,
+        Term::Topic(_) => 55,
+    }
+}
+
+/// The agents with the highest scores, best first.
+fn shortlist(scores: &[u64]) -> Vec<usize> {
+    let order = |&agent: &usize| (Reverse(scores[agent]), agent);
+    let mut agents: Vec<usize> = (0..scores.len()).filter(|&agent| scores[agent] > 0).collect();
+    if agents.len() > SHORTLIST {
+        agents.select_nth_unstable_by_key(SHORTLIST, order);
+        agents.truncate(SHORTLIST);
+    }
+    agents.sort_unstable_by_key(order);
+    agents
+}
