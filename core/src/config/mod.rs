@@ -1,0 +1,350 @@
+//! The configuration: its values, and the layers that they come from.
+
+mod layers;
+mod project;
+mod source;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::layers::{Layers, Setting};
+use crate::delegation::DelegationSettings;
+use crate::guard::{Class, GuardSettings, Ruling};
+use crate::{Catalogue, Decimal, Effort, Error, ErrorCode, Result, Risk, Rung, Tier};
+
+/// No subagent spawns at this depth, whatever the configuration says.
+pub const DEPTH_LIMIT: u8 = 5;
+
+/// Everything that a user can set. Start from [`Config::default`] or [`Config::from_toml`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Config {
+    /// The defaults for `reach_haiku`, `code_model`, `unsure_model` and `opus_start`.
+    pub preset: Preset,
+    /// Whether Haiku may take work above T0.
+    pub reach_haiku: Option<bool>,
+    /// The weakest model for T1 and T2 code work.
+    pub code_model: Option<Rung>,
+    /// The weakest model when the verdict is unsure.
+    pub unsure_model: Option<Rung>,
+    /// What it takes to start on Opus.
+    pub opus_start: Option<OpusStart>,
+    /// How much of a decision is applied.
+    pub mode: Mode,
+    /// Caps every route, pins and floors included.
+    pub max_model: Option<Rung>,
+    /// The models that may be used. Absent means all.
+    pub available: Option<Vec<String>>,
+    /// Whether `am:` commands count. Turn them off where prompts are not trusted.
+    pub commands: bool,
+    /// When to ask the two judges.
+    pub judges: Judges,
+    /// How long a host waits for the judges.
+    pub judge_deadline_ms: u32,
+    /// Whether a code change must show a passing check.
+    pub gate: bool,
+    /// Whether a risky change gets a reviewer.
+    pub review: bool,
+    /// Whether failure raises the route.
+    pub escalation: bool,
+    /// Whether work that keeps failing in a project starts higher there.
+    pub learning: bool,
+    /// What strong evidence raises first.
+    pub strong_step: StrongStep,
+    /// From this size of conversation, a rescue builder takes the place of a move to a pricier model.
+    pub rescue_tokens: u64,
+    /// Whether design work starts the `am:run` workflow by itself.
+    pub auto_workflow: bool,
+    /// How deep subagents may nest, up to 5.
+    pub max_depth: u8,
+    /// The project's own check commands.
+    pub checks: Vec<String>,
+    /// How the plugin draws its bar.
+    pub bar: Bar,
+    /// The tier of each of the user's slash commands.
+    pub slash: BTreeMap<String, Tier>,
+    /// The user's own risky words and paths.
+    pub risk: RiskRules,
+    /// The floor for each level of risk.
+    pub floors: Floors,
+    /// The switch check's outlook.
+    pub switch: SwitchSettings,
+    /// The delegation score.
+    pub delegation: DelegationSettings,
+    /// The guards.
+    pub guard: GuardSettings,
+    /// The mildest ruling on each class of command, on top of `guard`. A project's `ask` lands here.
+    pub guard_floor: BTreeMap<Class, Ruling>,
+    /// Models and prices.
+    pub catalogue: Catalogue,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            preset: Preset::Balanced,
+            reach_haiku: None,
+            code_model: None,
+            unsure_model: None,
+            opus_start: None,
+            mode: Mode::On,
+            max_model: None,
+            available: None,
+            commands: true,
+            judges: Judges::Unsure,
+            judge_deadline_ms: 2_500,
+            gate: true,
+            review: true,
+            escalation: true,
+            learning: true,
+            strong_step: StrongStep::EffortFirst,
+            rescue_tokens: 100_000,
+            auto_workflow: false,
+            max_depth: 3,
+            checks: Vec::new(),
+            bar: Bar::Color,
+            slash: BTreeMap::new(),
+            risk: RiskRules::default(),
+            floors: Floors::default(),
+            switch: SwitchSettings::default(),
+            delegation: DelegationSettings::default(),
+            guard: GuardSettings::default(),
+            guard_floor: BTreeMap::new(),
+            catalogue: Catalogue::default(),
+        }
+    }
+}
+
+word_enum! {
+    /// A named set of defaults, cheapest first.
+    #[non_exhaustive]
+    pub enum Preset {
+        /// Haiku takes code work and unsure prompts too.
+        Thrifty = "thrifty",
+        /// Haiku for quick work, Sonnet for code, Opus for risk and design.
+        Balanced = "balanced",
+        /// Haiku only for T0, and Opus as soon as the work calls for it.
+        Careful = "careful",
+    }
+}
+
+word_enum! {
+    /// What it takes to start hard work on Opus.
+    #[non_exhaustive]
+    pub enum OpusStart {
+        /// A failure, where a check could catch a mistake.
+        Evidence = "evidence",
+        /// The verdict's word alone.
+        Need = "need",
+    }
+}
+
+word_enum! {
+    /// How much of a decision is applied.
+    #[non_exhaustive]
+    pub enum Mode {
+        /// All of it.
+        On = "on",
+        /// The effort; every model stays the user's.
+        EffortOnly = "effort-only",
+        /// Subagents are routed; the main agent keeps the user's model and effort.
+        SubagentsOnly = "subagents-only",
+        /// Decide and log, and apply nothing.
+        Shadow = "shadow",
+        /// Nothing, guards included.
+        Off = "off",
+    }
+}
+
+word_enum! {
+    /// When to ask the two judges.
+    #[non_exhaustive]
+    pub enum Judges {
+        /// When the local verdict is unsure.
+        Unsure = "unsure",
+        /// For every prompt that they could change.
+        Always = "always",
+        /// The local verdict stands alone.
+        Never = "never",
+    }
+}
+
+word_enum! {
+    /// What strong evidence of failure raises first.
+    #[non_exhaustive]
+    pub enum StrongStep {
+        /// The effort, and the model on the next piece of evidence.
+        EffortFirst = "effort-first",
+        /// The model.
+        ModelFirst = "model-first",
+    }
+}
+
+word_enum! {
+    /// How the plugin draws its bar.
+    #[non_exhaustive]
+    pub enum Bar {
+        /// Colours and a gauge of blocks.
+        Color = "color",
+        /// ASCII with no colour.
+        Plain = "plain",
+        /// The model and effort alone.
+        Minimal = "minimal",
+        /// No bar.
+        Hidden = "hidden",
+    }
+}
+
+/// The user's own risky words and paths. Every layer adds to these lists.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RiskRules {
+    /// Words and phrases that make a change critical.
+    pub critical_words: Vec<String>,
+    /// Words and phrases that make a change elevated.
+    pub elevated_words: Vec<String>,
+    /// Globs of files whose change is critical.
+    pub critical_paths: Vec<String>,
+    /// Globs of files whose change is elevated.
+    pub elevated_paths: Vec<String>,
+}
+
+/// The floor for each level of risk.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Floors {
+    /// The weakest model for elevated risk.
+    pub elevated_model: Rung,
+    /// The least effort for elevated risk.
+    pub elevated_effort: Effort,
+    /// The weakest model for critical risk.
+    pub critical_model: Rung,
+    /// The least effort for critical risk.
+    pub critical_effort: Effort,
+}
+
+impl Default for Floors {
+    fn default() -> Self {
+        Self {
+            elevated_model: Rung::Sonnet,
+            elevated_effort: Effort::High,
+            critical_model: Rung::Opus,
+            critical_effort: Effort::High,
+        }
+    }
+}
+
+impl Floors {
+    /// Critical risk includes elevated risk, so its floor is never the lower.
+    pub(crate) fn at(self, risk: Risk) -> Option<(Rung, Effort)> {
+        match risk {
+            Risk::None => None,
+            Risk::Elevated => Some((self.elevated_model, self.elevated_effort)),
+            Risk::Critical => {
+                Some((self.critical_model.max(self.elevated_model), self.critical_effort.max(self.elevated_effort)))
+            }
+        }
+    }
+}
+
+/// What the switch check expects of the future.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SwitchSettings {
+    /// How many requests a switch has to pay for itself.
+    pub requests: u32,
+    /// How much the rewrite on the way back counts.
+    pub return_weight: Decimal,
+}
+
+impl Default for SwitchSettings {
+    fn default() -> Self {
+        Self { requests: 30, return_weight: Decimal::from_millionths(500_000) }
+    }
+}
+
+/// The preset's options, with the user's own values in their place.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct Policy {
+    pub reach_haiku: bool,
+    pub code_model: Rung,
+    pub unsure_model: Rung,
+    pub opus_start: OpusStart,
+}
+
+impl Config {
+    /// The defaults, changed by the text of a TOML file.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::InvalidConfig`], naming the line and, for a misspelt key, the nearest valid one.
+    ///
+    /// ```
+    /// let error = tierwise::Config::from_toml("presett = 'thrifty'").unwrap_err();
+    /// assert!(error.message().contains("line 1") && error.message().contains("`preset`"));
+    /// ```
+    pub fn from_toml(text: &str) -> Result<Self> {
+        let mut layers = Layers::default();
+        layers.add_toml("configuration", text)?;
+        Ok(layers.into_config())
+    }
+
+    pub(crate) fn policy(&self) -> Policy {
+        let (reach_haiku, everyday, opus_start) = match self.preset {
+            Preset::Thrifty => (true, Rung::Haiku, OpusStart::Evidence),
+            Preset::Balanced => (true, Rung::Sonnet, OpusStart::Evidence),
+            Preset::Careful => (false, Rung::Sonnet, OpusStart::Need),
+        };
+        Policy {
+            reach_haiku: self.reach_haiku.unwrap_or(reach_haiku),
+            code_model: self.code_model.unwrap_or(everyday),
+            unsure_model: self.unsure_model.unwrap_or(everyday),
+            opus_start: self.opus_start.unwrap_or(opus_start),
+        }
+    }
+
+    pub(crate) fn capped(&self, rung: Rung) -> Rung {
+        self.max_model.map_or(rung, |cap| rung.min(cap))
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.first_mistake()
+            .map_or(Ok(()), |(key, problem)| Err(Error::new(ErrorCode::InvalidConfig, format!("{key}: {problem}"))))
+    }
+
+    /// The key and the problem of the first value that has the right type and still makes no sense.
+    fn first_mistake(&self) -> Option<(String, String)> {
+        let catalogue = &self.catalogue;
+        let unbound = Rung::ALL.iter().find(|&&rung| catalogue.on(rung).is_none()).map(|&rung| {
+            (format!("catalogue.{rung}"), format!("`{}` is not among catalogue.models", catalogue.id(rung)))
+        });
+        let unknown = self.available.iter().flatten().find(|name| catalogue.find(name).is_none());
+        let unknown = unknown.map(|name| ("available".to_owned(), format!("the catalogue has no model `{name}`")));
+        let routed = [
+            ("code_model", self.code_model),
+            ("unsure_model", self.unsure_model),
+            ("floors.elevated_model", Some(self.floors.elevated_model)),
+            ("floors.critical_model", Some(self.floors.critical_model)),
+        ];
+        let fable = routed.iter().find(|(_, rung)| *rung == Some(Rung::Fable));
+        let fable = fable.map(|&(key, _)| (key.to_owned(), "fable runs only by a pin".to_owned()));
+        let too_deep = self.max_depth > DEPTH_LIMIT;
+        let too_deep = too_deep.then(|| ("max_depth".to_owned(), format!("expected {DEPTH_LIMIT} or less")));
+        let globs =
+            [("risk.critical_paths", &self.risk.critical_paths), ("risk.elevated_paths", &self.risk.elevated_paths)];
+        let broken_glob = globs.into_iter().find_map(|(key, globs)| {
+            let problem = |glob: &String| Some(format!("`{glob}`: {}", crate::change::check_glob(glob).err()?));
+            Some((key.to_owned(), globs.iter().find_map(problem)?))
+        });
+        unbound.or(unknown).or(fable).or(too_deep).or(broken_glob)
+    }
+}

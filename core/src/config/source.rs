@@ -1,0 +1,116 @@
+//! Flattens a TOML file, a JSON object or a variable into assignments that remember where they stood.
+
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde_json::{Map, Value};
+use toml::de::{DeTable, DeValue};
+
+use crate::{Error, ErrorCode, Result};
+
+const MAX_FILE_BYTES: usize = 1 << 20;
+
+/// One value for one key.
+#[derive(Debug, Clone)]
+pub(super) struct Assignment {
+    pub path: Vec<String>,
+    pub value: Value,
+    pub origin: String,
+}
+
+impl Assignment {
+    pub(super) fn key(&self) -> String {
+        self.path.join(".")
+    }
+}
+
+/// Keys ignore letter case, except for model ids, which go to the host as written.
+fn child(path: &[String], key: &str) -> Vec<String> {
+    let key = if path == ["catalogue", "models"] { key.to_owned() } else { key.to_ascii_lowercase() };
+    path.iter().cloned().chain([key]).collect()
+}
+
+pub(super) fn from_toml(origin: &str, text: &str) -> Result<Vec<Assignment>> {
+    if text.len() > MAX_FILE_BYTES {
+        return Err(Error::new(ErrorCode::InvalidConfig, format!("{origin}: the file is larger than 1 MiB")));
+    }
+    let file = TomlFile { origin, line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect() };
+    let mut assignments = Vec::new();
+    let table = DeTable::parse(text).map_err(|error| file.error(&error))?;
+    file.flatten(&[], table.into_inner(), &mut assignments)?;
+    Ok(assignments)
+}
+
+struct TomlFile<'a> {
+    origin: &'a str,
+    line_ends: Vec<usize>,
+}
+
+impl TomlFile<'_> {
+    fn place(&self, offset: usize) -> String {
+        format!("{}, line {}", self.origin, self.line_ends.partition_point(|&end| end < offset) + 1)
+    }
+
+    fn error(&self, error: &toml::de::Error) -> Error {
+        let place = self.place(error.span().map_or(0, |span| span.start));
+        Error::new(ErrorCode::InvalidConfig, format!("{place}: {}", error.message()))
+    }
+
+    fn flatten(&self, path: &[String], table: DeTable<'_>, assignments: &mut Vec<Assignment>) -> Result<()> {
+        for (key, value) in table {
+            let (path, origin) = (child(path, key.get_ref()), self.place(key.span().start));
+            let span = value.span();
+            let value = match value.into_inner() {
+                DeValue::Table(table) if !table.is_empty() => {
+                    self.flatten(&path, table, assignments)?;
+                    continue;
+                }
+                DeValue::Datetime(date) => date.to_string().into(),
+                other => Value::deserialize(toml::Spanned::new(span, other).into_deserializer())
+                    .map_err(|error| self.error(&error))?,
+            };
+            // Only infinity and NaN have no JSON form, and null would silently mean "absent".
+            if value.is_null() {
+                return Err(Error::new(ErrorCode::InvalidConfig, format!("{origin}: expected a finite number")));
+            }
+            assignments.push(Assignment { path, value, origin });
+        }
+        Ok(())
+    }
+}
+
+/// A null is an absent value.
+pub(super) fn from_json(origin: &str, object: Map<String, Value>) -> Vec<Assignment> {
+    fn flatten(origin: &str, path: &[String], object: Map<String, Value>, assignments: &mut Vec<Assignment>) {
+        for (key, value) in object {
+            let path = child(path, &key);
+            match value {
+                Value::Null => {}
+                Value::Object(object) if !object.is_empty() => flatten(origin, &path, object, assignments),
+                value => assignments.push(Assignment { path, value, origin: origin.to_owned() }),
+            }
+        }
+    }
+    let mut assignments = Vec::new();
+    flatten(origin, &[], object, &mut assignments);
+    assignments
+}
+
+/// Reads a variable's text as the type that its key has now. What does not fit stays text, to be refused by name.
+pub(super) fn from_variable(text: &str, key: &str, current: &Value) -> Value {
+    if current.is_array() || key == "available" {
+        text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
+    } else if current.is_number() {
+        text.trim().parse().map_or_else(|_| text.into(), Value::Number)
+    } else {
+        text.into()
+    }
+}
+
+/// The ways in which people write a switch.
+pub(super) fn as_switch(value: &Value) -> Option<bool> {
+    match value.as_str()?.trim().to_ascii_lowercase().as_str() {
+        "on" | "true" | "yes" | "1" => Some(true),
+        "off" | "false" | "no" | "0" => Some(false),
+        _ => None,
+    }
+}

@@ -1,0 +1,1 @@
+//! Reprices recorded sessions.
