@@ -1,0 +1,38 @@
+//! A whole command hook in one call.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+
+use serde_json::Value;
+use tierwise::hook::{Feature, Hook, failure};
+use tierwise::{Error, ErrorCode, Result};
+
+use crate::config::Options;
+use crate::{Places, Project, Session};
+
+/// Answers a command hook's payload with the JSON to print. It loads the configuration and keeps the session's state.
+///
+/// It never fails: an error leaves a prompt untouched, and denies a guarded call.
+pub fn hook(payload: &[u8], features: &[Feature], options: &Options) -> Value {
+    catch_panic(|| run(payload, features, options)).unwrap_or_else(|error| failure(payload, features, &error))
+}
+
+fn run(payload: &[u8], features: &[Feature], options: &Options) -> Result<Value> {
+    let hook = Hook::parse(payload, features)?;
+    let options = Options { lenient: true, ..options.clone() };
+    let project = Project::load(Places::find(hook.cwd().map(Path::new))?, &options)?;
+    // The plugin may be following the same session with other abilities, so hooks keep a state of their own.
+    let id = format!("hook-{}", hook.session_id().unwrap_or_default());
+    let outcome = Session::new(&project, &id).run(hook.requests());
+    Ok(hook.output(project.router().config(), &outcome.before, &outcome.answers, &outcome.warnings))
+}
+
+/// Runs work at a boundary that a panic must not cross.
+///
+/// # Errors
+///
+/// The work's own, or [`ErrorCode::Internal`] if it panicked.
+pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Error::new(ErrorCode::Internal, "Tierwise met a fault of its own; please report it")))
+}

@@ -1,0 +1,29 @@
+//! The I/O around [`tierwise`]: configuration files, session state, learned floors and the decision log.
+//!
+//! A [`Project`] is a router with the configuration and the agents of one folder. A [`Session`] runs requests in it
+//! and keeps their state on disk, so that every hook can be a new process. [`hook`] does all of that in one call.
+//!
+//! Files carry a format version, are replaced atomically under a lock, and are bounded in size. A damaged one is set
+//! aside and reported, and routing goes on.
+
+#![forbid(unsafe_code)]
+
+pub mod agents;
+pub mod config;
+pub mod embed;
+pub mod learned;
+pub mod log;
+pub mod switches;
+pub mod transcripts;
+
+mod disk;
+mod hook;
+mod places;
+mod project;
+mod session;
+
+pub use disk::now;
+pub use hook::{catch_panic, hook};
+pub use places::Places;
+pub use project::Project;
+pub use session::{Outcome, Session};

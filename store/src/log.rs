@@ -1,0 +1,144 @@
+//! The decision log: one JSON line for each thing that was decided or spent. It holds no text from prompts or commands.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tierwise::event::{Escalation, Gap};
+use tierwise::guard::{Class, Ruling};
+use tierwise::{Audit, CacheTtl, Result, Rung, Timestamp, Tokens};
+
+use crate::Places;
+use crate::disk::{self, FORMAT, Folder};
+
+/// When the current file reaches this size it replaces the previous one, so the log holds twice this at most.
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+const CURRENT: &str = "decisions.jsonl";
+const PREVIOUS: &str = "decisions.1.jsonl";
+
+/// One line of the log.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The format version.
+    pub v: u32,
+    /// When it was written.
+    pub at: Timestamp,
+    /// The session's id.
+    pub session: String,
+    /// What happened.
+    #[serde(flatten)]
+    pub record: Record,
+}
+
+/// What a line of the log records.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Record {
+    /// A prompt was routed.
+    #[non_exhaustive]
+    Route {
+        /// The decision.
+        decision: Audit,
+        /// Whether the judges were called.
+        judged: bool,
+        /// The cache's lifetime, if the host gave it.
+        cache_ttl: Option<CacheTtl>,
+    },
+    /// A main-thread request was answered.
+    #[non_exhaustive]
+    Usage {
+        /// The catalogue's id for the model; null for an unknown one.
+        model: Option<String>,
+        /// Its tokens.
+        tokens: Tokens,
+    },
+    /// The conversation was compacted or cleared.
+    Compacted,
+    /// A subagent was routed or refused.
+    #[non_exhaustive]
+    Spawn {
+        /// Its model.
+        model: Option<Rung>,
+        /// Whether it was refused.
+        denied: bool,
+    },
+    /// A guard objected.
+    #[non_exhaustive]
+    Guard {
+        /// Ask or deny.
+        verdict: Ruling,
+        /// What the command would have done.
+        classes: Vec<Class>,
+    },
+    /// A task took a step up the ladder.
+    Escalation(Escalation),
+    /// A turn should have delegated and did not.
+    Gap(Gap),
+    /// A kind of line from a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+fn folder(places: &Places) -> PathBuf {
+    places.data.join("log")
+}
+
+/// Appends records, in one write.
+///
+/// # Errors
+///
+/// `Storage` if the log cannot be written.
+pub fn append(places: &Places, session: &str, at: Timestamp, records: Vec<Record>) -> Result<()> {
+    if records.is_empty() {
+        return Ok(());
+    }
+    let folder = Folder::lock(folder(places))?;
+    let path = folder.file(CURRENT);
+    let write = || {
+        if path.metadata().is_ok_and(|file| file.len() >= MAX_FILE_BYTES) {
+            fs::rename(&path, folder.file(PREVIOUS))?;
+        }
+        let mut file = File::options().create(true).append(true).read(true).open(&path)?;
+        let mut lines = if ends_in_mid_line(&mut file) { vec![b'\n'] } else { Vec::new() };
+        for record in records {
+            serde_json::to_writer(&mut lines, &Entry { v: FORMAT, at, session: session.to_owned(), record })?;
+            lines.push(b'\n');
+        }
+        file.write_all(&lines)
+    };
+    write().map_err(disk::failed(&path))
+}
+
+/// A writer that was killed may have left half a line, which must not swallow the next one.
+fn ends_in_mid_line(file: &mut File) -> bool {
+    let mut last = [0];
+    file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last)).is_ok() && last != *b"\n"
+}
+
+/// Visits every entry, oldest first, and returns how many lines could not be read.
+///
+/// # Errors
+///
+/// `Storage` if a file exists and cannot be read.
+pub fn read(places: &Places, mut visit: impl FnMut(Entry)) -> Result<usize> {
+    let mut damaged = 0;
+    for path in [PREVIOUS, CURRENT].map(|name| folder(places).join(name)).iter().filter(|path| path.exists()) {
+        damaged += read_file(path, &mut visit).map_err(disk::failed(path))?;
+    }
+    Ok(damaged)
+}
+
+fn read_file(path: &Path, visit: &mut impl FnMut(Entry)) -> io::Result<usize> {
+    let mut damaged = 0;
+    for line in BufReader::new(File::open(path)?).split(b'\n') {
+        let line = line?;
+        match serde_json::from_slice(&line) {
+            Ok(entry @ Entry { v: FORMAT, .. }) => visit(entry),
+            _ => damaged += usize::from(!line.trim_ascii().is_empty()),
+        }
+    }
+    Ok(damaged)
+}

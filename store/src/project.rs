@@ -1,0 +1,106 @@
+//! A router with the configuration and the agents of one folder.
+
+use std::fs;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use tierwise::wire::{Answer, Request};
+use tierwise::{Result, Router};
+
+use crate::config::{self, Options};
+use crate::{Places, agents, disk};
+
+/// Names whose presence shows that a folder has something to test or build.
+const CHECK_MARKERS: &str = "cargo.toml go.mod pom.xml build.gradle build.gradle.kts build.sbt makefile gnumakefile \
+    justfile mise.toml .mise.toml taskfile.yml cmakelists.txt meson.build build.zig module.bazel pyproject.toml setup.py \
+    tox.ini noxfile.py pytest.ini tsconfig.json deno.json mix.exs rakefile composer.json package.swift pubspec.yaml \
+    test tests spec __tests__";
+const MAX_FOLDER_ENTRIES: usize = 500;
+
+/// The router for a folder. Its agents are read the first time that an answer depends on them.
+#[derive(Debug)]
+pub struct Project {
+    places: Places,
+    router: Router,
+    with_agents: OnceLock<Router>,
+    warnings: Vec<String>,
+}
+
+impl Project {
+    /// Loads the configuration that is in force at these places.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`config::load`].
+    pub fn load(places: Places, options: &Options) -> Result<Self> {
+        let config::Loaded { layers, warnings } = config::load(&places, options)?;
+        Ok(Self { places, router: Router::new(layers.into_config())?, with_agents: OnceLock::new(), warnings })
+    }
+
+    /// The folders.
+    pub const fn places(&self) -> &Places {
+        &self.places
+    }
+
+    /// The router, without the agents.
+    pub const fn router(&self) -> &Router {
+        &self.router
+    }
+
+    /// The router, with the agents that Claude Code would find here.
+    pub fn router_with_agents(&self) -> &Router {
+        self.with_agents.get_or_init(|| self.router.clone().with_agents(agents::discover(&self.places).agents()))
+    }
+
+    /// What was left out of the configuration, and why.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Runs any operation.
+    pub fn call(&self, request: Request) -> Answer {
+        if let Some(router) = self.with_agents.get() {
+            return router.call(request);
+        }
+        match &request {
+            Request::Route(route) => match self.router.route(route.clone()) {
+                decision if decision.delegation.delegate => self.router_with_agents().call(request),
+                decision => Answer::Route(decision),
+            },
+            Request::Spawn(_) => self.router_with_agents().call(request),
+            Request::MatchAgents(matching) if matching.agents.is_none() => self.router_with_agents().call(request),
+            _ => self.router.call(request),
+        }
+    }
+
+    /// Whether the project, or a folder just inside it, has anything to test or build.
+    pub(crate) fn has_checks(&self) -> bool {
+        let root = &self.places.project;
+        has_marker(root) || entries(root).any(|entry| entry.path().is_dir() && has_marker(&entry.path()))
+    }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {
+    fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_FOLDER_ENTRIES)
+}
+
+fn has_marker(folder: &Path) -> bool {
+    entries(folder).any(|entry| {
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        CHECK_MARKERS.split_whitespace().any(|marker| marker == name)
+            || name.starts_with("test_")
+            || [".test.", ".spec.", "_test.", ".csproj", ".sln"].iter().any(|part| name.contains(part))
+            || name == "package.json" && has_check_script(&entry.path())
+    })
+}
+
+/// `npm init` writes a test script that only says that there is none.
+fn has_check_script(manifest: &Path) -> bool {
+    let text = disk::read(manifest).ok().flatten().unwrap_or_default();
+    let manifest = tierwise::wire::parse_object(text.as_bytes()).unwrap_or_default();
+    let mut scripts = manifest.get("scripts").and_then(|scripts| scripts.as_object()).into_iter().flatten();
+    scripts.any(|(name, script)| {
+        ["test", "build", "check", "lint", "typecheck"].iter().any(|check| name.starts_with(check))
+            && script.as_str().is_some_and(|script| !script.contains("no test specified"))
+    })
+}
