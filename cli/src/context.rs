@@ -1,0 +1,49 @@
+//! The flags that every subcommand takes, and what they load.
+
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use tierwise::config::Preset;
+use tierwise::wire::MAX_REQUEST_BYTES;
+use tierwise_store::config::Options;
+use tierwise_store::{Places, Project};
+
+use crate::style;
+
+/// The exit status of a subcommand. An error is printed, and exits with 2.
+pub(crate) type Outcome = anyhow::Result<ExitCode>;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Configuration")]
+pub(crate) struct Context {
+    /// Use a preset: thrifty, balanced or careful
+    #[arg(long, global = true, value_name = "NAME")]
+    preset: Option<Preset>,
+    /// Read this file on top of the usual ones
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Context {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.file.clone_from(&self.config);
+        options.values.extend(self.preset.map(|preset| ("preset".to_owned(), preset.as_str().into())));
+        options
+    }
+
+    /// The project around the working folder. A mistake in its configuration is an error.
+    pub(crate) fn project(&self) -> tierwise::Result<Project> {
+        let project = Project::load(Places::find(None)?, &self.options())?;
+        style::warn(project.warnings());
+        Ok(project)
+    }
+}
+
+/// Standard input, up to one byte past the limit of a request, so that too much can be told from enough.
+pub(crate) fn read_input() -> io::Result<Vec<u8>> {
+    let mut input = Vec::new();
+    io::stdin().take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut input)?;
+    Ok(input)
+}

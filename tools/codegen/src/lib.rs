@@ -1,0 +1,1 @@
+//! tierwise-codegen.
