@@ -1,0 +1,210 @@
+"""A scripted stand-in for the Messages API. It neither validates requests nor models a cache."""
+
+import json
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+Json = dict[str, Any]
+
+USAGE = {"input_tokens": 100, "output_tokens": 10, "cache_read_input_tokens": 0, "cache_creation_input_tokens": 0}
+RUNGS = ("haiku", "sonnet", "opus", "fable")
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One answer: text or tool calls, or an HTTP error. It is held back until `after` is set, if there is one."""
+
+    text: str = "ok"
+    tools: Sequence[Json] = ()
+    usage: Mapping[str, int] = field(default_factory=dict)
+    status: int = 200
+    after: threading.Event | None = None
+
+
+def tool(name: str, /, **arguments: object) -> Reply:
+    """A reply that calls one tool."""
+    return Reply(tools=[{"name": name, "input": arguments}])
+
+
+@dataclass(frozen=True)
+class Request:
+    """A request as the API received it."""
+
+    body: Json
+    agent: str | None
+    """The id of the subagent that made it."""
+    at: float
+
+    @property
+    def model(self) -> str:
+        return str(self.body["model"])
+
+    @property
+    def rung(self) -> str:
+        return next((rung for rung in RUNGS if rung in self.model), self.model)
+
+    @property
+    def effort(self) -> str | None:
+        """The effort in force: that of the newest message that sets one, or else the request's own."""
+        configs = [part.get("output_config", {}) for part in [self.body, *self.body["messages"]]]
+        return next((str(config["effort"]) for config in reversed(configs) if "effort" in config), None)
+
+    @property
+    def route(self) -> tuple[str, str | None]:
+        return self.rung, self.effort
+
+    @property
+    def system(self) -> str:
+        return "\n".join(_texts(self.body.get("system", "")))
+
+    @property
+    def text(self) -> str:
+        """Every message and tool result."""
+        return "\n".join(text for message in self.body["messages"] for text in _texts(message["content"]))
+
+    @property
+    def news(self) -> str:
+        """The messages and tool results since the last reply."""
+        messages = self.body["messages"]
+        start = max((n + 1 for n, message in enumerate(messages) if message["role"] == "assistant"), default=0)
+        return "\n".join(text for message in messages[start:] for text in _texts(message["content"]))
+
+
+def _texts(content: str | list[Json]) -> list[str]:
+    if isinstance(content, str):
+        return [content]
+    return [text for block in content for text in _texts(block.get("text") or block.get("content") or [])]
+
+
+class MockApi(ThreadingHTTPServer):
+    """Serves on a socket that already listens, and keeps every request. Whatever no script covers gets "ok"."""
+
+    def __init__(self, listener: socket.socket) -> None:
+        super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
+        self.socket.close()
+        self.socket = listener
+        self.url = "http://{}:{}".format(*listener.getsockname())
+        self.requests: list[Request] = []
+        self._scripts: dict[str, Sequence[Reply]] = {}
+        self._by_system: dict[str, Reply] = {}
+        self._arrival = threading.Condition()
+
+    def on(self, text: str, *replies: Reply) -> None:
+        """Scripts the replies that follow a user message that holds `text`. The newest such message rules."""
+        self._scripts[text] = replies
+
+    def on_system(self, text: str, reply: Reply) -> None:
+        """Scripts the reply to a call with no tools, such as a judge's, whose system prompt holds `text`."""
+        self._by_system[text] = reply
+
+    def main(self) -> list[Request]:
+        """The requests of the main conversation."""
+        return [request for request in self.requests if request.body.get("tools") and not request.agent]
+
+    def agents(self) -> list[list[Request]]:
+        """The requests of each subagent, in the order in which they started."""
+        ids = dict.fromkeys(request.agent for request in self.requests if request.agent)
+        return [[request for request in self.requests if request.agent == agent] for agent in ids]
+
+    def calls(self) -> list[Request]:
+        """The calls with no tools, which belong to no conversation."""
+        return [request for request in self.requests if not request.body.get("tools") and not request.agent]
+
+    def wait_for(self, text: str, timeout: float = 60) -> None:
+        """Waits for a request that holds `text`."""
+        with self._arrival:
+            if not self._arrival.wait_for(lambda: any(text in request.text for request in self.requests), timeout):
+                raise TimeoutError(f"no request holds {text!r}")
+
+    def answer(self, request: Request) -> tuple[int, Reply]:
+        """Records a request, and returns its number and its reply."""
+        with self._arrival:
+            self.requests.append(request)
+            self._arrival.notify_all()
+            return len(self.requests), self._scripted(request)
+
+    def _scripted(self, request: Request) -> Reply:
+        if not request.body.get("tools") and not request.agent:
+            return next((reply for text, reply in self._by_system.items() if text in request.system), Reply())
+        step = 0
+        for message in reversed(request.body["messages"]):
+            step += message["role"] == "assistant"
+            said = "\n".join(_texts(message["content"])) if message["role"] == "user" else ""
+            for text, replies in self._scripts.items():
+                if text in said:
+                    return replies[step] if step < len(replies) else Reply()
+        return Reply()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        # A client may hang up on a reply that is held back.
+        if not isinstance(sys.exc_info()[1], ConnectionError):
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: MockApi
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Keeps the test output clean."""
+
+    def do_POST(self) -> None:
+        body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
+        if self.path.split("?")[0] != "/v1/messages":
+            return self._fail(404)
+        number, reply = self.server.answer(Request(body, self.headers.get("x-claude-code-agent-id"), time.monotonic()))
+        if reply.after:
+            reply.after.wait()
+        if reply.status != 200:
+            return self._fail(reply.status)
+        message = _message(reply, body["model"], number)
+        if not body.get("stream"):
+            return self._send(200, json.dumps(message))
+        events = (f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n" for kind, data in _events(message))
+        return self._send(200, "".join(events), "text/event-stream")
+
+    def _fail(self, status: int) -> None:
+        self._send(status, json.dumps({"type": "error", "error": {"type": "api_error", "message": "from the mock"}}))
+
+    def _send(self, status: int, text: str, kind: str = "application/json") -> None:
+        data = text.encode()
+        self.send_response(status)
+        self.send_header("content-type", kind)
+        self.send_header("content-length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+
+def _message(reply: Reply, model: str, number: int) -> Json:
+    calls = [{"type": "tool_use", "id": f"toolu_{number}_{n}", **call} for n, call in enumerate(reply.tools)]
+    return {
+        "id": f"msg_{number}",
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+        "content": calls or [{"type": "text", "text": reply.text}],
+        "stop_reason": "tool_use" if calls else "end_turn",
+        "stop_sequence": None,
+        "usage": {**USAGE, **reply.usage},
+    }
+
+
+def _events(message: Json) -> Iterator[tuple[str, Json]]:
+    yield "message_start", {"message": {**message, "content": [], "stop_reason": None}}
+    for index, block in enumerate(message["content"]):
+        if block["type"] == "text":
+            empty, delta = {**block, "text": ""}, {"type": "text_delta", "text": block["text"]}
+        else:
+            empty = {**block, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        yield "content_block_start", {"index": index, "content_block": empty}
+        yield "content_block_delta", {"index": index, "delta": delta}
+        yield "content_block_stop", {"index": index}
+    ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
+    yield "message_delta", {"delta": ending, "usage": {"output_tokens": message["usage"]["output_tokens"]}}
+    yield "message_stop", {}
