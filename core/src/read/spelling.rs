@@ -7,7 +7,7 @@ pub const STEM: char = '*';
 /// The fewest letters in a stem.
 pub const MIN_STEM: usize = 4;
 /// The most letters in a stem.
-pub const MAX_STEM: usize = 14;
+pub const MAX_STEM: usize = 16;
 
 /// What a character contributes to a word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
