@@ -5,13 +5,23 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
+use serde::Deserialize;
+
 use crate::Result;
 use crate::lists::Lists;
 use crate::phrases::Phrases;
 use crate::vocabulary::Vocabulary;
 
+#[derive(Deserialize)]
+struct RiskRules {
+    near: Vec<String>,
+    /// The patterns of each category and level.
+    #[serde(flatten)]
+    categories: BTreeMap<String, BTreeMap<String, Vec<String>>>,
+}
+
 pub fn source(rules: &Path, cues: &Lists, vocabulary: &Vocabulary) -> Result<String> {
-    let rules: BTreeMap<String, BTreeMap<String, Vec<String>>> = toml::from_str(&fs::read_to_string(rules)?)?;
+    let rules: RiskRules = toml::from_str(&fs::read_to_string(rules)?)?;
     let phrases = Phrases::new(cues, vocabulary)?;
     let mut source = format!("pub(super) static CUE_PHRASES: Phrases = {};\n", phrases.source());
     writeln!(
@@ -19,7 +29,7 @@ pub fn source(rules: &Path, cues: &Lists, vocabulary: &Vocabulary) -> Result<Str
         "pub(super) static CUE_SETS: &[Cues] = &{:?};\npub(super) static PATTERNS: &[Pattern] = &[",
         phrases.sets
     )?;
-    for (category, levels) in &rules {
+    for (category, levels) in &rules.categories {
         for (level, patterns) in levels {
             for pattern in patterns {
                 let (category, risk, shape) = (camel_case(category), camel_case(level), shape(pattern, cues)?);
@@ -27,14 +37,17 @@ pub fn source(rules: &Path, cues: &Lists, vocabulary: &Vocabulary) -> Result<Str
             }
         }
     }
-    Ok(source + "];\n")
+    writeln!(source, "];\npub(crate) const NEAR: Cues = {};", mask(&rules.near.join("|"), cues)?)?;
+    Ok(source)
+}
+
+fn mask(names: &str, cues: &Lists) -> Result<u128> {
+    let bit = |name| cues.names().position(|list| list == name).ok_or(format!("no word list is named {name}"));
+    names.split('|').try_fold(0, |mask, name| Ok(mask | 1 << bit(name)?))
 }
 
 fn shape(pattern: &str, cues: &Lists) -> Result<String> {
-    let mask = |names: &str| -> Result<u128> {
-        let bit = |name| cues.names().position(|list| list == name).ok_or(format!("no word list is named {name}"));
-        names.split('|').map(|name| Ok(1 << bit(name)?)).sum()
-    };
+    let mask = |names| mask(names, cues);
     Ok(match pattern.split_whitespace().collect::<Vec<_>>()[..] {
         [topic] => format!("Shape::Topic({})", mask(topic)?),
         [action, ">", object] => format!("Shape::Act({}, {})", mask(action)?, mask(object)?),

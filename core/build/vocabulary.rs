@@ -7,7 +7,7 @@ use crate::spelling::{MAX_STEM, MIN_STEM, STEM};
 use crate::{Result, hash, table_source};
 
 /// A slip in a shorter word too often spells another word.
-const MIN_TYPO_LETTERS: usize = 8;
+const MIN_TYPO_LETTERS: usize = 7;
 
 /// Every spelling that the lexicon knows.
 pub struct Vocabulary {
@@ -41,6 +41,9 @@ impl Vocabulary {
         english.extend(bases.keys().cloned());
 
         let risky = cues.entries().filter(|entry| entry.english && entry.words.len() == 1).map(|entry| &entry.words[0]);
+        let risky: BTreeSet<_> = risky.collect();
+        let plurals = bases.iter().filter(|(form, base)| form.ends_with('s') && risky.contains(base));
+        let risky = risky.iter().copied().chain(plurals.map(|(form, _)| form));
         let typos = risky.flat_map(|word| typos(word).into_iter().map(move |typo| (typo, word.clone())));
         let typos = typos.filter(|(typo, _)| !words.contains(typo)).collect();
 

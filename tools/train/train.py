@@ -31,9 +31,12 @@ OUTPUTS = ("quick", "everyday", "large", "complaint", "follow_up")
 UNIT = 256
 # A feature that fewer owners use is a project's name or a person's habit.
 MIN_OWNERS = 2
-STRENGTH = 0.25
-# Words are rarer than the other features, and are held back less.
-WORD_BOOST = 2.0
+TIER_STRENGTH = 0.06
+FLAG_STRENGTH = 0.2
+# Rarer kinds of feature are held back less.
+BOOSTS = {"word": 1.7, "tag": 1.3}
+# Written rows are few and clean, and each counts for more than a real one.
+WRITTEN_WEIGHT = 1.5
 
 
 def library(rows: list[Row]) -> list[Row]:
@@ -64,7 +67,7 @@ def add_features(rows: list[Row]) -> None:
 
 
 def boost(name: str) -> float:
-    return WORD_BOOST if name.startswith(("word ", "pair ")) else 1.0
+    return BOOSTS.get(name.split()[0], 1.0)
 
 
 def train(rows: list[Row]) -> Weights:
@@ -78,16 +81,19 @@ def train(rows: list[Row]) -> Weights:
         {name: value * boost(name) for name, value in row["features"].items() if name in kept} for row in rows
     )
     names = vectorizer.feature_names_
+    counts = np.array([1.0 if row["owner"] else WRITTEN_WEIGHT for row in rows])
 
-    def fit(labels: list[Any]) -> NDArray[np.float64]:
+    def fit(labels: list[Any], strength: float) -> NDArray[np.float64]:
         known = [index for index, label in enumerate(labels) if label is not None]
-        model = LogisticRegression(C=STRENGTH, max_iter=1000).fit(matrix[known], [labels[index] for index in known])
+        model = LogisticRegression(C=strength, max_iter=1000)
+        model.fit(matrix[known], [labels[index] for index in known], sample_weight=counts[known])
         weights: NDArray[np.float64] = model.coef_ * [boost(name) for name in names]
         weights[:, names.index("bias")] += model.intercept_
         return weights
 
     tiers = [None if row["tier"] is None else min(row["tier"], 2) for row in rows]
-    columns = np.vstack([fit(tiers), *(fit([row[flag] for row in rows]) for flag in OUTPUTS[3:])])
+    flags = [fit([row[flag] for row in rows], FLAG_STRENGTH) for flag in OUTPUTS[3:]]
+    columns = np.vstack([fit(tiers, TIER_STRENGTH), *flags])
     return dict(zip(names, np.rint(columns.T * UNIT / math.log(2)).astype(np.int64), strict=True))
 
 

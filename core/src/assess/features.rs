@@ -4,11 +4,13 @@ use super::Case;
 use super::stance::Response;
 use crate::read::lexicon::Tags;
 use crate::read::prose::{Prose, opening};
-use crate::read::spelling::{EMPTY, mix, short};
+use crate::read::spelling::{EMPTY, letters, mix, short};
 use crate::read::tokens::Token;
 
 /// How many words the model reads at each end of a long text.
 const END_WORDS: usize = 40;
+/// How much of a word it reads.
+const WORD_BYTES: usize = 5;
 
 /// One part of a feature's name.
 #[derive(Debug, Clone, Copy)]
@@ -37,8 +39,13 @@ impl<'a> Label<'a> {
         labels
     }
 
+    /// A word by its first letters, which its inflections share.
     fn of(prose: &Prose<'a>, token: Token) -> Self {
-        Self { text: prose.between(token, token), hash: token.hash }
+        let text = prose.between(token, token);
+        match text.get(..WORD_BYTES).filter(|start| start.is_ascii()) {
+            Some(text) => Self { text, hash: short(letters(text).fold(EMPTY, |hash, c| mix(hash, c.into()))) },
+            None => Self { text, hash: token.hash },
+        }
     }
 }
 
@@ -51,32 +58,66 @@ macro_rules! label {
 static TAGS: [Label<'_>; Tags::NAMES.len()] = Label::each(Tags::NAMES);
 static STEPS: [Label<'_>; 12] = Label::each(["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11"]);
 
-/// Receives features.
-pub(super) trait Sink {
-    /// A feature that counts in full.
-    fn fact(&mut self, labels: &[Label<'_>]);
-    /// A feature of the bag of words, which counts for less the more there are.
-    fn word(&mut self, labels: &[Label<'_>]);
+/// The value of a feature that counts in full.
+pub(super) const FULL: i32 = 256;
+
+/// Kinds of work, weightiest first. The first that a prompt names says more than the sum of the rest.
+const WEIGHTIEST: [Tags; 17] = [
+    Tags::BUILD,
+    Tags::DEBUG,
+    Tags::REVIEW,
+    Tags::RESEARCH,
+    Tags::PLAN,
+    Tags::DESIGN,
+    Tags::FAULT,
+    Tags::MEND,
+    Tags::EDIT,
+    Tags::OPERATE,
+    Tags::TWEAK,
+    Tags::SEARCH,
+    Tags::EXPLAIN,
+    Tags::LOOKUP,
+    Tags::ROUTINE,
+    Tags::GIT,
+    Tags::CHAT,
+];
+
+/// Calls `add` with the labels and value of each feature.
+pub(super) fn extract(case: &Case<'_>, add: &mut impl FnMut(&[Label<'_>], i32)) {
+    let own = &case.reading.own;
+    let (form, work) = (form(case), weightiest(own.tags));
+    let bytes: usize = own.tokens.iter().take(4 * END_WORDS).map(|token| token.range().len() + 1).sum();
+    let length = STEPS[[30, 80, 250].partition_point(|&limit| limit <= bytes)];
+    add(&[label!("bias")], FULL);
+    add(&[label!("form"), form], FULL);
+    add(&[label!("form"), form, length], FULL);
+    add(&[label!("work"), work], FULL);
+    add(&[label!("work"), work, length], FULL);
+    add(&[label!("work"), work, form], FULL);
+    add(&[label!("verb"), weightiest(own.verbs)], FULL);
+    at_least(label!("bytes"), bytes / 4, add);
+    at_least(label!("sentences"), own.sentences().len(), add);
+    at_least(label!("pasted"), case.reading.pasted_bytes() / 64, add);
+    tags(label!("tag"), own.tags, add);
+    if let Some(first) = opening(&own.tokens) {
+        add(&[label!("first"), Label::of(own, first)], FULL);
+        add(&[label!("opens"), weightiest(first.tags())], FULL);
+    }
+    words(own, add);
+    if let Some(offer) = &case.offer {
+        add(&[label!("offered"), weightiest(offer.tags())], FULL);
+        tags(label!("offer"), offer.tags(), add);
+    }
 }
 
-pub(super) fn extract(case: &Case<'_>, sink: &mut impl Sink) {
-    let own = &case.reading.own;
-    let form = form(case);
-    sink.fact(&[label!("bias")]);
-    sink.fact(&[label!("form"), form]);
-    at_least(label!("words"), own.tokens.len(), sink);
-    at_least(label!("sentences"), own.sentences().len(), sink);
-    at_least(label!("pasted"), case.reading.pasted_bytes() / 64, sink);
-    tags(label!("tag"), own.tags, sink);
-    tags(label!("order"), own.ordered, sink);
-    if let Some(first) = opening(&own.tokens) {
-        sink.fact(&[label!("first"), Label::of(own, first)]);
-        tags(label!("opens"), first.tags(), sink);
-    }
-    words(own, sink);
-    if let Some(offer) = &case.offer {
-        tags(label!("offer"), offer.tags(), sink);
-    }
+fn weightiest(tags: Tags) -> Label<'static> {
+    let first = WEIGHTIEST.iter().find(|&&work| tags.has(work)).and_then(|work| work.indices().next());
+    first.map_or(label!("none"), |index| TAGS[index])
+}
+
+/// The value of each of `count` features, so that a long prompt weighs no more than a short one.
+fn share(count: usize) -> i32 {
+    i32::try_from((4 * 256 * 256 / (count + 1)).isqrt()).unwrap_or(0)
 }
 
 fn form(case: &Case<'_>) -> Label<'static> {
@@ -93,24 +134,27 @@ fn form(case: &Case<'_>) -> Label<'static> {
 }
 
 /// One feature for each power of two that `count` reaches, so that like sizes share their weights.
-fn at_least(name: Label<'_>, count: usize, sink: &mut impl Sink) {
+fn at_least(name: Label<'_>, count: usize, add: &mut impl FnMut(&[Label<'_>], i32)) {
     let doublings = count.checked_ilog2().map_or(0, |log| log as usize + 1);
-    STEPS.iter().take(doublings).for_each(|&step| sink.fact(&[name, step]));
+    STEPS.iter().take(doublings).for_each(|&step| add(&[name, step], FULL));
 }
 
-fn tags(name: Label<'_>, tags: Tags, sink: &mut impl Sink) {
-    tags.indices().for_each(|index| sink.fact(&[name, TAGS[index]]));
+fn tags(name: Label<'_>, tags: Tags, add: &mut impl FnMut(&[Label<'_>], i32)) {
+    let value = share(tags.indices().count());
+    tags.indices().for_each(|index| add(&[name, TAGS[index]], value));
 }
 
-fn words(prose: &Prose<'_>, sink: &mut impl Sink) {
+fn words(prose: &Prose<'_>, add: &mut impl FnMut(&[Label<'_>], i32)) {
     let (head, rest) = prose.tokens.split_at(prose.tokens.len().min(END_WORDS));
-    for end in [head, &rest[rest.len().saturating_sub(END_WORDS)..]] {
+    let tail = &rest[rest.len().saturating_sub(END_WORDS)..];
+    let value = share(head.len() + tail.len());
+    for end in [head, tail] {
         let mut last = None;
         for &token in end {
             let word = Label::of(prose, token);
-            sink.word(&[label!("word"), word]);
+            add(&[label!("word"), word], value);
             if let Some(last) = last.replace(word) {
-                sink.word(&[label!("pair"), last, word]);
+                add(&[label!("pair"), last, word], value);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The trained model: logistic regression in integers, with the weights of `data/model/weights.tsv`.
 
 use super::Case;
-use super::features::{self, Label, Sink};
+use super::features::{self, FULL};
 use crate::read::spelling::{EMPTY, mix};
 use crate::read::table::Table;
 
@@ -48,46 +48,17 @@ fn halvings(steps: u32) -> u32 {
     (65_536 - 172 * fraction + 44 * fraction * fraction / 256).checked_shr(steps / 256).unwrap_or(0)
 }
 
-/// What each of `count` word features counts for, in 256ths, so that a long prompt weighs no more than a short one.
-pub(super) fn bag_scale(count: usize) -> i32 {
-    i32::try_from((4 * 256 * 256 / (count + 3)).isqrt()).unwrap_or(0)
-}
-
-#[derive(Default)]
-struct Sums {
-    facts: [i32; OUTPUTS],
-    words: [i32; OUTPUTS],
-    word_count: usize,
-}
-
-#[inline]
-fn add(sums: &mut [i32; OUTPUTS], labels: &[Label<'_>]) {
-    let key = labels.iter().fold(EMPTY, |key, label| mix(key, label.hash.into()));
-    if let Some(row) = compiled::FEATURES.get(key) {
-        for (sum, weight) in sums.iter_mut().zip(compiled::WEIGHTS[usize::from(row)]) {
-            *sum += i32::from(weight);
-        }
-    }
-}
-
-impl Sink for Sums {
-    #[inline]
-    fn fact(&mut self, labels: &[Label<'_>]) {
-        add(&mut self.facts, labels);
-    }
-
-    #[inline]
-    fn word(&mut self, labels: &[Label<'_>]) {
-        add(&mut self.words, labels);
-        self.word_count += 1;
-    }
-}
-
 pub(super) fn score(case: &Case<'_>) -> Scores {
-    let mut sums = Sums::default();
-    features::extract(case, &mut sums);
-    let scale = bag_scale(sums.word_count);
-    Scores(std::array::from_fn(|output| sums.facts[output] + sums.words[output] * scale / 256))
+    let mut sums = [0; OUTPUTS];
+    features::extract(case, &mut |labels, value| {
+        let key = labels.iter().fold(EMPTY, |key, label| mix(key, label.hash.into()));
+        if let Some(row) = compiled::FEATURES.get(key) {
+            for (sum, weight) in sums.iter_mut().zip(compiled::WEIGHTS[usize::from(row)]) {
+                *sum += i32::from(weight) * value;
+            }
+        }
+    });
+    Scores(sums.map(|sum| sum / FULL))
 }
 
 #[cfg(test)]

@@ -97,8 +97,8 @@ fn doubt(case: &Case<'_>, complaint: bool, danger: &Danger) -> Option<&'static s
         "the work that it accepts is out of view"
     } else if complaint {
         "work that went wrong once is seldom quick"
-    } else if danger.risk > Risk::None {
-        "risky work is seldom as small as it looks"
+    } else if danger.risk > Risk::None || danger.is_near {
+        "work near a risky area is seldom as small as it looks"
     } else {
         return None;
     })

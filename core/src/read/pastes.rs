@@ -134,8 +134,15 @@ fn has_log_label(line: &[u8]) -> bool {
             word,
             b"PASS" | b"Traceback" | b"error:" | b"warning:" | b"fatal:" | b"panic:" | b"remote:" | b"hint:"
         )
+        || is_location(word)
         || word.ends_with(b"Error:")
         || word.ends_with(b"Exception:")
         || word.starts_with(b"error[")
         || word.starts_with(b"[") && word.ends_with(b"]")
+}
+
+/// Whether a word is a compiler's `file:line:column`.
+fn is_location(word: &[u8]) -> bool {
+    let numbers = word.split(|&byte| byte == b':').skip(1);
+    numbers.filter(|part| !part.is_empty() && part.iter().all(u8::is_ascii_digit)).count() == 2
 }

@@ -9,6 +9,10 @@ use crate::read::tokens::{Stop, Token};
 
 /// A clause this short, with no verb, is one more item of the clause before it.
 const MAX_ITEM_WORDS: usize = 4;
+/// How many words a "no" or an "instead of" covers in the middle of a clause.
+const LACK_WORDS: usize = 3;
+/// How far a word reaches back to make a risky one its mere label, as in "the password field's placeholder".
+const LABEL_WORDS: usize = 4;
 
 /// How a word is used.
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,10 +34,10 @@ pub(super) struct Clause {
     pub(super) at: Range<usize>,
     /// The tags of the verb that opens it, or else the clause before it.
     verb: Tags,
-    /// Where a negation starts to apply.
-    negated_from: Option<usize>,
-    /// Whether it is about looks, docs or tests.
-    pub(super) is_cosmetic: bool,
+    /// The tokens that a negation covers.
+    negated: Range<usize>,
+    /// Where a word shows that it is about looks, docs or tests.
+    pub(super) cosmetic: Option<usize>,
     is_wanted: bool,
 }
 
@@ -51,7 +55,7 @@ pub(super) fn clauses(tokens: &[Token]) -> impl Iterator<Item = Clause> {
 fn starts_clause(tokens: &[Token], at: usize) -> bool {
     let joins_verb = || {
         let next = heads(&tokens[at + 1..]).take(3).find(|token| !token.is(Tags::LEAD | Tags::REQUEST));
-        next.is_some_and(|next| next.is_order(Tags::ACTION | Tags::FORBID | Tags::YES))
+        next.is_some_and(|next| next.is_order(Tags::ACTION | Tags::FORBID | Tags::LACK | Tags::YES))
     };
     tokens[at - 1].stop >= Stop::Pause || tokens[at].is(Tags::CONTRAST) || tokens[at].is(Tags::JOIN) && joins_verb()
 }
@@ -61,45 +65,72 @@ impl Clause {
         let verb = opening(tokens).filter(|first| first.is_order(Tags::ACTION)).map(Token::tags);
         let is_item = verb.is_none() && tokens.len() <= MAX_ITEM_WORDS && !tokens[0].is(Tags::CONTRAST | Tags::LEAD);
         let all = tokens.iter().fold(Tags::NONE, |all, token| all | token.tags());
-        let main = tokens.iter().enumerate().take_while(|&(at, token)| at < 2 || !token.is(Tags::ASIDE | Tags::JOIN));
-        let main = main.fold(Tags::NONE, |all, (_, token)| all | token.tags());
         // "No, billing too" answers no, whereas "don't touch auth, billing or payments" goes on with its list.
-        let continues_ban = is_item && before.negated_from.is_some_and(|from| from + 1 < before.at.end);
-        let negated_from = if all.has(Tags::EXEMPT) || continues_ban {
-            Some(start)
-        } else {
-            tokens.iter().position(|token| token.is(Tags::FORBID)).map(|at| start + at + 1)
-        };
+        let continues_ban = is_item && before.negated.len() > 1 && before.negated.end == before.at.end;
+        let negated = if all.has(Tags::EXEMPT) || continues_ban { 0..tokens.len() } else { negated(tokens, all) };
         let is_weighty = verb.is_some_and(|verb| verb.has(Tags::BUILD | Tags::OPERATE));
+        let cosmetic = if is_item && before.cosmetic.is_some() { Some(0) } else { cosmetic(tokens, all) };
         Self {
             at: start..start + tokens.len(),
             verb: verb.unwrap_or(if is_item { before.verb } else { Tags::NONE }),
-            negated_from,
-            is_cosmetic: main.has(Tags::COSMETIC | Tags::DOCS | Tags::TESTS) && !is_weighty
-                || is_item && before.is_cosmetic,
+            negated: start + negated.start..start + negated.end,
+            cosmetic: cosmetic.filter(|_| !is_weighty).map(|at| start + at),
             is_wanted: all.has(Tags::WISH | Tags::REQUEST),
         }
     }
 
     /// How the phrase at `at` is used, or `None` if it asks for nothing.
     pub(super) fn scope(&self, tokens: &[Token], at: &Range<usize>) -> Option<Scope> {
-        if self.is_cosmetic || self.negated_from.is_some_and(|from| from <= at.start) {
+        if self.negated.contains(&at.start) || self.cosmetic.is_some_and(|word| word < at.start) {
             return None;
         }
         let previous = at.start.checked_sub(1).map(|previous| tokens[previous]);
-        let next = tokens[..self.at.end].get(at.end);
-        let in_name = tokens[at.end - 1].stop == Stop::Glue || previous.is_some_and(|token| token.stop == Stop::Glue);
-        let names_surface = next.is_some_and(|next| next.is(Tags::SURFACE));
-        let object_limit = if names_surface { Risk::Elevated } else { Risk::Critical };
-        let topic_limit =
-            if self.verb.has(Tags::CHANGE) || self.verb == Tags::NONE || self.verb.has(Tags::DEBUG | Tags::PLAN) {
-                if in_name { Risk::Elevated } else { object_limit }
-            } else if self.verb.has(Tags::ROUTINE | Tags::REVIEW) {
-                Risk::Elevated
-            } else {
-                Risk::None
-            };
         let is_noun = previous.is_some_and(|token| token.is(Tags::ARTICLE));
+        let in_name = tokens[at.end - 1].stop == Stop::Glue || previous.is_some_and(|token| token.stop == Stop::Glue);
+        let object_limit = self.label_limit(tokens, at);
+        // A phrase that brings its own verb, such as "push --force", does not depend on the clause's.
+        let is_command = at.len() > 1 && !is_noun && tokens[at.start].is_order(Tags::ACTION);
+        let by_verb = if is_command || self.verb == Tags::NONE || self.verb.has(Tags::CHANGE | Tags::DEBUG | Tags::PLAN)
+        {
+            if in_name && at.len() == 1 { Risk::Elevated } else { Risk::Critical }
+        } else if self.verb.has(Tags::ROUTINE | Tags::REVIEW) {
+            Risk::Elevated
+        } else {
+            Risk::None
+        };
+        let by_subject = if self.cosmetic.is_some() { Risk::Elevated } else { Risk::Critical };
+        let topic_limit = by_verb.min(by_subject).min(object_limit);
         Some(Scope { clause: self.at.start, topic_limit, object_limit, is_noun, is_wanted: self.is_wanted })
     }
+
+    /// What is left of a phrase that only names something else: "the billing icon", "the login page".
+    fn label_limit(&self, tokens: &[Token], at: &Range<usize>) -> Risk {
+        let between = self.cosmetic.and_then(|word| tokens.get(at.end..word));
+        if between.is_some_and(|words| words.len() <= LABEL_WORDS) {
+            Risk::None
+        } else if tokens[..self.at.end].get(at.end).is_some_and(|next| next.is(Tags::SURFACE)) {
+            Risk::Elevated
+        } else {
+            Risk::Critical
+        }
+    }
+}
+
+fn negated(tokens: &[Token], all: Tags) -> Range<usize> {
+    let negators = Tags::FORBID | Tags::LACK;
+    let Some(at) = all.has(negators).then(|| tokens.iter().position(|token| token.is(negators))).flatten() else {
+        return 0..0;
+    };
+    let is_aside = tokens[at].is(Tags::LACK)
+        && heads(&tokens[..at]).any(|token| !token.is(Tags::LEAD | Tags::JOIN | Tags::CONTRAST));
+    let after = at + 1 + tokens[at + 1..].iter().take_while(|token| token.continues).count();
+    at + 1..if is_aside { tokens.len().min(after + LACK_WORDS) } else { tokens.len() }
+}
+
+/// The first word for looks, docs or tests, unless it only comes along: "add refunds with tests".
+fn cosmetic(tokens: &[Token], all: Tags) -> Option<usize> {
+    const LIGHT: Tags = Tags::of(&[Tags::COSMETIC, Tags::DOCS, Tags::TESTS]);
+    let tokens = if all.has(LIGHT) { tokens } else { &[] };
+    let mut main = tokens.iter().enumerate().take_while(|&(at, token)| at < 2 || !token.is(Tags::ASIDE | Tags::JOIN));
+    main.position(|(_, token)| token.is(LIGHT))
 }

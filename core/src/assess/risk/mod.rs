@@ -20,6 +20,8 @@ const MAX_FOCUSED_WORDS: usize = 120;
 pub(super) struct Danger {
     pub(super) risk: Risk,
     pub(super) categories: Vec<Category>,
+    /// Whether the work touches something that may be risky, though no rule is met.
+    pub(super) is_near: bool,
 }
 
 pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) -> Danger {
@@ -36,13 +38,15 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
     if let Some(offer) = &case.offer {
         let limit = match (offer.is_explicit, case.response) {
             (true, Response::Yes | Response::YesAnd) => Risk::Critical,
+            (false, Response::Yes) if own.has_order || own.tags.has(Tags::APPLY) => Risk::Critical,
             (false, Response::YesAnd) => Risk::None,
             _ => Risk::Elevated,
         };
         let is_over = |sentence: &Sentence<'_>| sentence.tags.has(Tags::DONE) && !sentence.tags.has(Tags::OFFER);
         offer.sentences().filter(|s| !is_over(s)).for_each(|sentence| scanner.scan(&offer.prose, sentence, limit));
     }
-    conclude(&scanner.findings, own.tokens.len() <= MAX_FOCUSED_WORDS, reasons)
+    let danger = conclude(&scanner.findings, own.tokens.len() <= MAX_FOCUSED_WORDS, reasons);
+    Danger { is_near: scanner.is_near, ..danger }
 }
 
 /// The most that the words of a sentence can mean.
@@ -57,7 +61,7 @@ fn limit(sentence: Sentence<'_>, statements: Risk) -> Risk {
 
 /// A statement is as risky as an order when it describes what the prompt wants put right.
 fn statement_limit(own: &Prose<'_>) -> Risk {
-    let is_cosmetic = |order: Sentence<'_>| clauses::clauses(order.tokens).any(|clause| clause.is_cosmetic);
+    let is_cosmetic = |order: Sentence<'_>| clauses::clauses(order.tokens).any(|clause| clause.cosmetic.is_some());
     let mut orders = own.sentences().filter(|sentence| sentence.mood == Mood::Order);
     if own.is_question() {
         Risk::None
@@ -72,12 +76,12 @@ fn statement_limit(own: &Prose<'_>) -> Risk {
     }
 }
 
-/// Whether the person asks to run what they pasted, or says nothing else.
+/// Whether the person asks to run what they pasted.
 fn runs_paste(own: &Prose<'_>) -> bool {
     own.sentences().any(|sentence| {
         sentence.mood != Mood::Question
             && sentence.tags.has(Tags::APPLY)
-            && !sentence.tags.has(Tags::FORBID | Tags::DONE)
+            && !sentence.tags.has(Tags::FORBID | Tags::DONE | Tags::FAULT)
     })
 }
 

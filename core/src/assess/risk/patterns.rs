@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::clauses::Scope;
-use crate::read::lexicon::{Match, Phrases};
+use crate::read::lexicon::{Match, Phrases, Tags};
 use crate::read::table::Table;
 use crate::read::tokens::Token;
 use crate::{Category, Risk};
@@ -14,8 +14,10 @@ mod compiled {
     include!(concat!(env!("OUT_DIR"), "/risk.rs"));
 }
 
+pub(super) use compiled::NEAR;
+
 /// How many words may stand between an action and its object. Other languages get twice as many, in either order.
-const REACH: usize = 5;
+const REACH: usize = 6;
 
 /// A set of the lists in `data/words/risk`.
 pub(super) type Cues = u128;
@@ -80,6 +82,13 @@ pub(super) fn matches(
                     found(category, risk.min(object.scope.object_limit), span(action, object));
                 }
             }
+            Shape::Act(actions, objects) if present & actions != 0 && before & objects != 0 => {
+                // "Remove it" acts on what the sentence before named.
+                let points_back = |action: &&Hit| tokens.get(action.at.end).is_some_and(|next| next.is(Tags::POINTER));
+                if let Some(action) = with(actions).find(points_back) {
+                    found(category, risk.min(action.scope.topic_limit), action.at.start..action.at.end + 1);
+                }
+            }
             Shape::Both(one, other) if (present | before) & one != 0 && (present | before) & other != 0 => {
                 let pair = with(one).find_map(|a| Some(a).zip(with(other).find(|b| a.at != b.at)));
                 let earlier = |here, there| with(here).next().filter(|_| before & there != 0).map(|hit| (hit, hit));
@@ -97,6 +106,9 @@ fn governs(tokens: &[Token], action: &Hit, object: &Hit) -> bool {
     let gap = object.at.start.checked_sub(action.at.end);
     if is_foreign {
         return gap.or(action.at.start.checked_sub(object.at.end)).is_some_and(|gap| gap <= 2 * REACH);
+    }
+    if object.at.end <= action.at.start && tokens.get(action.at.end).is_some_and(|next| next.is(Tags::POINTER)) {
+        return object.scope.clause < action.scope.clause;
     }
     // "The keys need rotating" and "should be rotated" put the object first.
     let is_passive = action.scope.is_wanted && tokens[action.at.start].word.is_inflected();

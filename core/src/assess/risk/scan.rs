@@ -27,11 +27,12 @@ pub(super) struct Scanner<'a> {
     /// The cues of the sentence before.
     before: Cues,
     pub(super) findings: Vec<Finding<'a>>,
+    pub(super) is_near: bool,
 }
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(rules: &'a Rules) -> Self {
-        Self { rules, hits: Vec::new(), before: 0, findings: Vec::new() }
+        Self { rules, hits: Vec::new(), before: 0, findings: Vec::new(), is_near: false }
     }
 
     /// Adds what a sentence holds, at no more than `limit`.
@@ -53,6 +54,7 @@ impl<'a> Scanner<'a> {
         if !self.hits.is_empty() {
             patterns::matches(tokens, &self.hits, before, |category, risk, at| keep(Some(category), risk, at));
             self.before = self.hits.iter().fold(0, |all, hit| all | hit.cues);
+            self.is_near |= self.before & patterns::NEAR != 0;
         }
     }
 }
