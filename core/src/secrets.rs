@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use memchr::memmem;
+
 const MASK: &str = "[redacted]";
 
 /// How providers start their keys. Twelve or more characters must follow.
@@ -93,12 +95,23 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     let (mut redacted, mut copied, mut at) = (String::new(), 0, 0);
     while at < bytes.len() {
         let end = run(bytes, at, is_word);
-        match (end > at).then(|| secret(text, at..end)).flatten() {
+        let found = match end - at {
+            0 => text
+                .get(at..)
+                .filter(|_| !bytes[at].is_ascii())
+                .and_then(after_chinese_name)
+                .map(|found| at + found.start..at + found.end),
+            1 => None,
+            _ => secret(text, at..end),
+        };
+        match found {
             Some(secret) => {
                 redacted.extend([&text[copied..secret.start], MASK]);
                 (copied, at) = (secret.end, secret.end);
             }
-            None => at = end + 1,
+            // The `n` of an escaped line feed is no part of the next word.
+            None if end == at && bytes[at..].starts_with(b"\\n") => at += 2,
+            None => at = end.max(at + 1),
         }
     }
     if copied == 0 { text.into() } else { (redacted + &text[copied..]).into() }
@@ -109,29 +122,55 @@ const MAX_LOOKAHEAD: usize = 256;
 
 /// The secret that a word is, starts or announces.
 fn secret(text: &str, word: Range<usize>) -> Option<Range<usize>> {
-    let (name, rest) = (&text[word.clone()], &text[word.end..]);
+    let (before, name, rest) = (&text[..word.start], &text[word.clone()], &text[word.end..]);
     let shifted = |found: Range<usize>| word.end + found.start..word.end + found.end;
-    if name.len() < 2 {
-        return None;
-    } else if name.ends_with("-----BEGIN") {
-        return private_key_end(rest).map(|end| word.start..word.end + end);
-    } else if name.len() >= 12 && (has_key_prefix(name) || is_random(name)) {
-        let is_base64 = |byte| is_word(byte) || matches!(byte, b'/' | b'+' | b'=');
-        let end = run(text.as_bytes(), word.end, is_base64);
-        return Some(word.start..word.start + text[word.start..end].trim_end_matches('.').len());
+    if name.ends_with("-----BEGIN") {
+        private_key_end(rest).map(|end| word.start..word.end + end)
+    } else if let Some(length) = key_length(before, name, rest) {
+        Some(word.start..word.start + length)
     } else if rest.starts_with("://") {
-        return url_password(rest).map(shifted);
+        url_password(rest).map(shifted)
     } else if matches!(name, "-u" | "--user") {
-        let end = run(clip(rest), 1, |byte| byte.is_ascii_graphic());
-        let (user, password) = rest.get(..end)?.split_once(':')?;
-        return is_literal(password, false)
-            .then(|| shifted(user.len() + 1..end))
-            .filter(|_| password.parse::<u32>().is_err());
+        let end = run(clip(rest), 0, |byte| byte == b' ');
+        let (user, password) = rest[..run(clip(rest), end, |byte| byte.is_ascii_graphic())].split_once(':')?;
+        let is_password = is_literal(password, true) && password.parse::<u32>().is_err() && password != user.trim();
+        is_password.then(|| shifted(user.len() + 1..user.len() + 1 + password.len()))
+    } else if name.len() > 2 && name.starts_with("-p") {
+        let line = &before.as_bytes()[before.len().saturating_sub(MAX_LOOKAHEAD)..];
+        memmem::find(line, b"mysql ")
+            .or_else(|| memmem::find(line, b"mysqldump "))
+            .map(|_| word.start + 2..run(text.as_bytes(), word.end, |byte| byte.is_ascii_graphic()))
+    } else if is_secret_name(name) || name == "Bearer" || (name == "key" && before.ends_with(['?', '&', ' '])) {
+        value(before, name, rest).map(shifted)
+    } else {
+        None
     }
-    (is_secret_name(name) || (name == "key" && text[..word.start].ends_with(['?', '&', ' '])) || name == "Bearer")
-        .then(|| value(name, rest))
-        .flatten()
-        .map(shifted)
+}
+
+/// The length of the key that starts with a word. Base64 goes on through `/` and `+`.
+fn key_length(before: &str, word: &str, rest: &str) -> Option<usize> {
+    let is_base64 = |byte| is_word(byte) || matches!(byte, b'/' | b'+' | b'=');
+    let goes_on = rest.starts_with(['/', '+']) && !before.ends_with(['/', '+']);
+    if word.len() < 12 && !goes_on {
+        return None;
+    }
+    let ahead = if goes_on { rest[..run(clip(rest), 0, is_base64)].trim_end_matches('.') } else { "" };
+    let is_key = has_key_prefix(word)
+        || word.split('.').any(is_random)
+        || (goes_on && !ahead.contains('.') && is_random(&[word, ahead].concat()));
+    is_key.then(|| match run(rest.as_bytes(), 0, is_base64) {
+        0 => word.trim_end_matches('.').len(),
+        more => word.len() + rest[..more].trim_end_matches('.').len(),
+    })
+}
+
+/// The value after the Chinese for password, key or token, at the start of `text`.
+fn after_chinese_name(text: &str) -> Option<Range<usize>> {
+    let rest = ["密码", "密碼", "密钥", "令牌"].iter().find_map(|name| text.strip_prefix(name))?;
+    let rest = ["是", "为", "：", ":", "="].iter().find_map(|separator| rest.strip_prefix(separator))?;
+    let start = run(text.as_bytes(), text.len() - rest.len(), |byte| byte == b' ');
+    let end = run(text.as_bytes(), start, |byte| byte.is_ascii_graphic());
+    is_literal(&text[start..end], false).then_some(start..end)
 }
 
 fn is_word(byte: u8) -> bool {
@@ -150,9 +189,7 @@ fn clip(text: &str) -> &[u8] {
 fn has_key_prefix(word: &str) -> bool {
     let is_key =
         |body: &str| body.len() >= 12 && body.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase());
-    KEY_PREFIXES
-        .iter()
-        .any(|prefix| word.as_bytes()[0] == prefix.as_bytes()[0] && word.strip_prefix(prefix).is_some_and(is_key))
+    KEY_PREFIXES.iter().any(|prefix| word.strip_prefix(prefix).is_some_and(is_key))
 }
 
 /// Random text changes between capitals, small letters and digits far more often than names do. Hex is left alone,
@@ -170,7 +207,10 @@ fn is_random(word: &str) -> bool {
     let is_change = |pair: &&[u8]| {
         !matches!((kind(pair[0]), kind(pair[1])), (0b010, 0b100) | (0, _) | (_, 0)) && kind(pair[0]) != kind(pair[1])
     };
-    word.as_bytes().windows(2).filter(is_change).count() * 100 >= word.len() * 28
+    let changes = word.as_bytes().windows(2).filter(is_change).count();
+    let in_words: usize =
+        word.split(|c: char| !c.is_ascii_lowercase()).map(str::len).filter(|length| *length >= 3).sum();
+    changes * 4 >= word.len() && in_words * 2 < word.len()
 }
 
 fn is_secret_name(name: &str) -> bool {
@@ -185,10 +225,11 @@ fn is_secret_name(name: &str) -> bool {
 
 /// A block that is cut short is masked to the end of the text.
 fn private_key_end(rest: &str) -> Option<usize> {
-    let label = &rest[..run(clip(rest), 0, |byte| byte == b' ' || byte.is_ascii_uppercase())];
+    let is_label = |byte: u8| byte == b' ' || byte.is_ascii_uppercase();
+    let label = &rest[..run(clip(rest), 0, is_label)];
     label.contains("PRIVATE KEY").then(|| {
         let footer = rest.find("-----END").map(|at| at + "-----END".len());
-        footer.map_or(rest.len(), |at| run(rest.as_bytes(), at, |byte| matches!(byte, b' ' | b'-' | b'A'..=b'Z')))
+        footer.map_or(rest.len(), |at| run(rest.as_bytes(), run(rest.as_bytes(), at, is_label), |byte| byte == b'-'))
     })
 }
 
@@ -201,59 +242,63 @@ fn url_password(rest: &str) -> Option<Range<usize>> {
 }
 
 /// The value after a secret's name, in `name=value`, `"name": "value"`, `--name value` or `name is value`.
-fn value(name: &str, rest: &str) -> Option<Range<usize>> {
+fn value(before: &str, name: &str, rest: &str) -> Option<Range<usize>> {
     let bytes = clip(rest);
     let gap = run(bytes, run(bytes, 0, |byte| b"\"'\\]".contains(&byte)), |byte| byte == b' ');
     let separator = ["==", "::", ":=", "=>", "=", ":", "is: ", "is ", "to "]
         .into_iter()
         .find(|separator| rest[gap..].starts_with(separator));
-    let mut start = run(bytes, gap + separator.map_or(0, str::len), |byte| byte == b' ');
-    let is_header = name.eq_ignore_ascii_case("authorization");
-    let quote = bytes.get(start).copied().filter(|byte| b"\"'`".contains(byte));
-    start += usize::from(quote.is_some());
-    let scheme = ["Bearer ", "bearer ", "Basic ", "Token ", "token "]
-        .iter()
-        .find(|scheme| is_header && rest[start..].starts_with(**scheme));
-    start += scheme.map_or(0, |scheme| scheme.len());
+    let opening = run(bytes, gap + separator.map_or(0, str::len), |byte| byte == b' ');
+    let quote = ["\"", "'", "`", "\\\""].into_iter().find(|quote| rest[opening..].starts_with(quote));
+    let mut start = opening + quote.map_or(0, str::len);
+    let schemes = ["Bearer ", "bearer ", "Basic ", "Token ", "token "].into_iter();
+    let scheme =
+        schemes.filter(|_| name.eq_ignore_ascii_case("authorization")).find(|scheme| rest[start..].starts_with(scheme));
+    start += scheme.map_or(0, str::len);
     let continues = |byte: u8| match quote {
-        Some(quote) => byte != quote && byte != b'\n',
-        None => !byte.is_ascii_whitespace() && !b"\"'`,;&".contains(&byte),
+        Some(quote) => byte != quote.as_bytes()[0] && byte != b'\n',
+        None => byte.is_ascii_graphic() && !b"\"'`,;&".contains(&byte),
     };
-    let candidate = &bytes[start.min(bytes.len())..run(bytes, start, continues).min(bytes.len())];
-    let candidate = String::from_utf8_lossy(candidate);
-    let is_assigned = matches!(separator, Some("=" | ":" | ":=" | "=>"));
-    let is_password = name.len() >= 6 && name.to_ascii_lowercase().contains("pass");
+    let end = run(bytes, start, continues);
+    let seen = String::from_utf8_lossy(bytes.get(start..end)?);
+    let ends_clause = seen.ends_with('.') || matches!(bytes.get(end), None | Some(b',' | b';' | b'\r' | b'\n'));
+    let is_password = name.to_ascii_lowercase().contains("pass");
     // How the value is set off may leave no doubt. Otherwise it must look unlike a word or an expression.
-    let certain = scheme.is_some()
-        || (quote.is_some() && (is_assigned || (is_password && separator.is_some())))
-        || (name.starts_with("--") && is_password)
-        || (separator == Some("=")
-            && start == 1
-            && (is_password || !name.bytes().any(|byte| byte.is_ascii_lowercase())));
-    let announced = match (name, separator) {
-        (_, Some("==" | "::")) => false,
-        ("key", _) => {
-            separator.is_some()
-                && candidate.len() >= 16
-                && !candidate.contains(['_', '/', '.', ' '])
-                && is_literal(&candidate, false)
+    let certain = match separator {
+        Some("==" | "::") => return None,
+        _ if name == "key" && (separator.is_none() || seen.contains(['_', '/', '.', ' '])) => return None,
+        _ if name == "key" => false,
+        _ if scheme.is_some() => true,
+        None if start == 0 || !(name.starts_with("--") || is_password || seen.len() >= 16) => return None,
+        None => name.starts_with("--") && is_password,
+        Some("is " | "is: " | "to ") => {
+            is_password && (quote.is_some() || ((before.ends_with("my ") || before.ends_with("My ")) && ends_clause))
         }
-        (_, None) => start > 0 && (name.starts_with("--") || is_password || candidate.len() >= 16),
-        _ => true,
+        Some(_) if quote.is_some() => true,
+        Some("=") if start == 1 && !name.bytes().any(|byte| byte.is_ascii_lowercase()) => true,
+        Some(separator) => is_password && (start == 1 || (separator == ":" && ends_clause)) && !is_expression(&seen),
     };
-    (announced && is_literal(&candidate, certain)).then(|| start..run(rest.as_bytes(), start, continues))
+    is_literal(&seen, certain).then(|| start..run(rest.as_bytes(), start, continues))
+}
+
+/// A type, a call, a field, or a variable that is itself named for a password.
+fn is_expression(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    lower.contains(['(', '[', '<', '.', ')'])
+        || lower.contains("password")
+        || matches!(lower.as_str(), "string" | "str" | "pw" | "pwd")
 }
 
 /// Whether a value is the secret itself, and not a variable, a placeholder, code or prose.
 fn is_literal(value: &str, certain: bool) -> bool {
-    if value.is_empty()
+    if value.trim_matches('.').is_empty()
         || value.starts_with(['$', '<', '{', '[', '*', '-', '%'])
         || matches!(value, "true" | "false" | "None" | "null")
     {
         return false;
     }
     let word = value.trim_end_matches(['.', '?', '!', ':', ')']);
-    let is_code = word.contains(['(', '[', '<']) || word.starts_with(['/', '.', '~']);
+    let is_code = word.contains(['(', '[', '<', '{']) || word.starts_with(['/', '.', '~']);
     let is_unlike_a_word = word.contains(|c: char| c.is_ascii_digit() || "!@#$%^*+".contains(c));
     certain || (word.len() >= 6 && is_unlike_a_word && !is_code)
 }

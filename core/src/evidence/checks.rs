@@ -13,8 +13,8 @@ impl Checks {
     /// A project's commands are read as any other, so `bash ci.sh` also stands for `./ci.sh`.
     pub fn new(commands: &[String]) -> Self {
         let calls = commands.iter().filter_map(|command| shell::read(command).ok());
-        let is_main = |call: &Call| !call.program.is_empty() && !table::listed("incidental_calls", &call.program);
-        Self(calls.filter_map(|calls| calls.into_iter().rfind(is_main)).collect())
+
+        Self(calls.filter_map(|calls| calls.into_iter().rfind(|call| !call.is_incidental())).collect())
     }
 
     pub fn name(&self, call: &Call) -> Option<String> {
@@ -32,7 +32,7 @@ impl Checks {
             return None;
         }
         let name = [vec![call.program.as_str()], words].concat().join(" ");
-        Some(super::line::clipped(&redact(&name), MAX_NAME_BYTES).to_owned())
+        Some(super::text::clipped(&redact(&name), MAX_NAME_BYTES).to_owned())
     }
 }
 

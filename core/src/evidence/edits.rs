@@ -14,9 +14,17 @@ pub(super) struct Changes {
     pub restores: bool,
 }
 
-pub(super) fn of(calls: &[Call]) -> Changes {
+/// `checks` has the name of each call that is one.
+pub(super) fn of(calls: &[Call], checks: &[Option<String>]) -> Changes {
     let mut changes = Changes::default();
-    for (index, call) in calls.iter().enumerate().filter(|(_, call)| !call.elsewhere && !call.is_rehearsal()) {
+    let mut follows_check = false;
+    for (index, call) in calls.iter().enumerate() {
+        // Whatever a check's output is saved to is a log.
+        follows_check = checks[index].is_some()
+            || (follows_check && (call.is_redirection() || (call.program == "tee" && calls[index - 1].piped)));
+        if follows_check || call.elsewhere || call.is_rehearsal() {
+            continue;
+        }
         let git = call.git_subcommand().filter(|git| git.place(".", None).path().is_some());
         let (call, paths) =
             git.as_ref().map_or_else(|| (call, call.changed_paths()), |git| (git, changes.note_git(git)));

@@ -1,50 +1,79 @@
 //! What one line of a check's output means. Runners are told by their words, since a task runner hides their names.
 
-use std::borrow::Cow;
-
 use crate::shell::table;
 
 const PHRASES: &str = include_str!("../../data/commands/phrases.txt");
 
+/// Most of these are explained where `phrases.txt` lists their phrases.
+#[derive(Clone)]
 pub(super) enum Sign {
     Passed,
+    Clean,
+    Built,
     /// A verdict of failure that names nothing.
     Failed,
+    Aborted,
     /// A count of failed tests.
     Tally,
     Test(String),
     Diagnostic(String),
+    /// Names a failure if the check turns out to have failed, and is otherwise just an item in a list.
+    Candidate(String),
     Assertion,
+    Detail,
     NoTests,
+    Setup,
     Trouble,
     Detached,
 }
 
+impl Sign {
+    fn named(kind: &str) -> Option<Self> {
+        Some(match kind {
+            "passed" => Self::Passed,
+            "clean" => Self::Clean,
+            "built" => Self::Built,
+            "failed" => Self::Failed,
+            "aborted" => Self::Aborted,
+            "assertion" => Self::Assertion,
+            "detail" => Self::Detail,
+            "nothing" => Self::NoTests,
+            "setup" => Self::Setup,
+            "trouble" => Self::Trouble,
+            "detached" => Self::Detached,
+            _ => return None,
+        })
+    }
+}
+
 /// Some tools put a fault's file on the line before it or after it.
 pub(super) struct Reader {
-    phrases: Vec<(&'static str, &'static str)>,
+    phrases: Vec<(Sign, &'static str)>,
     heading: String,
     message: Option<String>,
 }
 
 impl Default for Reader {
     fn default() -> Self {
-        let rows = PHRASES.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '));
-        Self { phrases: rows.collect(), heading: String::new(), message: None }
+        let rows = PHRASES.lines().filter_map(|line| line.split_once(' '));
+        let phrases = rows.filter_map(|(kind, phrase)| Some((Sign::named(kind)?, phrase.trim_matches('"'))));
+        Self { phrases: phrases.collect(), heading: String::new(), message: None }
     }
 }
 
 impl Reader {
     pub fn sign(&mut self, line: &str) -> Option<Sign> {
-        let text = without_prefix(line.trim());
-        let pending = self.message.take();
-        if let (Some(message), Some(location)) = (pending, text.strip_prefix("--> ")) {
+        let text = without_prefix(line);
+        if let (Some(message), Some(location)) = (self.message.take(), text.strip_prefix("--> ")) {
             return Some(Sign::Diagnostic(format!("{}: {message}", location.split(':').next().unwrap_or(location))));
         } else if is_passing_test(text) {
             return None;
         }
         let phrase = self.phrase(text);
-        if matches!(phrase, Some(Sign::Trouble | Sign::NoTests | Sign::Detached)) {
+        if matches!(
+            phrase,
+            Some(Sign::Setup | Sign::Trouble | Sign::NoTests | Sign::Detached | Sign::Clean | Sign::Built)
+        ) {
             return phrase;
         }
         if text.starts_with("error") || is_lint_code(text.split(' ').next().unwrap_or(text)) {
@@ -52,26 +81,16 @@ impl Reader {
         } else if !text.contains(' ') && text.contains('.') {
             text.clone_into(&mut self.heading);
         }
-        failed_test(text)
-            .map(Sign::Test)
-            .or_else(|| self.diagnostic(text).map(Sign::Diagnostic))
-            .or_else(|| tally(text))
-            .or(phrase)
+        let named = failed_test(text).map(Sign::Test).or_else(|| self.diagnostic(text).map(Sign::Diagnostic));
+        named.or_else(|| tally(text)).or(phrase).or_else(|| candidate(text).map(Sign::Candidate))
     }
 
     fn phrase(&self, text: &str) -> Option<Sign> {
-        let (kind, _) = self.phrases.iter().find(|(_, phrase)| match phrase.strip_prefix('^') {
+        let found = self.phrases.iter().find(|(_, phrase)| match phrase.strip_prefix('^') {
             Some(start) => start.strip_suffix('$').map_or_else(|| text.starts_with(start), |whole| text == whole),
             None => text.contains(phrase),
-        })?;
-        Some(match *kind {
-            "passed" => Sign::Passed,
-            "failed" => Sign::Failed,
-            "assertion" => Sign::Assertion,
-            "nothing" => Sign::NoTests,
-            "detached" => Sign::Detached,
-            _ => Sign::Trouble,
-        })
+        });
+        found.map(|(sign, _)| sign.clone())
     }
 
     /// `file:line:column: message` and its variants, without the position.
@@ -161,6 +180,16 @@ fn failed_test(text: &str) -> Option<String> {
     (!name.is_empty()).then_some(name)
 }
 
+/// `1) adds up`, as Mocha and Playwright number failures, or Biome's `cart.js:3:1 lint/rule ━━━`.
+fn candidate(text: &str) -> Option<String> {
+    let (first, rest) = text.split_once(' ')?;
+    if first.strip_suffix(')').is_some_and(|number| number.parse::<u16>().is_ok()) {
+        return Some(rest.trim_end_matches(['─', ' ']).to_owned());
+    }
+    let (file, _) = first.split_once(':').filter(|_| rest.ends_with('━'))?;
+    Some(format!("{file}: {}", rest.split(' ').next()?))
+}
+
 fn without_duration(text: &str) -> &str {
     let timed = text.rsplit_once(' ').filter(|(_, last)| last.starts_with(['(', '[']) && table::fits("*s)|*s]", last));
     timed.map_or(text, |(name, _)| name)
@@ -172,17 +201,19 @@ fn tally(text: &str) -> Option<Sign> {
         return None;
     }
     let words: Vec<_> = text
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '.' && c != '_')
         .map(|word| word.trim_end_matches('.'))
         .filter(|word| !word.is_empty())
         .take(32)
         .collect();
     let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
-    let opening = words.first().filter(|word| is_number(word) || table::listed("tally_openings", word))?;
+    let opening = words
+        .first()
+        .filter(|word| is_number(word) || text.contains("Tests run:") || table::listed("tally_openings", word))?;
     // Either every count comes before its label, or every count comes after.
     let label_first =
         text.contains("Tests run:") || text.contains("Failed:") || (words.len() == 2 && !is_number(opening));
-    let (mut passes, mut failures, mut faults, mut counted) = (false, false, false, false);
+    let [mut passes, mut failures, mut faults, mut faultless, mut counted] = [false; 5];
     for (at, pair) in words.windows(2).enumerate() {
         let (count, mut label) = if label_first { (pair[1], pair[0]) } else { (pair[0], pair[1]) };
         if !is_number(count) {
@@ -196,7 +227,9 @@ fn tally(text: &str) -> Option<Sign> {
         } else if table::fits("failed|fail|failing|failure|failures", label) {
             failures |= some;
         } else if table::fits("error|errors", label) {
-            (faults, passes) = (faults || some, passes || (!some && !counted));
+            (faults, faultless) = (faults || some, !some);
+        } else if table::fits("skipped|deselected", label) {
+            counted = true;
         } else if at == 0 && is_number(opening) && !table::listed("tally_labels", label) {
             return None;
         }
@@ -206,7 +239,7 @@ fn tally(text: &str) -> Option<Sign> {
         (_, true, ..) => Some(Sign::Failed),
         (_, _, true, _) => Some(Sign::Passed),
         (.., true) => Some(Sign::NoTests),
-        _ => None,
+        _ => faultless.then_some(Sign::Built),
     }
 }
 
@@ -217,30 +250,4 @@ fn stable(message: &str) -> String {
         .map(|word| if word.starts_with("0x") || word.parse::<u64>().is_ok() { "#" } else { word })
         .collect::<Vec<_>>()
         .join(" ")
-}
-
-/// A line without escape sequences and control characters.
-pub(super) fn plain(line: &str) -> Cow<'_, str> {
-    if !line.contains(char::is_control) {
-        return line.into();
-    }
-    let (mut text, mut chars) = (String::new(), line.chars());
-    while let Some(c) = chars.next() {
-        match c {
-            '\x1b' => match chars.next() {
-                Some('[') => drop(chars.find(|c| ('@'..='~').contains(c))),
-                Some(']') => drop(chars.find(|c| matches!(c, '\x07' | '\\'))),
-                _ => {}
-            },
-            '\t' => text.push(' '),
-            _ => text.extend((!c.is_control()).then_some(c)),
-        }
-    }
-    text.into()
-}
-
-/// At most so many bytes, cut between characters.
-pub(super) fn clipped(text: &str, most: usize) -> &str {
-    let end = (0..=most.min(text.len())).rev().find(|&end| text.is_char_boundary(end));
-    &text[..end.unwrap_or(0)]
 }

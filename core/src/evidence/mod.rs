@@ -16,6 +16,7 @@ mod edits;
 mod line;
 mod outcome;
 mod report;
+mod text;
 
 use serde::Serialize;
 
@@ -71,7 +72,7 @@ pub fn read_evidence(command: &str, output: &str, exit_code: Option<i32>, checks
     let checks = Checks::new(checks);
     let names: Vec<_> = calls.iter().map(|call| checks.name(call)).collect();
     let last_check = names.iter().rposition(Option::is_some);
-    let changes = edits::of(&calls);
+    let changes = edits::of(&calls, &names);
     let mut evidence = Evidence {
         check: last_check.map(|_| joined(&names)),
         outcome: Outcome::Unknown,
@@ -84,9 +85,9 @@ pub fn read_evidence(command: &str, output: &str, exit_code: Option<i32>, checks
     };
     if last_check.is_some() {
         let (stated, output) = split_exit_code(output);
-        let report = Report::of(output);
-        let is_check: Vec<_> = names.iter().map(Option::is_some).collect();
-        evidence.outcome = outcome::decide(&calls, &is_check, &report, output, stated.or(exit_code));
+        let report = Report::of(output, &calls);
+        let run = outcome::Run { calls: &calls, checks: &names, output, code: stated.or(exit_code) };
+        evidence.outcome = run.outcome(&report);
         if matches!(evidence.outcome, Outcome::Fail | Outcome::Environment) {
             evidence.summary = report.summary(evidence.outcome);
         }

@@ -12,12 +12,26 @@ pub(super) fn finding(call: &Call, project: Option<&str>) -> Option<Finding> {
     } else if !table::listed("sql_clients", &call.program) || is_scratch_database(call, project) {
         return None;
     }
-    let texts = call.args.iter().map(|arg| option_value(arg)).chain([call.input.as_str()]);
+    // Redis takes one command as its arguments, which `destructive.txt` judges.
+    let texts = call
+        .args
+        .iter()
+        .filter(|_| call.program != "redis-cli")
+        .map(|arg| option_value(arg))
+        .chain([call.input.as_str()]);
     texts.flat_map(|text| [statements(text), methods(text)]).flatten().max_by_key(|finding| finding.harm)
 }
 
 fn request(call: &Call) -> Option<Finding> {
-    let method = call.values("-X|--request|--method").next().or(call.operands("").first().copied())?;
+    let sends = match call.program.as_str() {
+        "curl" => call.has("-d|-F|-T|--data|--data-raw|--data-binary|--json|--form") && !call.has("-G"),
+        "gh" => {
+            call.has("-f|-F|--field|--input") && matches!(call.operands("")[..], ["api", path, ..] if path != "graphql")
+        }
+        _ => false,
+    };
+    let implied = if sends { Some("post") } else { call.operands("").first().copied() };
+    let method = call.values("-X|--request|--method").next().or(implied)?;
     let is_local = |arg: &str| {
         let host = arg.split_once("://").map_or(arg, |(_, rest)| rest);
         table::fits("localhost|localhost:*|localhost/*|127.0.0.1*|0.0.0.0*|[::1]*", host)

@@ -23,6 +23,7 @@ pub(super) fn finding(call: &Call, project: Option<&str>) -> Option<Finding> {
         }
         "rm" | "unlink" => any_changed(|place| is_precious(place) || is_sweep(place)).then_some(WIPE),
         _ if any_changed(|place| place.path().is_some_and(|path| table::listed("devices", path))) => Some(DEVICE),
+        ">" => any_changed(is_irreplaceable).then_some(WIPE),
         "shred" => any_changed(|place| !place.is_disposable()).then_some(WIPE),
         "truncate" if call.values("-s|--size").any(|size| size == "0") => {
             any_changed(|place| !place.is_disposable() || is_system(place)).then_some(WIPE)
@@ -73,6 +74,13 @@ fn is_precious(place: &Place) -> bool {
     let Some(name) = place.path().map(file_name) else { return false };
     let is_live_data = table::listed("data_files", name) && table::mentioned("live", name);
     (table::listed("precious", name) || is_live_data || is_system(place)) && !place.is_disposable()
+}
+
+/// Writing over a project's `.env` is how one is made, but a database or the user's own settings are lost by it.
+fn is_irreplaceable(place: &Place) -> bool {
+    let is_database = place.path().is_some_and(|path| table::fits("*.db|*.sqlite|*.sqlite3", path));
+    let is_users = matches!(place, Place::Outside(path) if path.starts_with("~/.")) && is_precious(place);
+    (is_database && !place.is_disposable()) || is_users || is_system(place)
 }
 
 /// A pattern that takes everything in a directory, or all its files of one kind.

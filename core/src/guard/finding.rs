@@ -58,7 +58,9 @@ fn listed(call: &Call, project: Option<&str>) -> Option<Finding> {
         call.program == "mkfs" && call.args.last().is_some_and(|path| call.place(path, project).is_disposable());
     let wipes = |task: &&str| {
         table::fits("destroy|nuke", task)
-            || (table::mentioned("wiping_tasks", task) && table::mentioned("wiped_things", task))
+            || (table::mentioned("wiping_tasks", task)
+                && table::mentioned("wiped_things", task)
+                && !table::mentioned("test_names", task))
     };
     let destroys = table::matches(DESTRUCTIVE, call).is_some() || call.tasks().iter().any(wipes);
     let rule = ("guard.destroy", "It destroys data or infrastructure, or publishes for good");

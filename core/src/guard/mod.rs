@@ -165,7 +165,7 @@ pub fn inspect(
         _ => return Inspection::CLEAR,
     };
     match calls {
-        Ok(calls) => judge(&calls, caller, cwd, settings, &Checks::new(checks)),
+        Ok(calls) => judge(&powershell::with_cmdlets_translated(calls), caller, cwd, settings, &Checks::new(checks)),
         Err(cause) => unreadable(cause, caller),
     }
 }
@@ -190,8 +190,9 @@ fn judge(
         inspection.irreversible |= finding.harm == Harm::Irreversible;
         if let Some((ruling, (rule, text))) = policy(finding, caller, settings) {
             inspection.verdict = inspection.verdict.max(ruling);
-            let spelt = || if call.program.is_empty() { call.writes.join(" ") } else { call.spelt() };
-            inspection.explain(finding.rule, || Reason::new(finding.rule, finding.text).quoting([redact(&spelt())]));
+
+            inspection
+                .explain(finding.rule, || Reason::new(finding.rule, finding.text).quoting([redact(&call.spelt())]));
             inspection.explain(rule, || Reason::new(rule, text));
         }
     }

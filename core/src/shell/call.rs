@@ -18,13 +18,12 @@ pub(crate) enum Status {
 /// A program with its arguments, expanded and free of wrappers.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Call {
-    /// The program's usual name, in lower case and without a directory. Empty for a bare redirection.
+    /// The program's usual name, in lower case and without a directory. A redirection is a call of `>` or `>>`.
     pub program: String,
     pub args: Vec<String>,
     /// Standard input, as far as it can be told.
     pub input: String,
-    /// The targets of output redirections.
-    pub writes: Vec<String>,
+
     /// The working directory, relative to the one that the command line starts in, or absolute.
     pub dir: Rc<str>,
     /// Whether it runs in a container or on another machine.
@@ -39,14 +38,16 @@ impl Call {
     pub(super) fn running(&self, words: impl IntoIterator<Item = String>) -> Self {
         let mut words = words.into_iter();
         let program = words.next().map(|path| program_name(&path)).unwrap_or_default();
-        Self {
-            program,
-            args: words.collect(),
-            input: self.input.clone(),
-            writes: Vec::new(),
-            dir: self.dir.clone(),
-            ..*self
-        }
+        Self { program, args: words.collect(), input: self.input.clone(), dir: self.dir.clone(), ..*self }
+    }
+
+    pub fn is_redirection(&self) -> bool {
+        matches!(self.program.as_str(), ">" | ">>")
+    }
+
+    /// Whether it only sets the scene for other calls, as `cd` and `echo` do.
+    pub fn is_incidental(&self) -> bool {
+        self.is_redirection() || table::listed("incidental_calls", &self.program)
     }
 
     /// The arguments before any `--`.
@@ -88,6 +89,7 @@ impl Call {
     /// Whether it only describes itself, or what it would do.
     pub fn is_rehearsal(&self) -> bool {
         table::matches(table::REHEARSALS, self).is_some()
+            || self.options().last() == Some("--version")
             || self.options().any(|arg| {
                 let (flag, value) = arg.split_once('=').unwrap_or((arg, ""));
                 flag.starts_with('-') && table::listed("rehearsal_flags", flag) && !matches!(value, "none" | "false")

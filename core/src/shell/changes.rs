@@ -7,7 +7,7 @@ impl Call {
     pub fn changed_paths(&self) -> Vec<&str> {
         let last = |valued: &str| self.operands(valued).last().copied().into_iter().collect();
         match self.program.as_str() {
-            "" => self.writes.iter().map(String::as_str).collect(),
+            ">" | ">>" => self.args.iter().map(String::as_str).collect(),
             "rm" | "unlink" | "rimraf" | "trash" | "tee" | "sponge" | "mv" => self.operands(""),
             "shred" | "truncate" => self.operands("-n|-s|--size"),
             "cp" | "install" | "ln" if self.has("-t|--target-directory") => {
@@ -64,7 +64,7 @@ impl Call {
             let extension = operand.rsplit_once('.').map_or("", |(_, extension)| extension);
             matches!(*operand, "." | "..")
                 || operand.ends_with(['/', '*'])
-                || (extension.len() > 1 && extension.bytes().all(|byte| byte.is_ascii_alphabetic()))
+                || (!matches!(extension, "" | "x") && extension.bytes().all(|byte| byte.is_ascii_alphabetic()))
         };
         let dashes = self.options().count() + 1 < self.args.len();
         self.has("-f|--force") || dashes || (!self.has("-b|-B") && (operands.len() > 1 || operands.iter().any(is_path)))

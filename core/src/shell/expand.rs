@@ -3,7 +3,7 @@
 use super::parse::{Heredoc, Parser};
 use super::walk::{Frame, Walker};
 use super::word::{Part, Word};
-use super::{OPAQUE, UNKNOWN, Unreadable};
+use super::{OPAQUE, UNKNOWN, Unreadable, output, table};
 
 /// Only the latest assignments are searched, so that a run of them stays linear.
 const MAX_VARIABLES: usize = 128;
@@ -102,10 +102,10 @@ impl Walker {
     }
 
     fn variable(&mut self, name: &str, modifier: &Word, frame: Frame) -> Result<Vec<String>, Unreadable> {
-        let modifier = if modifier.0.is_empty() { String::new() } else { self.values(modifier, frame)?.concat() };
+        let modifier =
+            if modifier.0.is_empty() { String::new() } else { self.values(modifier, frame.deeper()?)?.concat() };
         let fallback = [":-", ":=", "-"].iter().find_map(|operator| modifier.strip_prefix(operator));
-        let keeps_value =
-            modifier.is_empty() || fallback.is_some() || modifier.starts_with([':', '[']) || modifier == "%/";
+        let keeps_value = modifier.is_empty() || fallback.is_some() || table::fits(":?*|[*|%/", &modifier);
         let value = match (self.lookup(name).cloned(), name) {
             _ if !keeps_value || name.is_empty() => UNKNOWN.to_owned(),
             (Some(values), _) => {
@@ -113,8 +113,8 @@ impl Walker {
                 return Ok(values);
             }
             (None, "HOME") => "~".to_owned(),
-            (None, "PWD") => super::output::working_dir(&self.dir),
-            (None, "CLAUDE_PROJECT_DIR") => super::output::working_dir("."),
+            (None, "PWD") => output::working_dir(&self.dir),
+            (None, "CLAUDE_PROJECT_DIR") => output::working_dir("."),
             (None, "TMPDIR" | "TMP" | "TEMP" | "RUNNER_TEMP") => "/tmp/".to_owned(),
             (None, "$" | "RANDOM") => "0".to_owned(),
             (None, _) => fallback.filter(|text| !text.is_empty()).map_or_else(|| format!("${name}"), str::to_owned),

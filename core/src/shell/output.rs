@@ -16,8 +16,9 @@ pub(super) fn of(call: &Call) -> String {
             let text = call.args.iter().skip_while(|arg| table::fits("-n|-e|-ne|-en|%s|%s\\n", arg));
             text.map(String::as_str).collect::<Vec<_>>().join(" ").replace("\\n", "\n") + "\n"
         }
-        "cat" if operands.is_empty() => call.input.clone(),
-        "tee" | "sort" | "uniq" | "head" | "tail" | "grep" | "gunzip" if !call.input.is_empty() => call.input.clone(),
+        "cat" | "tee" | "sort" | "uniq" | "head" | "tail" | "grep" | "gunzip" if !call.input.is_empty() => {
+            call.input.clone()
+        }
         "mktemp" => "/tmp/made".into(),
         "pwd" => working_dir(&call.dir),
         "git" if call.has("--show-toplevel") => working_dir("."),
@@ -58,8 +59,11 @@ pub(super) fn found(find: &Call) -> Vec<String> {
     if tests.contains(&"-empty") {
         // Removing what is empty loses nothing.
         return vec!["/dev/null".into()];
-    } else if names.is_empty() {
-        names.push("*");
+    }
+    // Every alternative has to name what it takes, but for one that only prunes.
+    let alternatives = tests.windows(2).filter(|pair| matches!(pair[1], "-o" | "-or") && pair[0] != "-prune").count();
+    if names.len() <= alternatives {
+        names = vec!["*"];
     }
     if roots.len().max(names.len()) > MAX_FIND_TERMS {
         return vec![UNKNOWN.into()];

@@ -37,6 +37,7 @@ pub(super) enum Link {
 
 pub(super) enum Redirect<'a> {
     Write(Word<'a>),
+    Append(Word<'a>),
     Read(Word<'a>),
     Text(Word<'a>),
     /// An index into [`Script::heredocs`], since the body comes later in the source.
@@ -269,6 +270,7 @@ impl<'a> Parser<'a> {
                 self.heredocs.push(Heredoc { body: "", expands, delimiter, indented });
             }
             "<" | "<&" => redirects.push(Redirect::Read(target)),
+            ">>" | "&>>" | "<>" => redirects.push(Redirect::Append(target)),
             _ => redirects.push(Redirect::Write(target)),
         }
         Ok(true)

@@ -29,7 +29,9 @@ impl Place {
         if let Some(project) = &project {
             if let Some(inside) = within(&path, project) {
                 return Self::Project(if inside.is_empty() { "." } else { inside }.to_owned());
-            } else if within(project, path.trim_end_matches("/*")).is_some() {
+            } else if within(project, &path).is_some()
+                || path.split_once('*').is_some_and(|(start, _)| project.starts_with(start))
+            {
                 return Self::Outside(path);
             }
         }
@@ -55,15 +57,16 @@ impl Place {
     pub fn is_disposable(&self) -> bool {
         let Some(path) = self.path() else { return true };
         let names = || path.split('/').filter(|name| !matches!(*name, "" | "*" | "**" | ".*"));
-        let Some(last) = names().next_back() else { return false };
+        let Some(last) = names().next_back().filter(|last| *last != "~") else { return false };
         if names().rev().take(16).any(|name| table::listed("caches", name)) || table::listed("leftovers", last) {
             return true;
         }
         // `build` is output at the top of a package, and source code in `src/commands/build`.
         let is_output = |name: &str| table::listed("outputs", name.trim_end_matches('*'));
         match self {
+            Self::Project(_) if names().nth(1).is_none() && table::listed("outputs_at_top", last) => true,
             Self::Project(_) => names().take(16).take_while(|name| !table::listed("sources", name)).any(is_output),
-            _ if last.starts_with('$') => path == last && table::mentioned("outputs", last),
+            _ if last.starts_with('$') => path == last && table::mentioned("output_variables", last),
             _ => is_output(last) && names().nth(1).is_some() && !table::listed("system", path),
         }
     }

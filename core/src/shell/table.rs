@@ -51,7 +51,7 @@ pub(crate) fn fits(choices: &str, word: &str) -> bool {
     })
 }
 
-fn match_pattern<'a>(pattern: &str, call: &'a Call) -> Option<Vec<&'a str>> {
+fn match_pattern<'a>(pattern: &'static str, call: &'a Call) -> Option<Vec<&'a str>> {
     let given = |choices: &str| {
         if choices.starts_with('-') { call.has(choices) } else { call.args.iter().any(|arg| fits(choices, arg)) }
     };
@@ -61,7 +61,7 @@ fn match_pattern<'a>(pattern: &str, call: &'a Call) -> Option<Vec<&'a str>> {
             "." => {}
             ".." => anywhere = true,
             _ if term.starts_with('!') => (!given(&term[1..])).then_some(())?,
-            _ if term.starts_with('-') => given(term).then_some(())?,
+            _ if term.starts_with('-') => matched.push(term.split('|').find(|flag| call.has(flag))?),
             _ => matched.push(next_operand(&mut args, term, std::mem::take(&mut anywhere))?),
         }
     }

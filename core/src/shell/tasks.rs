@@ -2,14 +2,17 @@
 
 use super::{Call, table};
 
-const VALUED: &str = "-C|-f|-d|-w|-F|--file|--dir|--directory|--justfile|--prefix|--cwd|--filter|--workspace";
+const VALUED: &str = "-C|-f|-d|-F|--file|--dir|--directory|--justfile|--prefix|--cwd|--filter|--workspace";
 
 impl Call {
     /// The names of the tasks in `make lint test`, `npm run build` or `./scripts/test.sh`.
     pub fn tasks(&self) -> Vec<&str> {
         if let Some((several, at)) = self.task_position() {
             let names = self.options().skip(at).take_while(|arg| !arg.starts_with('-'));
-            names.filter(|name| !name.contains('=')).take(if several { 16 } else { 1 }).collect()
+            names
+                .filter(|name| !name.contains('=') && !table::listed("source_files", name))
+                .take(if several { 16 } else { 1 })
+                .collect()
         } else if table::fits("*.sh|*.ps1", &self.program) {
             vec![&self.program]
         } else {
@@ -25,7 +28,8 @@ impl Call {
         }
         let mut args = self.options().enumerate();
         while let Some((at, arg)) = args.next() {
-            if VALUED.split('|').any(|option| option == arg) || (self.program == "yarn" && arg == "workspace") {
+            let own = matches!((self.program.as_str(), arg), ("npm", "-w") | ("yarn", "workspace"));
+            if own || VALUED.split('|').any(|option| option == arg) {
                 args.next();
             } else if !(arg.starts_with('-')
                 || arg.contains('=')

@@ -1,5 +1,6 @@
 //! Follows a parsed script as the shell would, and records the calls that it makes.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::parse::{self, Heredoc, Link, Redirect, Step};
@@ -95,10 +96,12 @@ impl Walker {
                 && (reach.last_list || (self.errexit && !reach.before_and));
             let status = if shown { frame.status } else { Status::Hidden };
             let piped = frame.piped || step.link == Link::Pipe;
+            let dir = self.dir.clone();
             let text = self.step(step, Frame { input: &std::mem::take(&mut pipe), status, piped, ..frame })?;
             self.spend(text.len())?;
             if step.link == Link::Pipe {
-                pipe = text;
+                // Each part of a pipeline is a subshell.
+                (pipe, self.dir) = (text, dir);
             } else {
                 printed += &text;
             }
@@ -108,68 +111,80 @@ impl Walker {
     }
 
     fn step(&mut self, step: &Step, frame: Frame) -> Result<String, Unreadable> {
-        let (input, writes) = self.redirects(&step.redirects, frame)?;
+        let input = self.redirected_input(&step.redirects, frame)?;
         let frame = Frame { input: input.as_deref().unwrap_or(frame.input), ..frame };
         let mut printed = if step.subshell.is_empty() { String::new() } else { self.subshell(&step.subshell, frame)? };
-        let words = self.words(&step.words, frame)?;
-        self.spend(frame.input.len())?;
+        let (words, passing) = self.words(&step.words, frame)?;
         let Frame { status, piped, elsewhere, .. } = frame;
-        let here =
-            Call { input: frame.input.to_owned(), dir: self.dir.clone(), status, piped, elsewhere, ..Call::default() };
-        if !words.is_empty() {
-            printed += &self.run(here.running(words), frame)?;
+        let here = Call { dir: self.dir.clone(), status, piped, elsewhere, ..Call::default() };
+        if let Some(path) = words.first() {
+            let is_shell =
+                |text: &String| text.lines().next().is_some_and(|line| line.starts_with("#!") && line.ends_with("sh"));
+            let source = if path.contains('/') { self.written(path)?.filter(is_shell) } else { None };
+            let call = Call { input: frame.input.to_owned(), ..here.running(words) };
+            printed += &match source {
+                Some(source) => self.hosted(&source, &call, frame)?,
+                None => self.run(call, frame)?,
+            };
+            self.variables.drain(passing);
         }
-        if writes.is_empty() {
-            return Ok(printed);
+        for redirect in &step.redirects {
+            let (operator, word) = match redirect {
+                Redirect::Write(word) => (">", word),
+                Redirect::Append(word) => (">>", word),
+                _ => continue,
+            };
+            let paths = self.values(word, frame)?;
+            for path in paths.iter().filter(|path| !path.starts_with("/dev/")) {
+                self.spend(printed.len())?;
+                self.variables.push((self.file_variable(path), vec![printed.clone()]));
+            }
+            self.calls.push(Call { program: operator.into(), args: paths, ..here.clone() });
         }
-        for path in writes.iter().filter(|path| !path.starts_with("/dev/")) {
-            self.spend(printed.len())?;
-            self.variables.push((self.file_variable(path), vec![printed.clone()]));
-        }
-        self.calls.push(Call { writes, input: String::new(), ..here });
         Ok(printed)
     }
 
-    /// The input that redirections give, if any, and the files that they write.
-    fn redirects(&mut self, redirects: &[Redirect], frame: Frame) -> Result<(Option<String>, Vec<String>), Unreadable> {
-        let (mut input, mut writes) = (None, Vec::new());
+    fn redirected_input(&mut self, redirects: &[Redirect], frame: Frame) -> Result<Option<String>, Unreadable> {
+        let mut input = None;
         for redirect in redirects {
-            match redirect {
-                Redirect::Write(word) => writes.append(&mut self.values(word, frame)?),
+            input = Some(match redirect {
                 Redirect::Read(word) => {
                     let path = self.values(word, frame)?.concat();
-                    input = Some(self.written(&path)?.unwrap_or_else(|| UNKNOWN.to_owned()));
+                    self.written(&path)?.unwrap_or_else(|| UNKNOWN.to_owned())
                 }
-                Redirect::Text(word) => input = Some(self.values(word, frame)?.join("\n")),
-                Redirect::Heredoc(index) => input = Some(self.heredoc(&frame.heredocs[*index], frame)?),
-            }
+                Redirect::Text(word) => self.values(word, frame)?.join("\n"),
+                Redirect::Heredoc(index) => self.heredoc(&frame.heredocs[*index], frame)?,
+                Redirect::Write(_) | Redirect::Append(_) => continue,
+            });
         }
-        Ok((input, writes))
+        Ok(input)
     }
 
-    /// Expands a command's words, and makes the assignments among them.
-    fn words(&mut self, words: &[Word], frame: Frame) -> Result<Vec<String>, Unreadable> {
-        let (mut fields, mut assigned) = (Vec::<String>::new(), Vec::new());
+    /// Expands a command's words, and makes the assignments among them. The range holds those that end with it.
+    fn words(&mut self, words: &[Word], frame: Frame) -> Result<(Vec<String>, Range<usize>), Unreadable> {
+        let declares = |first: &String| matches!(first.as_str(), "export" | "local" | "declare" | "readonly");
+        let (mut fields, mut assigned) = (Vec::new(), Vec::new());
         for word in words {
-            let may_assign = fields
-                .first()
-                .is_none_or(|first| matches!(first.as_str(), "export" | "local" | "declare" | "readonly"));
             match word.0.first() {
-                Some(Part::Bare(text)) if may_assign && wrap::is_assignment(text) => {
+                Some(Part::Bare(text)) if fields.first().is_none_or(declares) && wrap::is_assignment(text) => {
                     let name = text.split('=').next().unwrap_or_default();
-                    let values =
-                        self.values(word, frame)?.iter().map(|text| text[name.len() + 1..].to_owned()).collect();
-                    assigned.push((name.to_owned(), values));
+                    let values = self.values(word, frame)?.into_iter().map(|mut text| text.split_off(name.len() + 1));
+                    assigned.push((name.to_owned(), values.collect()));
                 }
                 _ => fields.append(&mut self.fields(word, frame)?),
             }
         }
+        let passing = if fields.first().is_none_or(declares) { 0 } else { assigned.len() };
         self.variables.append(&mut assigned);
-        Ok(fields)
+        Ok((fields, self.variables.len() - passing..self.variables.len()))
     }
 
     /// Records a call, or else the calls that it stands for, and returns what it prints.
-    fn run(&mut self, call: Call, frame: Frame) -> Result<String, Unreadable> {
+    fn run(&mut self, mut call: Call, frame: Frame) -> Result<String, Unreadable> {
+        let file = if call.program == "cat" { call.operands("").pop() } else { call.values("-f|--file").next() };
+        if let Some(text) = file.map(|path| self.written(path)).transpose()?.flatten() {
+            call.input = text;
+        }
         self.spend_words(call.args.len() + 1)?;
         self.spend(call.input.len() + call.args.iter().map(String::len).sum::<usize>())?;
         self.builtin(&call);
