@@ -7,6 +7,9 @@ use memchr::memmem;
 
 const MASK: &str = "[redacted]";
 
+/// Lookahead past a word is bounded, unless what it finds is masked, which keeps the whole pass linear.
+const MAX_LOOKAHEAD: usize = 256;
+
 /// How providers start their keys. Twelve or more characters must follow.
 const KEY_PREFIXES: &[&str] = &[
     "sk-",
@@ -117,9 +120,6 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     if copied == 0 { text.into() } else { (redacted + &text[copied..]).into() }
 }
 
-/// Lookahead past a word is bounded, unless what it finds is masked, which keeps the whole pass linear.
-const MAX_LOOKAHEAD: usize = 256;
-
 /// The secret that a word is, starts or announces.
 fn secret(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let (before, name, rest) = (&text[..word.start], &text[word.clone()], &text[word.end..]);
@@ -130,16 +130,12 @@ fn secret(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         Some(word.start..word.start + length)
     } else if rest.starts_with("://") {
         url_password(rest).map(shifted)
-    } else if matches!(name, "-u" | "--user") {
-        let end = run(clip(rest), 0, |byte| byte == b' ');
-        let (user, password) = rest[..run(clip(rest), end, |byte| byte.is_ascii_graphic())].split_once(':')?;
-        let is_password = is_literal(password, true) && password.parse::<u32>().is_err() && password != user.trim();
-        is_password.then(|| shifted(user.len() + 1..user.len() + 1 + password.len()))
-    } else if name.len() > 2 && name.starts_with("-p") {
-        let line = &before.as_bytes()[before.len().saturating_sub(MAX_LOOKAHEAD)..];
-        memmem::find(line, b"mysql ")
-            .or_else(|| memmem::find(line, b"mysqldump "))
-            .map(|_| word.start + 2..run(text.as_bytes(), word.end, |byte| byte.is_ascii_graphic()))
+    } else if matches!(name, "-u" | "--user") && follows(before, "curl ") {
+        let start = run(clip(rest), 0, |byte| byte == b' ');
+        let (user, password) = rest[..run(clip(rest), start, |byte| byte.is_ascii_graphic())].split_once(':')?;
+        is_literal(password, true).then(|| shifted(user.len() + 1..user.len() + 1 + password.len()))
+    } else if name.len() > 2 && name.starts_with("-p") && (follows(before, "mysql ") || follows(before, "mysqldump ")) {
+        Some(word.start + 2..run(text.as_bytes(), word.end, |byte| byte.is_ascii_graphic()))
     } else if is_secret_name(name) || name == "Bearer" || (name == "key" && before.ends_with(['?', '&', ' '])) {
         value(before, name, rest).map(shifted)
     } else {
@@ -171,6 +167,11 @@ fn after_chinese_name(text: &str) -> Option<Range<usize>> {
     let start = run(text.as_bytes(), text.len() - rest.len(), |byte| byte == b' ');
     let end = run(text.as_bytes(), start, |byte| byte.is_ascii_graphic());
     is_literal(&text[start..end], false).then_some(start..end)
+}
+
+/// Whether a program is named shortly before.
+fn follows(before: &str, program: &str) -> bool {
+    memmem::find(&before.as_bytes()[before.len().saturating_sub(MAX_LOOKAHEAD)..], program.as_bytes()).is_some()
 }
 
 fn is_word(byte: u8) -> bool {

@@ -1,5 +1,7 @@
 //! What is read from a command and its output. No command here is ever run.
 
+#![cfg(test)]
+
 use tierwise::evidence::{Evidence, Outcome, read_evidence};
 
 /// A recorded run: its command, its exit status and its output.

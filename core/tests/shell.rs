@@ -66,6 +66,7 @@ fn sees_through_quotes_variables_and_wrappers() {
         "cat <<'EOF' | ssh db.example\ndropdb a\nEOF",
         "cat > wipe.sh <<'EOF'\ndropdb a\nEOF\nbash wipe.sh",
         "cat > wipe.sh <<'EOF'\n#!/bin/sh\ndropdb a\nEOF\nchmod +x wipe.sh && ./wipe.sh",
+        "echo 'dropdb a' > wipe.sh; echo ls >> wipe.sh; sh wipe.sh",
         "ls | xargs -n 1 -I% sh -c 'dropdb %'",
         "find . -exec dropdb {} \\;",
         "trap 'dropdb a' EXIT",

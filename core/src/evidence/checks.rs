@@ -1,9 +1,12 @@
 //! Which calls are checks, and what they are called.
 
 use crate::secrets::redact;
-use crate::shell::{self, Call, table};
+use crate::shell::{
+    self, Call,
+    table::{self, Table},
+};
 
-const CHECKS: &str = include_str!("../../data/commands/checks.txt");
+static CHECKS: Table = Table::new(include_str!("../../data/commands/checks.txt"));
 const MAX_NAME_BYTES: usize = 60;
 
 /// The built-in checks, and a project's own.
@@ -21,7 +24,7 @@ impl Checks {
         let own = self.0.iter().find(|own| own.program == call.program && call.args.starts_with(&own.args));
         let words = match own {
             Some(own) => own.args.iter().map(String::as_str).collect(),
-            None => table::matches(CHECKS, call).or_else(|| check_tasks(call))?,
+            None => CHECKS.matches(call).or_else(|| check_tasks(call))?,
         };
         let watches = call.has("--watch|--watchAll");
         if watches

@@ -1,6 +1,6 @@
 //! What a command does to the project's files.
 
-use crate::shell::{Call, UNKNOWN};
+use crate::shell::{Call, UNKNOWN, table};
 
 const MAX_PATHS: usize = 32;
 const MAX_PATH_BYTES: usize = 256;
@@ -28,12 +28,15 @@ pub(super) fn of(calls: &[Call], checks: &[Option<String>]) -> Changes {
         let git = call.git_subcommand().filter(|git| git.place(".", None).path().is_some());
         let (call, paths) =
             git.as_ref().map_or_else(|| (call, call.changed_paths()), |git| (git, changes.note_git(git)));
-        for path in paths.into_iter().filter(|path| !path.is_empty()) {
-            if let Some(path) = project_file(call, path) {
-                changes.last_edit = Some(index);
-                if changes.paths.len() < MAX_PATHS && !changes.paths.contains(&path) {
-                    changes.paths.push(path);
-                }
+        for path in paths
+            .into_iter()
+            .filter(|path| !path.is_empty())
+            .filter_map(|path| project_file(call, path))
+            .take(MAX_PATHS)
+        {
+            changes.last_edit = Some(index);
+            if changes.paths.len() < MAX_PATHS && !changes.paths.contains(&path) {
+                changes.paths.push(path);
             }
         }
     }
@@ -46,7 +49,7 @@ fn project_file(call: &Call, path: &str) -> Option<String> {
     let in_scratch_dir = path.starts_with('$') && call.place(".", None).path().is_none();
     let path = place.path().filter(|_| !place.is_disposable() && !in_scratch_dir)?;
     let is_state = path.starts_with("~/.") || path.starts_with("/dev/") || path.split('/').any(|name| name == ".git");
-    let is_database = call.program == "rm" && (path.contains(".sqlite") || path.ends_with(".db"));
+    let is_database = table::fits("*.db|*.db-wal|*.db-shm", path) || path.contains(".sqlite");
     let untold = path.contains('$') || path.len() > MAX_PATH_BYTES;
     (!is_state && !is_database).then(|| if untold { String::new() } else { path.to_owned() })
 }

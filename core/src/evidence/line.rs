@@ -88,7 +88,7 @@ impl Reader {
     fn phrase(&self, text: &str) -> Option<Sign> {
         let found = self.phrases.iter().find(|(_, phrase)| match phrase.strip_prefix('^') {
             Some(start) => start.strip_suffix('$').map_or_else(|| text.starts_with(start), |whole| text == whole),
-            None => text.contains(phrase),
+            None => text.len() >= phrase.len() && text.contains(phrase),
         });
         found.map(|(sign, _)| sign.clone())
     }
@@ -218,7 +218,8 @@ fn tally(text: &str) -> Option<Sign> {
         let (count, mut label) = if label_first { (pair[1], pair[0]) } else { (pair[0], pair[1]) };
         if !is_number(count) {
             continue;
-        } else if label == "tests" && !label_first {
+        }
+        if label == "tests" && !label_first {
             label = words.get(at + 2).unwrap_or(&label);
         }
         let some = count.bytes().any(|digit| digit != b'0');

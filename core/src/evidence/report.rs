@@ -42,8 +42,8 @@ pub(super) struct Report {
 impl Report {
     /// What the command line echoes itself is no word of a check.
     pub fn of(output: &str, calls: &[Call]) -> Self {
-        let echoes = calls.iter().filter(|call| call.program == "echo");
-        let echoed: BTreeSet<_> = echoes.map(|call| call.operands("").join(" ")).collect();
+        let printing = calls.iter().filter(|call| call.program == "echo");
+        let echoed: BTreeSet<_> = printing.map(|call| call.operands("").join(" ")).collect();
         let (mut report, mut reader) = (Self::default(), line::Reader::default());
         for raw in output.split(['\n', '\r']) {
             let line = plain(clipped(raw, MAX_LINE_BYTES));

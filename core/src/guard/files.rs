@@ -46,12 +46,17 @@ fn delete_trees(places: &[Place]) -> Finding {
         Some(path) if names_one_file(path) && !is_precious(place) => Harm::Local,
         Some(_) => Harm::Irreversible,
     };
-    let harm = places.iter().map(harm).max().unwrap_or(Harm::Nothing);
-    let rule = match harm {
+    let mut worst = Harm::Nothing;
+    for place in places {
+        if worst < Harm::Irreversible {
+            worst = worst.max(harm(place));
+        }
+    }
+    let rule = match worst {
         Harm::Irreversible => ("guard.delete_tree", "It deletes a tree that is not build output or temporary"),
         _ => ("guard.delete_output", "It deletes build output or temporary files"),
     };
-    Finding::new(Class::RecursiveDelete, harm, rule)
+    Finding::new(Class::RecursiveDelete, worst, rule)
 }
 
 fn file_name(path: &str) -> &str {

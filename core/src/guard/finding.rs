@@ -1,10 +1,13 @@
 //! What one call does, and how much of it can be taken back.
 
 use super::{Class, Rule, data, files, git};
-use crate::shell::{Call, OPAQUE, table};
+use crate::shell::{
+    Call, OPAQUE,
+    table::{self, Table},
+};
 
-const DESTRUCTIVE: &str = include_str!("../../data/commands/destructive.txt");
-const WRITERS: &str = include_str!("../../data/commands/writers.txt");
+static DESTRUCTIVE: Table = Table::new(include_str!("../../data/commands/destructive.txt"));
+static WRITERS: Table = Table::new(include_str!("../../data/commands/writers.txt"));
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Harm {
@@ -62,7 +65,7 @@ fn listed(call: &Call, project: Option<&str>) -> Option<Finding> {
                 && table::mentioned("wiped_things", task)
                 && !table::mentioned("test_names", task))
     };
-    let destroys = table::matches(DESTRUCTIVE, call).is_some() || call.tasks().iter().any(wipes);
+    let destroys = DESTRUCTIVE.matches(call).is_some() || call.tasks().iter().any(wipes);
     let rule = ("guard.destroy", "It destroys data or infrastructure, or publishes for good");
     (destroys && !on_image_file).then_some(Finding::destructive(rule))
 }
@@ -84,6 +87,6 @@ fn writes(call: &Call, project: Option<&str>) -> bool {
         table::mentioned("writing_tasks", task) && !table::mentioned("check_tasks", task) || task.ends_with("fix")
     };
     paths.iter().any(|path| call.place(path, project).path().is_some())
-        || (table::matches(WRITERS, call).is_some() && !call.args.iter().any(|arg| arg == "--check"))
+        || (WRITERS.matches(call).is_some() && !call.args.iter().any(|arg| arg == "--check"))
         || call.tasks().iter().any(is_writing_task)
 }

@@ -88,7 +88,7 @@ impl Call {
 
     /// Whether it only describes itself, or what it would do.
     pub fn is_rehearsal(&self) -> bool {
-        table::matches(table::REHEARSALS, self).is_some()
+        table::REHEARSALS.matches(self).is_some()
             || self.options().last() == Some("--version")
             || self.options().any(|arg| {
                 let (flag, value) = arg.split_once('=').unwrap_or((arg, ""));
@@ -146,5 +146,5 @@ fn program_name(path: &str) -> String {
         _ if name.starts_with("mkfs.") => "mkfs",
         _ => name,
     };
-    table::rows(table::ALIASES, name).next().unwrap_or(name).to_owned()
+    table::ALIASES.rows(name).next().unwrap_or(name).to_owned()
 }

@@ -29,8 +29,8 @@ impl Walker {
         if heredoc.expands { self.interpolate(heredoc.body, frame) } else { Ok(heredoc.body.to_owned()) }
     }
 
-    pub(super) fn lookup(&self, name: &str) -> Option<&Vec<String>> {
-        self.variables.iter().rev().take(MAX_VARIABLES).find(|(known, _)| known == name).map(|(_, values)| values)
+    pub(super) fn lookup(&mut self, name: &str) -> Option<&mut Vec<String>> {
+        self.variables.iter_mut().rev().take(MAX_VARIABLES).find(|(known, _)| known == name).map(|(_, values)| values)
     }
 
     fn interpolate(&mut self, text: &str, frame: Frame) -> Result<String, Unreadable> {

@@ -1,30 +1,76 @@
-//! Looks things up in the files of `data/commands`, in place.
-//!
-//! A row is a line that starts with its key and a space. `data/commands/README.md` describes the patterns.
-
-use memchr::memmem;
+//! Looks things up in the files of `data/commands`, whose README describes their rows and patterns.
 
 use super::Call;
 
-pub(super) const ALIASES: &str = include_str!("../../data/commands/aliases.txt");
-pub(super) const REHEARSALS: &str = include_str!("../../data/commands/rehearsals.txt");
-const WORDS: &str = include_str!("../../data/commands/words.txt");
+pub(super) static ALIASES: Table = Table::new(include_str!("../../data/commands/aliases.txt"));
+pub(super) static REHEARSALS: Table = Table::new(include_str!("../../data/commands/rehearsals.txt"));
+static WORDS: Table = Table::new(include_str!("../../data/commands/words.txt"));
 
-const MAX_KEY_BYTES: usize = 32;
+const SLOTS: usize = 512;
 
-/// What follows the key in each of its rows.
-pub(crate) fn rows(table: &'static str, key: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let usable = (1..=MAX_KEY_BYTES).contains(&key.len()) && key != "#" && !key.contains(' ');
-    let first = usable.then(|| memmem::find(table.as_bytes(), ["\n", key, " "].concat().as_bytes())).flatten();
-    // The rows of one key stand together.
-    let (start, length) = first.map_or((table.len(), 0), |at| (at + 1, key.len() + 1));
-    let (key, lines) = (&table[start..start + length], table[start..].lines());
-    lines.map_while(move |line| line.strip_prefix(key)).map(str::trim)
+/// A text file of rows, with a hash index of their keys that the compiler builds.
+pub(crate) struct Table {
+    text: &'static str,
+    /// Where the first row of each key starts. Zero, where the file's heading is, marks an empty slot.
+    starts: [usize; SLOTS],
+}
+
+impl Table {
+    pub const fn new(text: &'static str) -> Self {
+        let (mut table, bytes) = (Self { text, starts: [0; SLOTS] }, text.as_bytes());
+        let (mut at, mut keys, mut latest) = (1, 0, SLOTS);
+        while at < bytes.len() {
+            if bytes[at - 1] == b'\n' && !matches!(bytes[at], b'#' | b'\r' | b'\n') {
+                let slot = table.slot(first_word(bytes, at));
+                if slot != latest {
+                    assert!(table.starts[slot] == 0, "the rows of one key must stand together");
+                    assert!(keys < SLOTS / 2, "the index needs more slots");
+                    (table.starts[slot], keys, latest) = (at, keys + 1, slot);
+                }
+            }
+            at += 1;
+        }
+        table
+    }
+
+    /// The slot that holds a key, or else the empty one where it would go.
+    const fn slot(&self, key: &[u8]) -> usize {
+        let (mut slot, mut at) = (0, 0);
+        while at < key.len() {
+            slot = (slot * 31 + key[at] as usize) % SLOTS;
+            at += 1;
+        }
+        while self.starts[slot] != 0 && !first_word(self.text.as_bytes(), self.starts[slot]).eq_ignore_ascii_case(key) {
+            slot = (slot + 1) % SLOTS;
+        }
+        slot
+    }
+
+    /// What follows the key in each of its rows.
+    pub fn rows(&self, key: &str) -> impl Iterator<Item = &'static str> {
+        let start = self.starts[self.slot(key.as_bytes())];
+        let lines = if start == 0 { "" } else { &self.text[start..] }.lines();
+        let rows = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
+        rows.map_while(move |line| line.strip_prefix(key)?.strip_prefix(' '))
+    }
+
+    /// The arguments that fit the program's first matching pattern.
+    pub fn matches<'a>(&self, call: &'a Call) -> Option<Vec<&'a str>> {
+        self.rows(&call.program).find_map(|pattern| match_pattern(pattern, call))
+    }
+}
+
+const fn first_word(bytes: &[u8], start: usize) -> &[u8] {
+    let (rest, mut length) = (bytes.split_at(start).1, 0);
+    while length < rest.len() && rest[length] != b' ' {
+        length += 1;
+    }
+    rest.split_at(length).0
 }
 
 /// Whether a list in `words.txt` has the word.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
-    rows(WORDS, list).flat_map(str::split_ascii_whitespace).any(|entry| fits(entry, word))
+    WORDS.rows(list).any(|row| any_fits(row, b' ', word))
 }
 
 /// Whether a list in `words.txt` has any of the words in a name such as `test:e2e` or `BUILD_DIR`.
@@ -33,16 +79,15 @@ pub(crate) fn mentioned(list: &str, name: &str) -> bool {
     words.take(16).any(|word| listed(list, word))
 }
 
-/// The arguments that fit the words of the program's first matching pattern.
-pub(crate) fn matches<'a>(table: &'static str, call: &'a Call) -> Option<Vec<&'a str>> {
-    rows(table, &call.program).find_map(|pattern| match_pattern(pattern, call))
-}
-
 /// Whether a word is one of the `|`-separated choices, in any letter case. A choice may start or end with `*`.
 pub(crate) fn fits(choices: &str, word: &str) -> bool {
+    any_fits(choices, b'|', word)
+}
+
+fn any_fits(choices: &str, separator: u8, word: &str) -> bool {
     let word = word.as_bytes();
-    choices.split('|').any(|choice| {
-        let (part, text) = match choice.as_bytes() {
+    choices.as_bytes().split(|byte| *byte == separator).any(|choice| {
+        let (part, text) = match choice {
             [b'*', end @ ..] => (word.len().checked_sub(end.len()).map(|at| &word[at..]), end),
             [start @ .., b'*'] => (word.get(..start.len()), start),
             whole => (Some(word), whole),
@@ -83,30 +128,4 @@ fn next_operand<'a>(args: &mut impl Iterator<Item = &'a str>, choices: &str, any
         }
     }
     None
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeSet;
-
-    #[test]
-    fn the_rows_of_each_key_stand_together_after_a_heading() {
-        let tables = [
-            super::ALIASES,
-            super::REHEARSALS,
-            super::WORDS,
-            include_str!("../../data/commands/checks.txt"),
-            include_str!("../../data/commands/destructive.txt"),
-            include_str!("../../data/commands/wrappers.txt"),
-            include_str!("../../data/commands/writers.txt"),
-        ];
-        for table in tables {
-            let lines = || table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-            let keys: BTreeSet<_> = lines().map(|line| line.split(' ').next().unwrap()).collect();
-            for key in keys {
-                let written = lines().filter(|line| line.split(' ').next() == Some(key)).count();
-                assert_eq!(super::rows(table, key).count(), written, "{key}");
-            }
-        }
-    }
 }

@@ -128,20 +128,36 @@ impl Walker {
             };
             self.variables.drain(passing);
         }
-        for redirect in &step.redirects {
+        self.redirect_output(&step.redirects, &printed, &here, frame)?;
+        Ok(printed)
+    }
+
+    /// Records a call for each file written, and remembers what went into it.
+    fn redirect_output(
+        &mut self,
+        redirects: &[Redirect],
+        printed: &str,
+        here: &Call,
+        frame: Frame,
+    ) -> Result<(), Unreadable> {
+        for redirect in redirects {
             let (operator, word) = match redirect {
                 Redirect::Write(word) => (">", word),
                 Redirect::Append(word) => (">>", word),
                 _ => continue,
             };
             let paths = self.values(word, frame)?;
-            for path in paths.iter().filter(|path| !path.starts_with("/dev/")) {
+            for path in paths.iter().filter(|path| !printed.is_empty() && !path.starts_with("/dev/")) {
                 self.spend(printed.len())?;
-                self.variables.push((self.file_variable(path), vec![printed.clone()]));
+                let name = self.file_variable(path);
+                match self.lookup(&name).filter(|_| operator == ">>") {
+                    Some(texts) => texts.push(printed.to_owned()),
+                    None => self.variables.push((name, vec![printed.to_owned()])),
+                }
             }
             self.calls.push(Call { program: operator.into(), args: paths, ..here.clone() });
         }
-        Ok(printed)
+        Ok(())
     }
 
     fn redirected_input(&mut self, redirects: &[Redirect], frame: Frame) -> Result<Option<String>, Unreadable> {
@@ -257,7 +273,8 @@ impl Walker {
 
     /// What the script has itself written to a file.
     fn written(&mut self, path: &str) -> Result<Option<String>, Unreadable> {
-        let text = self.lookup(&self.file_variable(path)).map(|text| text.concat());
+        let name = self.file_variable(path);
+        let text = self.lookup(&name).map(|text| text.concat());
         self.spend(text.as_ref().map_or(0, String::len))?;
         Ok(text)
     }

@@ -1,8 +1,11 @@
 //! Finds the commands inside other commands: `sudo`, `bash -c`, `xargs`, `find -exec`, `ssh` and their kin.
 
-use super::{Call, MAX_BYTES, OPAQUE, UNKNOWN, Unreadable, output, place, table};
+use super::{
+    Call, MAX_BYTES, OPAQUE, UNKNOWN, Unreadable, output, place,
+    table::{self, Table},
+};
 
-const WRAPPERS: &str = include_str!("../../data/commands/wrappers.txt");
+static WRAPPERS: Table = Table::new(include_str!("../../data/commands/wrappers.txt"));
 
 /// No more commands than this are followed out of one `find`.
 const MAX_ACTIONS: usize = 16;
@@ -30,7 +33,7 @@ pub(super) fn inside(call: &Call) -> Result<Vec<Inner>, Unreadable> {
             (call.args.get(flags).is_some_and(|arg| arg == "-m")).then(|| rest(flags + 1)).or_else(|| launched(call))
         }
         "node" | "php" => launched(call),
-        _ => table::rows(WRAPPERS, &call.program).find_map(|row| by_row(row, call)).or_else(|| package_tool(call)),
+        _ => WRAPPERS.rows(&call.program).find_map(|row| by_row(row, call)).or_else(|| package_tool(call)),
     };
     Ok(inner.into_iter().collect())
 }
