@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tierwise::event::{Escalation, Gap};
 use tierwise::guard::{Class, Ruling};
-use tierwise::{Audit, CacheTtl, Result, Rung, Timestamp, Tokens};
+use tierwise::wire::Answer;
+use tierwise::{Action, Audit, CacheTtl, Result, Rung, Timestamp, Tokens};
 
 use crate::Places;
 use crate::disk::{self, FORMAT, Folder};
@@ -80,6 +81,30 @@ pub enum Record {
     /// A kind of line from a later release.
     #[serde(other)]
     Unknown,
+}
+
+impl Record {
+    /// What is worth logging in an answer. `judged` and `cache_ttl` come from a route's request.
+    pub(crate) fn all_of(answer: &Answer, judged: bool, cache_ttl: Option<CacheTtl>) -> Vec<Self> {
+        let (own, actions): (_, &[Action]) = match answer {
+            Answer::Route(decision) if decision.rule != "route.unchanged" => {
+                (Some(Self::Route { decision: decision.audit(), judged, cache_ttl }), &decision.actions)
+            }
+            Answer::Observe(observation) => (None, &observation.actions),
+            Answer::Guard(guard) if guard.verdict != Ruling::Pass => {
+                (Some(Self::Guard { verdict: guard.verdict, classes: guard.classes.clone() }), &[])
+            }
+            Answer::Spawn(spawn) => (Some(Self::Spawn { model: spawn.model, denied: spawn.denied }), &[]),
+            _ => (None, &[]),
+        };
+        let of_actions = actions.iter().filter_map(|action| match action {
+            Action::Escalation(escalation) => Some(Self::Escalation(*escalation)),
+            Action::Gap(gap) => Some(Self::Gap(*gap)),
+            Action::Spawn(agent) => Some(Self::Spawn { model: Some(agent.model), denied: false }),
+            _ => None,
+        });
+        own.into_iter().chain(of_actions).collect()
+    }
 }
 
 fn folder(places: &Places) -> PathBuf {

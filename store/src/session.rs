@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tierwise::config::Mode;
 use tierwise::event::{Event, Step};
-use tierwise::guard::Ruling;
 use tierwise::wire::{Answer, Request};
-use tierwise::{Action, Result, State, printable};
+use tierwise::{Result, State, printable};
 
 use crate::disk::{self, Folder};
 use crate::log::{self, Record};
@@ -91,55 +90,28 @@ impl<'a> Session<'a> {
 
     fn answer(self, mut request: Request, state: &mut State, warnings: &mut Vec<String>) -> Answer {
         let (places, config, now) = (self.project.places(), self.project.router().config(), disk::now());
-        let mut records = Vec::new();
-        let (mut judged, mut cache_ttl) = (false, None);
-        match &mut request {
-            Request::Route(route) => {
-                route.state = Some(state.clone());
-                route.now = route.now.or(Some(now));
-                route.learned = noting(learned::load(places, warnings), warnings);
-                (judged, cache_ttl) = (route.judge_replies.is_some(), route.cache_ttl);
-            }
-            Request::Observe(observe) => {
-                observe.state = Some(state.clone());
-                records.extend(self.complete(&mut observe.event));
-            }
-            Request::Guard(guard) => guard.state = Some(state.clone()),
-            Request::Spawn(spawn) => spawn.state = Some(state.clone()),
-            _ => {}
+        let (mut judged, mut cache_ttl, mut records) = (false, None, Vec::new());
+        if let Request::Route(route) = &mut request {
+            route.now = route.now.or(Some(now));
+            route.learned = noting(learned::load(places, warnings), warnings);
+            (judged, cache_ttl) = (route.judge_replies.is_some(), route.cache_ttl);
+        } else if let Request::Observe(observe) = &mut request {
+            records.extend(self.complete(&mut observe.event));
         }
 
-        let answer = self.project.call(request);
-        let (after, actions, record) = match &answer {
-            // The host asks again, on the same state, once the judges have had their say.
-            Answer::Route(decision) if decision.judges.is_some() => return answer,
-            Answer::Route(decision) => {
-                let record = Record::Route { decision: decision.audit(), judged, cache_ttl };
-                (&decision.state, &*decision.actions, (decision.rule != "route.unchanged").then_some(record))
-            }
-            Answer::Observe(observation) => (&observation.state, &*observation.actions, None),
-            Answer::Guard(guard) => {
-                let record = Record::Guard { verdict: guard.verdict, classes: guard.classes.clone() };
-                (&guard.state, &[][..], (guard.verdict != Ruling::Pass).then_some(record))
-            }
-            Answer::Spawn(spawn) => {
-                (&spawn.state, &[][..], Some(Record::Spawn { model: spawn.model, denied: spawn.denied }))
-            }
-            _ => return answer,
-        };
+        let answer = self.project.call(request.with_state(state.clone()));
+        // The host asks again, on the same state, once the judges have had their say.
+        let is_provisional = matches!(&answer, Answer::Route(decision) if decision.judges.is_some());
+        let Some(after) = answer.state().filter(|_| !is_provisional) else { return answer };
         state.clone_from(after);
-        records.extend(record);
-        for action in actions {
-            match action {
-                Action::Escalation(escalation) => {
-                    records.push(Record::Escalation(*escalation));
-                    if config.learning && escalation.step != Step::Effort {
-                        noting(learned::record(places, escalation, now, warnings), warnings);
-                    }
-                }
-                Action::Gap(gap) => records.push(Record::Gap(*gap)),
-                Action::Spawn(agent) => records.push(Record::Spawn { model: Some(agent.model), denied: false }),
-                _ => {}
+        records.extend(Record::all_of(&answer, judged, cache_ttl));
+
+        for record in &records {
+            if let Record::Escalation(escalation) = record
+                && config.learning
+                && escalation.step != Step::Effort
+            {
+                noting(learned::record(places, escalation, now, warnings), warnings);
             }
         }
         if state.mode(config) != Mode::Off {

@@ -150,6 +150,12 @@ impl Layers {
     fn merged(&self, assignments: &[Assignment]) -> Result<Config> {
         let mut root = tree(&self.config);
         for assignment in assignments {
+            // Serde would read a list into a section by position, past the rules on what a project may set.
+            let current = assignment.path.iter().fold(&root, |node, key| &node[key]);
+            if current.is_object() && !assignment.value.is_object() {
+                let message = format!("{}: `{}` is a section, and takes no value", assignment.origin, assignment.key());
+                return Err(Error::new(ErrorCode::InvalidConfig, message));
+            }
             assign(&mut root, assignment);
         }
         let mistake = |key: &str, problem: &str| {

@@ -24,7 +24,7 @@ use crate::optimize::Candidate;
 use crate::switch::{Switch, SwitchRequest, switch_check};
 use crate::{
     Decision, Error, ErrorCode, GuardDecision, GuardRequest, Observation, Result, RouteRequest, Router, SpawnDecision,
-    SpawnRequest, Verdict, text,
+    SpawnRequest, State, Verdict, text,
 };
 
 /// A request larger than this is refused.
@@ -171,6 +171,32 @@ impl Request {
     pub fn parse(json: &[u8]) -> Result<Self> {
         let mut fields = parse_object(json)?;
         Self::new(&take_op(&mut fields)?, fields)
+    }
+
+    /// The same request, as part of a session. An operation that needs no state stays as it is.
+    #[must_use]
+    pub fn with_state(mut self, state: State) -> Self {
+        match &mut self {
+            Self::Route(RouteRequest { state: slot, .. })
+            | Self::Observe(ObserveRequest { state: slot, .. })
+            | Self::Guard(GuardRequest { state: slot, .. })
+            | Self::Spawn(SpawnRequest { state: slot, .. }) => *slot = Some(state),
+            _ => {}
+        }
+        self
+    }
+}
+
+impl Answer {
+    /// The state for the session's next call, if the operation has one.
+    pub const fn state(&self) -> Option<&State> {
+        match self {
+            Self::Route(Decision { state, .. })
+            | Self::Observe(Observation { state, .. })
+            | Self::Guard(GuardDecision { state, .. })
+            | Self::Spawn(SpawnDecision { state, .. }) => Some(state),
+            _ => None,
+        }
     }
 }
 

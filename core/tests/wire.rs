@@ -1,0 +1,59 @@
+//! Bad input on the wire.
+
+use serde_json::Value;
+use tierwise::Router;
+use tierwise::wire::MAX_REQUEST_BYTES;
+
+fn call(request: &str) -> Value {
+    serde_json::from_str(&Router::default().call_json(request.as_bytes())).unwrap_or_default()
+}
+
+#[test]
+fn a_bad_request_gets_a_code_and_a_cause() {
+    let (deep, large) = ("[".repeat(100_000), " ".repeat(MAX_REQUEST_BYTES + 1));
+    let cases = [
+        ("{", "invalid_json", "EOF"),
+        (&deep, "invalid_json", "recursion limit"),
+        (&large, "too_large", "16 MiB"),
+        ("[]", "invalid_request", "expected a JSON object"),
+        (r#"{"prompt": "x"}"#, "invalid_request", "`op`"),
+        (r#"{"op": "rout"}"#, "unknown_op", "`route`"),
+        (r#"{"op": "route"}"#, "invalid_request", "missing field `prompt`"),
+        (r#"{"op": "route", "prompt": "x", "lastReply": ""}"#, "invalid_request", "`last_reply`"),
+        (r#"{"op": "route", "prompt": "x", "files": "a"}"#, "invalid_request", "files: invalid type"),
+        (r#"{"op": "route", "prompt": "x", "now": true}"#, "invalid_request", "now: invalid type"),
+        (r#"{"op": "route", "prompt": "x", "now": 1800000000000}"#, "invalid_request", "not milliseconds"),
+        (r#"{"op": "route", "prompt": "x", "verdict": {"tier": "T9"}}"#, "invalid_request", "verdict.tier"),
+        (r#"{"op": "route", "prompt": "x", "state": {}}"#, "invalid_state", "expected a string"),
+        (r#"{"op": "route", "prompt": "x", "state": "{"}"#, "invalid_state", "damaged"),
+        (r#"{"op": "route", "prompt": "x", "state": "{\"v\":2}"}"#, "invalid_state", "format 2"),
+        (r#"{"op": "observe", "event": {"type": "party"}}"#, "invalid_request", "unknown variant `party`"),
+    ];
+    for (request, code, cause) in cases {
+        let error = &call(request)["error"];
+        assert!(error["code"] == code && error["message"].as_str().unwrap().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn odd_prompts_and_null_fields_route() {
+    for prompt in ["", r"\u0000", r"a\r\nb", r"half \ud83d", "<system-reminder>", "```"] {
+        let request = format!(r#"{{"op": "route", "prompt": "{prompt}", "files": null, "verdict": {{"risks": null}}}}"#);
+        assert!(call(&request)["minimum"].is_string(), "{prompt}");
+    }
+}
+
+#[test]
+fn an_error_never_echoes_much_or_anything_that_drives_a_terminal() {
+    let answer = call(&format!(r#"{{"op": "route", "prompt": "", "\u001b[2J": 1, "files": "{}"}}"#, "x".repeat(99_999)));
+    let message = answer["error"]["message"].as_str().unwrap();
+    assert!(message.len() < 1_000 && !message.contains('\u{1b}'));
+}
+
+#[test]
+fn the_largest_counts_do_not_overflow() {
+    let most = u64::MAX;
+    let usage = format!(r#"{{"type": "usage", "model": "opus", "input": {most}, "cache_read": {most}, "output": {most}}}"#);
+    let state = &call(&format!(r#"{{"op": "observe", "event": {usage}}}"#))["state"];
+    assert!(call(&format!(r#"{{"op": "route", "prompt": "hello", "state": {state}}}"#))["model"].is_string());
+}
