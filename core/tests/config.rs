@@ -51,7 +51,8 @@ fn later_layers_win_and_every_value_knows_its_origin() {
     layers.add_variable("TIERWISE_GUARD", "off").unwrap();
     layers.add_variable("TIERWISE_SWITCH_REQUESTS", "9").unwrap();
     let settings = layers.settings();
-    let of = |key| settings.iter().find(|setting| setting.key == key).map(|it| (it.value.clone(), &*it.origin)).unwrap();
+    let of =
+        |key| settings.iter().find(|setting| setting.key == key).map(|it| (it.value.clone(), &*it.origin)).unwrap();
     assert_eq!(of("checks"), (json!(["a", "b"]), "user, line 2 and project, line 1"));
     assert_eq!(of("code_model"), (json!("haiku"), "preset thrifty"));
     assert_eq!(of("guard.enabled"), (json!(false), "TIERWISE_GUARD"));
@@ -101,7 +102,8 @@ fn a_projects_ask_does_not_soften_a_denial() {
     layers.add_project_toml("project", "guard.git_write = 'ask'").unwrap();
     let mut session = Session { router: Router::new(layers.into_config()).unwrap(), state: json!(null) };
     let mut verdict = |command| {
-        session.call("guard", json!({ "tool": "Bash", "input": { "command": command }, "subagent": true }))["verdict"].clone()
+        session.call("guard", json!({ "tool": "Bash", "input": { "command": command }, "subagent": true }))["verdict"]
+            .clone()
     };
     assert_eq!([verdict("git commit -m x"), verdict("git push")], ["ask", "deny"]);
 }

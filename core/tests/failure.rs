@@ -113,7 +113,8 @@ fn what_is_no_failure_moves_nothing() {
         session.edit("src/list.rs", "x");
         session.run("grep -r FAILED src", "Exit code 1", true);
     };
-    let stories = [before_the_work, missing_program, red_then_green, deliberate_revert, revert_in_one_line, nothing_found];
+    let stories =
+        [before_the_work, missing_program, red_then_green, deliberate_revert, revert_in_one_line, nothing_found];
     for (index, story) in stories.into_iter().enumerate() {
         let mut session = Session::editing("");
         story(&mut session);
@@ -174,7 +175,11 @@ fn a_large_conversation_gets_a_rescue_with_a_brief_free_of_secrets() {
     let builder = action(&answer, "spawn");
     assert_eq!([&answer["model"], &builder["model"], &builder["role"]], ["sonnet", "opus", "builder"]);
     let brief = builder["prompt"].as_str().unwrap();
-    assert!(["Add a limit", "still lists everything", "lists::second", "src/list.rs"].iter().all(|part| brief.contains(part)));
+    assert!(
+        ["Add a limit", "still lists everything", "lists::second", "src/list.rs"]
+            .iter()
+            .all(|part| brief.contains(part))
+    );
     assert!(!brief.contains("Zx81kQ0p") && !session.state.to_string().contains("Zx81kQ0p"));
     session.pass();
     assert_eq!(actions(&session.finish("Fixed.")), ["send_back"]);
@@ -255,7 +260,8 @@ fn three_rescues_teach_a_project_and_age_out() {
 }
 
 fn start(learned: &Value, prompt: &str, now: u64) -> Value {
-    let request = json!({ "prompt": prompt, "verdict": { "tier": "T2", "kind": "debug" }, "learned": learned, "now": now });
+    let request =
+        json!({ "prompt": prompt, "verdict": { "tier": "T2", "kind": "debug" }, "learned": learned, "now": now });
     Session::new("").call("route", request)["model"].clone()
 }
 

@@ -103,7 +103,10 @@ fn an_ineligible_floor_takes_the_strongest_left() {
 fn a_model_whose_window_is_too_small_is_passed_over() {
     let model = |tokens| {
         let request = json!({ "prompt": "x", "verdict": { "tier": "T0" }, "context_tokens": tokens });
-        route_of(&Session::new("catalogue.haiku = 'claude-haiku-4-5'\ncatalogue.sonnet = 'claude-sonnet-5'").call("route", request))
+        route_of(
+            &Session::new("catalogue.haiku = 'claude-haiku-4-5'\ncatalogue.sonnet = 'claude-sonnet-5'")
+                .call("route", request),
+        )
     };
     assert_eq!([model(50_000), model(190_000), model(2_000_000)], ["haiku/-", "sonnet/low", "sonnet/low"]);
 }
@@ -119,7 +122,8 @@ fn another_vendors_models_need_only_data() {
         prices = { input = 0.05, output = 0.2 }
         "#,
     );
-    let answer = session.call("route", json!({ "prompt": "x", "verdict": { "tier": "T0" }, "session_model": "acme/mini-1.5" }));
+    let answer =
+        session.call("route", json!({ "prompt": "x", "verdict": { "tier": "T0" }, "session_model": "acme/mini-1.5" }));
     assert_eq!((route_of(&answer).as_str(), &answer["model_id"]), ("haiku/-", &json!("Acme/Mini-1.5")));
 }
 
@@ -167,7 +171,8 @@ fn continue_keeps_the_route() {
 
 #[test]
 fn a_role_is_final_and_a_pin_is_stronger() {
-    let route = |prompt| Session::new("").call("route", json!({ "prompt": prompt, "role": "explorer" }))["model"].clone();
+    let route =
+        |prompt| Session::new("").call("route", json!({ "prompt": prompt, "role": "explorer" }))["model"].clone();
     assert_eq!([route("drop the users table in production"), route("am:opus look around")], ["haiku", "opus"]);
 }
 
@@ -183,7 +188,8 @@ fn the_judges_get_the_prompt_as_material() {
 
 #[test]
 fn judges_decide_an_unsure_prompt_and_bad_ones_change_nothing() {
-    let judged = |prompt: &str, replies| Session::new("").call("route", json!({ "prompt": prompt, "judge_replies": replies }));
+    let judged =
+        |prompt: &str, replies| Session::new("").call("route", json!({ "prompt": prompt, "judge_replies": replies }));
     let good = json!({ "tier": "```json\n{\"tier\": \"t3\", \"kind\": \"design\"}\n```", "effort": "{\"effort\": \"xhigh\"}" });
     assert_eq!(route_of(&judged(UNCLEAR, good)), "opus/xhigh");
     for bad in [json!({}), json!({ "tier": "Sure! It is T0.", "effort": "}{" }), json!({ "tier": "{\"tier\": 9}" })] {

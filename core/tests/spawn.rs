@@ -31,7 +31,8 @@ fn a_chain_keeps_the_models_that_its_files_name() {
     let models = [0, 1, 2].map(|depth| {
         let (agent, parent) = chain[depth];
         let brief = "rotate the signing keys";
-        spawn(json!({ "prompt": brief, "agent": agent, "parent": parent, "depth": depth, "model": "sonnet" }))["model"].clone()
+        spawn(json!({ "prompt": brief, "agent": agent, "parent": parent, "depth": depth, "model": "sonnet" }))["model"]
+            .clone()
     });
     assert_eq!(models, ["opus", "sonnet", "haiku"]);
     assert_eq!(spawn(json!({ "prompt": "rotate the signing keys", "agent": "runner" }))["effort"], "low");
@@ -51,13 +52,20 @@ fn a_bland_brief_does_not_take_a_risky_tasks_edits_to_a_weak_model() {
     let mut session = with_agents("");
     session.route("Write the migration that splits the orders table");
     let mut model = |prompt| session.call("spawn", json!({ "prompt": prompt, "model": "haiku" }))["model"].clone();
-    assert_eq!([model("Update src/orders.rs to use the new struct"), model("Where is Order defined?")], ["opus", "haiku"]);
+    assert_eq!(
+        [model("Update src/orders.rs to use the new struct"), model("Where is Order defined?")],
+        ["opus", "haiku"]
+    );
 }
 
 #[test]
 fn nesting_stops_at_the_limit() {
-    let denied = |config, depth| with_agents(config).call("spawn", json!({ "prompt": "x", "depth": depth }))["denied"].clone();
-    assert_eq!([denied("", 2), denied("", 3), denied("max_depth = 5", 4), denied("max_depth = 5", 5)], [false, true, false, true]);
+    let denied =
+        |config, depth| with_agents(config).call("spawn", json!({ "prompt": "x", "depth": depth }))["denied"].clone();
+    assert_eq!(
+        [denied("", 2), denied("", 3), denied("max_depth = 5", 4), denied("max_depth = 5", 5)],
+        [false, true, false, true]
+    );
     assert_eq!(spawn(json!({ "prompt": "x", "parent": "summariser" }))["denied"], true);
 }
 

@@ -38,14 +38,16 @@ fn a_bad_request_gets_a_code_and_a_cause() {
 #[test]
 fn odd_prompts_and_null_fields_route() {
     for prompt in ["", r"\u0000", r"a\r\nb", r"half \ud83d", "<system-reminder>", "```"] {
-        let request = format!(r#"{{"op": "route", "prompt": "{prompt}", "files": null, "verdict": {{"risks": null}}}}"#);
+        let request =
+            format!(r#"{{"op": "route", "prompt": "{prompt}", "files": null, "verdict": {{"risks": null}}}}"#);
         assert!(call(&request)["minimum"].is_string(), "{prompt}");
     }
 }
 
 #[test]
 fn an_error_never_echoes_much_or_anything_that_drives_a_terminal() {
-    let answer = call(&format!(r#"{{"op": "route", "prompt": "", "\u001b[2J": 1, "files": "{}"}}"#, "x".repeat(99_999)));
+    let answer =
+        call(&format!(r#"{{"op": "route", "prompt": "", "\u001b[2J": 1, "files": "{}"}}"#, "x".repeat(99_999)));
     let message = answer["error"]["message"].as_str().unwrap();
     assert!(message.len() < 1_000 && !message.contains('\u{1b}'));
 }
@@ -53,7 +55,8 @@ fn an_error_never_echoes_much_or_anything_that_drives_a_terminal() {
 #[test]
 fn the_largest_counts_do_not_overflow() {
     let most = u64::MAX;
-    let usage = format!(r#"{{"type": "usage", "model": "opus", "input": {most}, "cache_read": {most}, "output": {most}}}"#);
+    let usage =
+        format!(r#"{{"type": "usage", "model": "opus", "input": {most}, "cache_read": {most}, "output": {most}}}"#);
     let state = &call(&format!(r#"{{"op": "observe", "event": {usage}}}"#))["state"];
     assert!(call(&format!(r#"{{"op": "route", "prompt": "hello", "state": {state}}}"#))["model"].is_string());
 }
