@@ -97,6 +97,10 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();
     let (mut redacted, mut copied, mut at) = (String::new(), 0, 0);
     while at < bytes.len() {
+        if bytes[at] == b' ' {
+            at += 1;
+            continue;
+        }
         let end = run(bytes, at, is_word);
         let found = match end - at {
             0 => text

@@ -29,7 +29,7 @@ impl Checks {
         let watches = call.has("--watch|--watchAll");
         if watches
             || (call.is_rehearsal() && call.program != "clang-format")
-            || call.args == ["-h"]
+            || call.args.last().is_some_and(|arg| arg == "-h")
             || call.args == ["-V"]
         {
             return None;

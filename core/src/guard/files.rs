@@ -14,7 +14,9 @@ pub(super) fn finding(call: &Call, project: Option<&str>) -> Option<Finding> {
     let changed = || places(call.changed_paths());
     let any_changed = |test: fn(&Place) -> bool| changed().iter().any(test);
     match call.program.as_str() {
-        "rm" if call.has("-r|-R|--recursive") => Some(delete_trees(&changed())),
+        "rm" if call.has("-r|-R|--recursive") || call.args.iter().any(|path| path.contains("**/")) => {
+            Some(delete_trees(&changed()))
+        }
         "rimraf" => Some(delete_trees(&changed())),
         "rsync" if call.options().any(|arg| arg.starts_with("--del")) => Some(delete_trees(&changed())),
         // Whatever program a variable holds, these flags are those of `rm`.
@@ -23,7 +25,7 @@ pub(super) fn finding(call: &Call, project: Option<&str>) -> Option<Finding> {
         }
         "rm" | "unlink" => any_changed(|place| is_precious(place) || is_sweep(place)).then_some(WIPE),
         _ if any_changed(|place| place.path().is_some_and(|path| table::listed("devices", path))) => Some(DEVICE),
-        ">" => any_changed(is_irreplaceable).then_some(WIPE),
+        ">" | "dd" => any_changed(is_irreplaceable).then_some(WIPE),
         "shred" => any_changed(|place| !place.is_disposable()).then_some(WIPE),
         "truncate" if call.values("-s|--size").any(|size| size == "0") => {
             any_changed(|place| !place.is_disposable() || is_system(place)).then_some(WIPE)

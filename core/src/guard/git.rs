@@ -58,7 +58,8 @@ fn local(git: &Call, project: Option<&str>) -> Option<Finding> {
             discards_if(git.overwrites_worktree() && !git.has("--ours|--theirs") && !all_disposable(&operands))
         }
         "switch" => discards_if(git.has("-f|--force|--discard-changes")),
-        "clean" if git.has("-n") => None,
+        "clean" | "rm" | "prune" | "add" | "mv" if git.has("-n") => None,
+        "notes" if action.is_empty() => None,
         "clean" => discards_if(!all_disposable(&operands)),
         "rm" => {
             discards_if(git.has("-f|--force") && git.has("-r") && !git.has("--cached") && !all_disposable(&operands))
@@ -71,10 +72,13 @@ fn local(git: &Call, project: Option<&str>) -> Option<Finding> {
         "filter-branch" | "filter-repo" | "prune" => Some(FORGET),
         "reflog" => matches!(action, "expire" | "delete" | "drop").then_some(FORGET),
         "gc" => Some(if git.values("--prune").any(|age| matches!(age, "now" | "all")) { FORGET } else { WRITE }),
+        "lfs" if operands.starts_with(&["migrate", "import"]) || operands.starts_with(&["migrate", "export"]) => {
+            Some(FORGET)
+        }
         "subtree" | "lfs" if action == "push" => Some(PUSH),
         "branch" | "tag" => {
-            let lists = git.has("-l|--list|--contains|--no-contains|--merged|--no-merged|--points-at|--verify")
-                || (git.program == "branch" && git.has("-a|-r|-v"));
+            let lists = git.has("-l|--list|--contains|--no-contains|--merged|--no-merged|--points-at|--verify|-v")
+                || (git.program == "branch" && git.has("-a|-r"));
             writes_if(
                 git.has("-d|-D|-m|-M|-u|--delete|--set-upstream-to|--unset-upstream")
                     || !(lists || operands.is_empty()),
@@ -88,11 +92,9 @@ fn local(git: &Call, project: Option<&str>) -> Option<Finding> {
         "apply" => writes_if(!git.has("--check|--stat|--numstat|--summary")),
         "symbolic-ref" => writes_if(operands.len() > 1),
         "bisect" => writes_if(!matches!(action, "log" | "visualize")),
-        "add" | "mv" => writes_if(!git.has("-n")),
-        "am" | "cherry-pick" | "commit" | "merge" | "notes" | "pull" | "rebase" | "replace" | "revert"
-        | "sparse-checkout" | "stage" | "subtree" | "update-index" | "update-ref" | "read-tree" | "checkout-index" => {
-            Some(WRITE)
-        }
+        "add" | "mv" | "am" | "cherry-pick" | "commit" | "merge" | "notes" | "pull" | "rebase" | "replace"
+        | "revert" | "sparse-checkout" | "stage" | "subtree" | "update-index" | "update-ref" | "read-tree"
+        | "checkout-index" => Some(WRITE),
         _ => None,
     }
 }

@@ -97,8 +97,14 @@ fn any_fits(choices: &str, separator: u8, word: &str) -> bool {
 }
 
 fn match_pattern<'a>(pattern: &'static str, call: &'a Call) -> Option<Vec<&'a str>> {
+    // A long flag also counts after `--`, as in `cargo fmt -- --check`.
+    let passed_on = |flags: &str| call.args.iter().any(|arg| arg.starts_with("--") && fits(flags, arg));
     let given = |choices: &str| {
-        if choices.starts_with('-') { call.has(choices) } else { call.args.iter().any(|arg| fits(choices, arg)) }
+        if choices.starts_with('-') {
+            call.has(choices) || passed_on(choices)
+        } else {
+            call.args.iter().any(|arg| fits(choices, arg))
+        }
     };
     let (mut args, mut matched, mut anywhere) = (call.args.iter().map(String::as_str), Vec::new(), false);
     for term in pattern.split_ascii_whitespace() {
@@ -106,7 +112,7 @@ fn match_pattern<'a>(pattern: &'static str, call: &'a Call) -> Option<Vec<&'a st
             "." => {}
             ".." => anywhere = true,
             _ if term.starts_with('!') => (!given(&term[1..])).then_some(())?,
-            _ if term.starts_with('-') => matched.push(term.split('|').find(|flag| call.has(flag))?),
+            _ if term.starts_with('-') => matched.push(term.split('|').find(|flag| given(flag))?),
             _ => matched.push(next_operand(&mut args, term, std::mem::take(&mut anywhere))?),
         }
     }

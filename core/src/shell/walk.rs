@@ -165,8 +165,12 @@ impl Walker {
         for redirect in redirects {
             input = Some(match redirect {
                 Redirect::Read(word) => {
-                    let path = self.values(word, frame)?.concat();
-                    self.written(&path)?.unwrap_or_else(|| UNKNOWN.to_owned())
+                    if let [Part::Process(steps)] = &word.0[..] {
+                        self.subshell(steps, frame.captured())?
+                    } else {
+                        let path = self.values(word, frame)?.concat();
+                        self.written(&path)?.unwrap_or_else(|| UNKNOWN.to_owned())
+                    }
                 }
                 Redirect::Text(word) => self.values(word, frame)?.join("\n"),
                 Redirect::Heredoc(index) => self.heredoc(&frame.heredocs[*index], frame)?,

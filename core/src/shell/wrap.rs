@@ -100,6 +100,10 @@ fn by_row(row: &str, call: &Call) -> Option<Inner> {
     if has_trait("detached") {
         host.status = super::Status::Hidden;
     }
+    if let Some(marks) = traits.split(' ').find_map(|word| word.strip_prefix("after=")) {
+        let mark = call.args.iter().position(|arg| table::fits(marks, arg))?;
+        return Some(Inner::Call(host.running(call.args[mark + 1..].iter().cloned())));
+    }
     let words = &call.args[start..];
     let options = traits.split(' ').find(|word| word.starts_with('-'));
     let own =
