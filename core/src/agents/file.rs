@@ -11,7 +11,8 @@ pub const MAX_FILE_BYTES: usize = 1 << 20;
 impl Agent {
     /// Reads an agent file without linting it.
     ///
-    /// `fallback_name` is for a plugin's agent, which takes the name of its file if it declares none.
+    /// `fallback_name` is for a plugin's agent, which takes the name of its file if it declares none, and
+    /// needs no description.
     ///
     /// # Errors
     ///
@@ -35,8 +36,8 @@ pub(super) fn agent(document: &Document<'_>, fallback_name: Option<&str>) -> Res
         let message = format!("Claude Code skips this file: the name {} has a `:` or starts with `-`", quote(name));
         return Err(Problem::error("name.invalid", document.line("name"), message, "name it like `code-reviewer`"));
     }
-    let description =
-        document.text("description").ok_or_else(|| missing(document, "description.missing", "description"))?;
+    let description = document.text("description").or(fallback_name.map(|_| ""));
+    let description = description.ok_or_else(|| missing(document, "description.missing", "description"))?;
     Ok(Agent {
         model: document.text("model").map(str::to_owned),
         effort: document.text("effort").and_then(|effort| effort.parse().ok()),

@@ -63,14 +63,6 @@ impl AgentIndex {
         self.agents.iter().find(|agent| agent.name == name)
     }
 
-    /// The agent that a prompt asks for by name, as in `@agent-reviewer` or "use the reviewer agent".
-    pub fn named_in(&self, prompt: &str) -> Option<&Agent> {
-        if self.agents.is_empty() {
-            return None;
-        }
-        self.agents.get(self.names.asked_for(&excerpt(prompt))?)
-    }
-
     pub(super) fn postings(&self, term: Term) -> &[Posting] {
         self.postings.get(&term).map_or(&[], Vec::as_slice)
     }

@@ -11,6 +11,8 @@ use super::overlap::overlaps;
 use super::problem::{Problem, printable, quote};
 use super::rules::Subject;
 
+const AGENTS: &str = "agents";
+
 /// An agent file, read and linted.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -88,8 +90,8 @@ pub fn lint_agents(files: &[Source]) -> Lint {
         }
     }
 
-    let descriptions: Vec<&str> = agents.iter().map(|(_, loaded)| loaded.agent.description.as_str()).collect();
-    for ((file, loaded), overlap) in agents.iter().zip(overlaps(&descriptions)) {
+    let overlaps = overlaps(agents.iter().map(|(_, loaded)| &loaded.agent));
+    for ((file, loaded), overlap) in agents.iter().zip(overlaps) {
         let Some(overlap) = overlap else { continue };
         let (other_file, other) = &agents[overlap.earlier];
         // The same name in another folder is an override, which is meant to be alike.
@@ -133,5 +135,9 @@ impl Loaded {
 
 /// The path up to its last `agents` folder, within which names must differ.
 fn agents_folder(path: &str) -> &str {
-    path.rfind("agents/").or_else(|| path.rfind("agents\\")).map_or("", |at| &path[..at])
+    let is_separator = |c| matches!(c, '/' | '\\');
+    let is_whole = |&at: &usize| {
+        (at == 0 || path[..at].ends_with(is_separator)) && path[at + AGENTS.len()..].starts_with(is_separator)
+    };
+    path.rmatch_indices(AGENTS).map(|(at, _)| at).find(is_whole).map_or("", |at| &path[..at])
 }

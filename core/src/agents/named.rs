@@ -25,7 +25,8 @@ impl Names {
         let without_plugin = full.clone().filter_map(|(agent, name)| Some((agent, name.rsplit_once(':')?.1)));
         let mut names = Map::default();
         for (agent, name) in full.chain(without_plugin) {
-            names.entry(key(&words(&name.to_lowercase()).collect::<Vec<_>>())).or_insert(agent);
+            let key: String = words(&name.to_lowercase()).flat_map(|word| [word.text, " "]).collect();
+            names.entry(key).or_insert(agent);
         }
         Self(names)
     }
@@ -68,14 +69,16 @@ impl Names {
 
     /// The agent with the longest name that the words start with, and that length.
     fn name_at(&self, words: &[Word<'_>]) -> Option<(usize, usize)> {
-        let is_whole = |&length: &usize| words.get(length).is_none_or(|next| next.gap != "-");
-        let lengths = (1..=words.len().min(MAX_NAME_WORDS)).rev();
-        lengths.filter(is_whole).find_map(|length| Some((*self.0.get(&key(&words[..length]))?, length)))
+        let mut name = String::new();
+        let mut longest = None;
+        for (word, length) in words.iter().zip(1..=MAX_NAME_WORDS) {
+            name.extend([word.text, " "]);
+            if words.get(length).is_none_or(|next| next.gap != "-") {
+                longest = self.0.get(&name).map(|&agent| (agent, length)).or(longest);
+            }
+        }
+        longest
     }
-}
-
-fn key(words: &[Word<'_>]) -> String {
-    words.iter().flat_map(|word| [word.text, " "]).collect()
 }
 
 fn summons(before: &[Word<'_>]) -> bool {

@@ -1,19 +1,20 @@
 //! Finds descriptions so alike that either agent could be chosen.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::agent::Agent;
 use super::index::{ONE, rarity};
-use super::vocabulary::{Term, Vocabulary};
+use super::vocabulary::{Term, Token, Vocabulary};
 use super::words::excerpt;
 
 /// The share of two descriptions, in hundredths of their weight, that must be common to both.
-const MIN_SHARED: u64 = 60;
+const MIN_SHARED: u64 = 55;
 /// Each word is compared with this many earlier users at most, which keeps the work linear.
 const MAX_HOLDERS: usize = 64;
 const MAX_WORDS: usize = 5;
 
-/// An earlier description that another resembles.
+/// An earlier agent that another resembles.
 #[derive(Debug)]
 pub(super) struct Overlap {
     pub earlier: usize,
@@ -21,37 +22,61 @@ pub(super) struct Overlap {
     pub words: Vec<String>,
 }
 
-/// For each description, the earlier one that it most resembles, if any does enough.
-pub(super) fn overlaps(descriptions: &[&str]) -> Vec<Option<Overlap>> {
+/// For each agent, the earlier one that it most resembles, if any does enough.
+pub(super) fn overlaps<'a>(agents: impl Iterator<Item = &'a Agent>) -> Vec<Option<Overlap>> {
     let mut vocabulary = Vocabulary::new();
-    let texts: Vec<String> = descriptions.iter().map(|text| excerpt(text)).collect();
-    let words: Vec<BTreeMap<Term, &str>> = texts
-        .iter()
-        .map(|text| vocabulary.learn(text).iter().filter_map(|token| Some((token.word()?, token.text))).collect())
-        .collect();
+    let profiles: Vec<Profile> = agents.map(|agent| Profile::new(agent, &mut vocabulary)).collect();
     let mut holders: BTreeMap<Term, Vec<usize>> = BTreeMap::new();
-    for (agent, words) in words.iter().enumerate() {
-        for &term in words.keys() {
+    for (agent, profile) in profiles.iter().enumerate() {
+        for &term in profile.words.keys() {
             holders.entry(term).or_default().push(agent);
         }
     }
     // A word that only the pair has is no commoner, for the pair, than one that only one of them has.
-    let weight = |term: &Term| rarity(holders[term].len().max(2), texts.len().max(2));
-    let totals: Vec<u64> = words.iter().map(|words| words.keys().map(weight).sum()).collect();
+    let weight = |term: &Term| rarity(holders[term].len().max(2), profiles.len().max(2));
+    let totals: Vec<u64> = profiles.iter().map(|profile| profile.words.keys().map(weight).sum()).collect();
 
-    let closest = |agent: usize| {
+    let closest = |(agent, profile): (usize, &Profile)| {
         let mut shared: BTreeMap<usize, u64> = BTreeMap::new();
-        for term in words[agent].keys() {
+        for term in profile.words.keys() {
             for &earlier in holders[term].iter().take(MAX_HOLDERS).take_while(|&&other| other < agent) {
                 *shared.entry(earlier).or_default() += weight(term);
             }
         }
-        let share =
-            |(earlier, sum): (usize, u64)| (2 * ONE * sum / (totals[agent] + totals[earlier]).max(1), Reverse(earlier));
-        let (_, Reverse(earlier)) = shared.into_iter().map(share).max().filter(|best| best.0 >= MIN_SHARED)?;
-        let mut common: Vec<_> = words[agent].iter().filter(|(term, _)| words[earlier].contains_key(term)).collect();
+        let shares =
+            shared.into_iter().map(|(other, sum)| (2 * ONE * sum / (totals[agent] + totals[other]).max(1), other));
+        let alike = shares.filter(|&(share, other)| share >= MIN_SHARED && !profile.is_told_from(&profiles[other]));
+        let (_, earlier) = alike.max_by_key(|&(share, other)| (share, Reverse(other)))?;
+        let mut common: Vec<_> =
+            profile.words.iter().filter(|(term, _)| profiles[earlier].words.contains_key(term)).collect();
         common.sort_by_key(|(term, _)| Reverse(weight(term)));
-        Some(Overlap { earlier, words: common.iter().take(MAX_WORDS).map(|(_, word)| (**word).to_owned()).collect() })
+        Some(Overlap { earlier, words: common.iter().take(MAX_WORDS).map(|&(_, word)| word.clone()).collect() })
     };
-    (0..texts.len()).map(closest).collect()
+    profiles.iter().enumerate().map(closest).collect()
+}
+
+struct Profile {
+    /// The telling words of the description, each as it was written.
+    words: BTreeMap<Term, String>,
+    /// The topics that both the name and the description have.
+    speciality: BTreeSet<Term>,
+    /// Every topic of the description.
+    subjects: BTreeSet<Term>,
+}
+
+impl Profile {
+    fn new(agent: &Agent, vocabulary: &mut Vocabulary) -> Self {
+        let (name, description) = (excerpt(&agent.name), excerpt(&agent.description));
+        let (name, description) = (vocabulary.learn(&name), vocabulary.learn(&description));
+        let topics = |tokens: &[Token<'_>]| tokens.iter().flat_map(|token| token.topics()).collect::<BTreeSet<_>>();
+        let telling = description.iter().filter(|token| !token.is_common);
+        let words = telling.filter_map(|token| Some((token.word()?, token.text.to_owned()))).collect();
+        let subjects = topics(&description);
+        Self { words, speciality: &topics(&name) & &subjects, subjects }
+    }
+
+    /// Agents made from one template, one for Rails and one for Django, share most words and are never confused.
+    fn is_told_from(&self, other: &Self) -> bool {
+        !self.speciality.is_subset(&other.subjects) && !other.speciality.is_subset(&self.subjects)
+    }
 }

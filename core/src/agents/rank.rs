@@ -4,23 +4,24 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+use super::agent::Agent;
 use super::index::{AgentIndex, ONE, Posting, rarity};
 use super::vocabulary::{Term, Token};
-use super::words::excerpt;
+use crate::Kind;
+use crate::assess::{Context, Rules, assess};
+use crate::read::{Reading, read};
 
+/// How much of a prompt is read. More would be mostly pasted text, which drowns the request.
+const PROMPT_BYTES: usize = 1024;
 const SHORTLIST: usize = 5;
 const MAX_WORDS: usize = 8;
 
 /// A term that the prompt repeats gains this much each time, twice at most.
 const REPEAT_GAIN: u64 = 70;
 /// The best agent must score this many hundredths of the next.
-const MIN_LEAD: u64 = 115;
+const MIN_LEAD: u64 = 120;
 
-/// How strongly one word of a prompt speaks for an agent.
-const BY_TOPIC: usize = 1;
-const BY_DESCRIPTION: usize = 2;
-const BY_NAME: usize = 3;
-/// More than any one word gives.
+/// As much as two terms of art in a description give.
 const MIN_EVIDENCE: usize = 4;
 
 /// The agents that fit a prompt.
@@ -48,12 +49,21 @@ pub struct Match {
 }
 
 impl AgentIndex {
-    /// Ranks the agents for a prompt, of which the first 2 KiB and the last 1 KiB are read.
+    /// The agent that a prompt asks for by name, as in `@agent-reviewer` or "use the reviewer agent".
+    pub fn named_in(&self, prompt: &str) -> Option<&Agent> {
+        if self.agents.is_empty() {
+            return None;
+        }
+        self.agents.get(self.names.asked_for(&request(&read(prompt, true)))?)
+    }
+
+    /// Ranks the agents for a prompt. Of a long one, 1 KiB is used: its start and end, own words before pastes.
     pub fn rank(&self, prompt: &str) -> Matches {
         if self.agents.is_empty() {
             return Matches::default();
         }
-        let text = excerpt(prompt);
+        let reading = read(prompt, true);
+        let text = request(&reading);
         let mut tokens = self.vocabulary.tokens(&text);
         let mut scores = self.scores(&tokens);
         let named = self.names.asked_for(&text);
@@ -64,7 +74,7 @@ impl AgentIndex {
         tokens.dedup_by_key(|token| token.text);
 
         let best = shortlist(&scores);
-        let pick = named.or_else(|| self.clear_winner(&best, &scores, &tokens));
+        let pick = named.or_else(|| self.clear_winner(&best, &scores, &tokens).filter(|_| is_work(&reading)));
         let describe = |&agent: &usize| Match {
             name: self.agents[agent].name.clone(),
             score: scores[agent],
@@ -97,15 +107,21 @@ impl AgentIndex {
         let leads = best.get(1).is_none_or(|&next| scores[winner] * ONE >= scores[next] * MIN_LEAD);
         let telling = tokens.iter().filter(|token| !token.is_common);
         let evidence: usize = telling.clone().map(|token| self.evidence(winner, token)).sum();
-        (leads && evidence >= MIN_EVIDENCE && 3 * evidence >= 2 * telling.count()).then_some(winner)
+        let is_in_name =
+            |token: &Token<'_>| token.word().and_then(|term| self.posting(term, winner)).is_some_and(|it| it.in_name);
+        // One word alone may be meant in another sense, as "support" usually is.
+        let witnesses = tokens
+            .iter()
+            .filter(|token| if token.is_common { is_in_name(token) } else { self.evidence(winner, token) > 0 });
+        let explains_enough = evidence >= MIN_EVIDENCE && 3 * evidence >= 2 * telling.count();
+        (leads && explains_enough && witnesses.count() > 1).then_some(winner)
     }
 
+    /// How strongly one word speaks for an agent. A term of art counts double.
     fn evidence(&self, agent: usize, token: &Token<'_>) -> usize {
         match token.word().and_then(|term| self.posting(term, agent)) {
-            Some(posting) if posting.in_name => BY_NAME,
-            Some(_) => BY_DESCRIPTION,
-            None if token.topics().any(|term| self.posting(term, agent).is_some()) => BY_TOPIC,
-            None => 0,
+            Some(posting) => (1 + usize::from(posting.in_name)) * (1 + token.topics().take(1).count()),
+            None => usize::from(token.topics().any(|term| self.posting(term, agent).is_some())),
         }
     }
 
@@ -122,11 +138,20 @@ impl AgentIndex {
     }
 }
 
+fn request(reading: &Reading<'_>) -> String {
+    reading.excerpt(PROMPT_BYTES).to_lowercase()
+}
+
+/// Chat and routine actions are quicker done than handed over, whatever words they share with an agent.
+fn is_work(reading: &Reading<'_>) -> bool {
+    !matches!(assess(reading, Context::default(), &Rules::default()).kind, Kind::Chat | Kind::Routine)
+}
+
 /// What a shared term is worth, in hundredths of a shared word.
 fn worth(term: Term) -> u64 {
     match term {
         Term::Word(_) => ONE,
-        Term::Phrase(..) => 60,
+        Term::Phrase(..) => 30,
         Term::Topic(_) => 55,
     }
 }

@@ -137,8 +137,10 @@ impl Subject<'_> {
     fn explorer(&self) -> Option<Problem> {
         let model = self.agent.model.as_deref().unwrap_or("inherit");
         let role = self.role();
-        let only_explores = self.cues.found(Cue::Explores, &role) && !self.cues.found(Cue::Judges, &role);
-        let reads_only = self.agent.is_read_only() || self.agent.tools.is_none();
+        let judges = [Cue::Reviews, Cue::Reasons].iter().any(|&cue| self.cues.found(cue, &role));
+        let only_explores = self.cues.found(Cue::Explores, &role) && !judges;
+        let says_so = || self.cues.found(Cue::ReadsOnly, &excerpt(&format!("{role}. {}", self.agent.description)));
+        let reads_only = self.agent.is_read_only() || (self.agent.tools.is_none() && says_so());
         (only_explores && reads_only && !model.to_lowercase().contains(Rung::Haiku.as_str())).then(|| {
             let runs_on = if model == "inherit" { "the session's model".to_owned() } else { quote(model) };
             let message = format!("this agent only searches and reads, but runs on {runs_on}");
@@ -156,7 +158,7 @@ impl Subject<'_> {
         let is_listed = self.agent.tools.as_ref().is_some_and(|tools| tools.iter().all(|tool| tool != "*"));
         // Most files list no tools. That is reported only where the role is plainly one agent's work.
         let is_suspect =
-            is_listed || [Cue::Explores, Cue::Judges].iter().any(|&cue| self.cues.found(cue, &self.role()));
+            is_listed || [Cue::Explores, Cue::Reviews].iter().any(|&cue| self.cues.found(cue, &self.role()));
         let message = if says(Cue::Leaf) {
             "this agent is told not to delegate, but can spawn others"
         } else if is_suspect && !says(Cue::Delegates) {
@@ -196,7 +198,11 @@ fn misspelt_key(field: &Field<'_>) -> Option<Problem> {
     let written = squeeze(field.key);
     // `allowed-tools` is what skills and commands call it.
     let written = if written == "allowedtools" { "tools" } else { &written };
-    let meant = KEYS.iter().find(|key| squeeze(key) == written || is_near_miss(written, &squeeze(key)))?;
+    // Short words are one letter from too many others: `mode` is no slip for `model`.
+    let is_slip = |key: &str| {
+        key == written || (written.len() > 4 || key.strip_suffix('s') == Some(written)) && is_near_miss(written, key)
+    };
+    let meant = KEYS.iter().find(|key| is_slip(&squeeze(key)))?;
     (*meant != field.key).then(|| {
         let message = format!("Claude Code ignores the key {}", quote(field.key));
         Problem::warning("key.unknown", field.line, message, format!("write `{meant}`"))

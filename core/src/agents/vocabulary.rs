@@ -30,7 +30,7 @@ pub(super) enum Term {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Token<'a> {
     pub text: &'a str,
-    /// Whether any task might use the word.
+    /// Whether any task might use the word, as it might a number or a letter.
     pub is_common: bool,
     stem: Option<Stem>,
     previous: Option<Stem>,
@@ -120,7 +120,9 @@ impl Vocabulary {
             let topics = listed.topics | pair_start.map_or(0, |first| self.pair_topics(first, word.text));
             let stem = stem.filter(|_| !listed.is_stop);
             if !listed.is_stop || topics != 0 {
-                tokens.push(Token { text: word.text, is_common: listed.is_common, stem, previous, topics });
+                let is_label = word.text.len() == 1 || word.text.bytes().all(|byte| byte.is_ascii_digit());
+                let is_common = listed.is_common || is_label;
+                tokens.push(Token { text: word.text, is_common, stem, previous, topics });
             }
             (previous, pair_start) = (stem, listed.starts_pair.then_some(word.text));
         }

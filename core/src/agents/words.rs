@@ -42,7 +42,7 @@ fn ends_clause(gap: &str) -> bool {
     gap != " " && (gap.contains([',', ';', ':', '!', '?', '(', ')', '\n', '—']) || gap.contains(". ") || gap == " - ")
 }
 
-/// A text in lower case, without its middle if it is long: the request stands before or after whatever was pasted.
+/// A text in lower case, without its middle if it is long.
 pub(super) fn excerpt(text: &str) -> String {
     if text.len() <= HEAD_BYTES + TAIL_BYTES {
         return text.to_lowercase();
