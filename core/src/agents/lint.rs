@@ -8,8 +8,9 @@ use super::agent::Agent;
 use super::cues::Cues;
 use super::file;
 use super::overlap::overlaps;
-use super::problem::{Problem, printable, quote};
+use super::problem::{Problem, quote};
 use super::rules::Subject;
+use crate::printable;
 
 const AGENTS: &str = "agents";
 
@@ -120,13 +121,13 @@ impl Loaded {
     }
 
     fn duplicate_of(&self, path: &str) -> Problem {
-        let (name, path) = (quote(&self.agent.name), printable(path.chars()));
+        let (name, path) = (quote(&self.agent.name), printable(path));
         let message = format!("{path} is also named {name}, and Claude Code loads only one of them");
         Problem::error("name.duplicate", self.name_line, message, "rename or remove one")
     }
 
     fn overlap_with(&self, other: &Agent, path: &str, words: &[String]) -> Problem {
-        let (name, path) = (quote(&other.name), printable(path.chars()));
+        let (name, path) = (quote(&other.name), printable(path));
         let message = format!("{name} ({path}) could be chosen instead: both speak of {}", words.join(", "));
         let fix = format!("say when to prefer this agent to {name}, or merge the two");
         Problem::warning("description.overlap", self.description_line, message, fix)

@@ -43,9 +43,9 @@ pub(super) fn overlaps<'a>(agents: impl Iterator<Item = &'a Agent>) -> Vec<Optio
                 *shared.entry(earlier).or_default() += weight(term);
             }
         }
-        let shares =
+        let likeness =
             shared.into_iter().map(|(other, sum)| (2 * ONE * sum / (totals[agent] + totals[other]).max(1), other));
-        let alike = shares.filter(|&(share, other)| share >= MIN_SHARED && !profile.is_told_from(&profiles[other]));
+        let alike = likeness.filter(|&(share, other)| share >= MIN_SHARED && !profile.is_told_from(&profiles[other]));
         let (_, earlier) = alike.max_by_key(|&(share, other)| (share, Reverse(other)))?;
         let mut common: Vec<_> =
             profile.words.iter().filter(|(term, _)| profiles[earlier].words.contains_key(term)).collect();

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use crate::printable;
+
 const MAX_QUOTE_CHARS: usize = 60;
 
 word_enum! {
@@ -52,11 +54,8 @@ impl Problem {
 
 /// Text from a file, cut short and made safe to print, between backticks.
 pub(super) fn quote(text: &str) -> String {
-    let shown = text.chars().take(MAX_QUOTE_CHARS);
-    let more = if text.chars().nth(MAX_QUOTE_CHARS).is_some() { "…" } else { "" };
-    format!("`{}{more}`", printable(shown))
-}
-
-pub(super) fn printable(text: impl Iterator<Item = char>) -> String {
-    text.map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+    match text.char_indices().nth(MAX_QUOTE_CHARS) {
+        Some((end, _)) => format!("`{}…`", printable(&text[..end])),
+        None => format!("`{}`", printable(text)),
+    }
 }

@@ -1,0 +1,109 @@
+//! Finds agent files where Claude Code does.
+
+mod files;
+mod plugins;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tierwise::agents::{Agent, Finding, Lint, Source, lint_agents};
+
+use crate::Places;
+
+/// Whose agent it is, in order of precedence.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Scope {
+    /// From the project's `.claude/agents`.
+    Project,
+    /// From the user's `agents` folder.
+    User,
+    /// From an enabled plugin.
+    Plugin,
+}
+
+/// An agent, and the file that defines it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Found {
+    /// The agent.
+    #[serde(flatten)]
+    pub agent: Agent,
+    /// Whose it is.
+    pub scope: Scope,
+    /// Its file.
+    pub path: String,
+}
+
+/// The agents of one project, as Claude Code would see them.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Discovered {
+    /// The agents that load: the project's, the user's, then the plugins'.
+    #[serde(rename = "agents")]
+    pub loaded: Vec<Found>,
+    /// The agents that give way to another of the same name.
+    pub overridden: Vec<Found>,
+    /// The files that could not be read, or that the host would skip.
+    pub skipped: Vec<Finding>,
+}
+
+impl Discovered {
+    /// The agents that the host would load.
+    pub fn agents(self) -> Vec<Agent> {
+        self.loaded.into_iter().map(|found| found.agent).collect()
+    }
+}
+
+/// Reads the agent files of the project, the user and enabled plugins. A bad file stops nothing else.
+pub fn discover(places: &Places) -> Discovered {
+    let mut skipped = Vec::new();
+    let mut found = Vec::new();
+    for (scope, folder) in own_folders(places) {
+        for Source { path, text } in files::read_all(&folder, &mut skipped) {
+            match Agent::parse(&text, None) {
+                Ok(agent) => found.push(Found { agent, scope, path }),
+                Err(problem) => skipped.push(Finding::new(path, problem)),
+            }
+        }
+    }
+    found.extend(plugins::agents(places, &mut skipped));
+
+    // An earlier scope wins; within a scope, the last file does.
+    let mut winners: BTreeMap<String, (Scope, usize)> = BTreeMap::new();
+    for (position, Found { agent, scope, .. }) in found.iter().enumerate() {
+        let winner = winners.entry(agent.name.clone()).or_insert((*scope, position));
+        if winner.0 == *scope {
+            winner.1 = position;
+        }
+    }
+    let mut discovered = Discovered { skipped, ..Discovered::default() };
+    for (position, found) in found.into_iter().enumerate() {
+        let wins = winners[&found.agent.name].1 == position;
+        if wins { &mut discovered.loaded } else { &mut discovered.overridden }.push(found);
+    }
+    discovered
+}
+
+/// The project's and the user's agent folders, if they exist. A project at home has only one.
+pub fn own_folders(places: &Places) -> Vec<(Scope, PathBuf)> {
+    let (project, user) = (places.project.join(".claude").join("agents"), places.claude.join("agents"));
+    let is_same = project.canonicalize().ok() == user.canonicalize().ok();
+    let folders = [(!is_same).then_some((Scope::Project, project)), Some((Scope::User, user))];
+    folders.into_iter().flatten().filter(|(_, folder)| folder.exists()).collect()
+}
+
+/// Lints files, and the `*.md` files below folders, as one set. Also returns how many files were read.
+pub fn lint(paths: &[impl AsRef<Path>]) -> (Lint, usize) {
+    let mut unreadable = Vec::new();
+    let mut sources: Vec<_> = paths.iter().flat_map(|path| files::read_all(path.as_ref(), &mut unreadable)).collect();
+    // A file that two of the paths lead to would clash with itself.
+    let mut seen = std::collections::BTreeSet::new();
+    sources
+        .retain(|source| seen.insert(std::path::absolute(&source.path).unwrap_or_else(|_| source.path.clone().into())));
+    let mut lint = lint_agents(&sources);
+    lint.findings.splice(0..0, unreadable);
+    (lint, sources.len())
+}
