@@ -22,6 +22,8 @@ pub enum Event {
     Pin(Pin),
     /// The session's model or mode became known, or changed.
     Session(SessionChange),
+    /// The user wrote during a turn, and the host delivered it into that turn.
+    Interjection(Interjection),
     /// A tool ran, in the main agent or a subagent.
     Tool(ToolUse),
     /// The main agent is about to end its turn.
@@ -79,6 +81,20 @@ pub struct Pin {
     pub model: Option<String>,
     /// The effort.
     pub effort: Option<Effort>,
+    /// Give the choice of model back to routing.
+    pub reset_model: bool,
+    /// Give the choice of effort back to routing.
+    pub reset_effort: bool,
+}
+
+/// A prompt that joins the running turn. It can raise the floor or pin, and it ends nothing.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Interjection {
+    /// The prompt, as submitted.
+    pub prompt: String,
 }
 
 /// News of the session itself. What is absent stays as it was.

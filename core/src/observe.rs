@@ -1,11 +1,14 @@
 //! Takes in what happened after the route.
 
+use crate::assess::{Context, assess};
 use crate::config::Mode;
 use crate::event::{Event, Observation, Pin, SessionChange, Usage};
-use crate::state::{Conversation, model_name};
+use crate::floor::{Facts, floor};
+use crate::read::read;
+use crate::state::{Conversation, Pins, model_name};
 use crate::switch::Cache;
 use crate::task::{Task, Tracker};
-use crate::{Router, State};
+use crate::{Choice, Router, State};
 
 impl Router {
     /// Takes an event, and answers with the new state and what the host should do.
@@ -30,6 +33,7 @@ impl Router {
             Event::Pin(pin) => tracker.on_pin(&pin),
             Event::Session(change) => tracker.on_session(&change),
             _ if is_off => {}
+            Event::Interjection(interjection) => self.on_interjection(&mut tracker, &interjection.prompt),
             Event::Tool(tool) => tracker.on_tool(&tool),
             Event::Stop(stop) => tracker.on_stop(&stop),
             Event::AgentStarted(start) => tracker.on_agent_started(&start),
@@ -47,6 +51,21 @@ impl Router {
             reasons,
             state: State(memory),
         }
+    }
+
+    fn on_interjection(&self, tracker: &mut Tracker<'_>, prompt: &str) {
+        let reading = read(prompt, self.config.commands);
+        let (verdict, commands) = (assess(&reading, Context::default(), &self.rules), reading.commands());
+        if commands.reset {
+            tracker.memory.pins = Pins::default();
+        }
+        if let Some(turn) = &mut tracker.memory.turn {
+            turn.fixed =
+                Choice { model: commands.model.or(turn.fixed.model), effort: commands.effort.or(turn.fixed.effort) };
+        }
+        tracker.memory.task.story.hear(&reading, &verdict, None);
+        tracker.raise_floor(floor(&self.config, &verdict, Facts::default()));
+        tracker.follow_pins();
     }
 }
 
@@ -91,8 +110,14 @@ impl Tracker<'_> {
 
     fn on_pin(&mut self, pin: &Pin) {
         let pins = &mut self.memory.pins;
-        pins.model = pin.model.as_deref().map(model_name).or(pins.model.take());
-        pins.effort = pin.effort.or(pins.effort);
+        pins.model = pin.model.as_deref().map(model_name).or(pins.model.take().filter(|_| !pin.reset_model));
+        pins.effort = pin.effort.or(pins.effort.filter(|_| !pin.reset_effort));
+        self.follow_pins();
+    }
+
+    /// Brings a running turn into line with the pins or, where there are none, with the floor.
+    fn follow_pins(&mut self) {
+        self.lift_to_floor();
         let pinned = self.memory.pinned(self.config);
         if let Some(turn) = &mut self.memory.turn {
             turn.route.model = pinned.model.map(|rung| self.config.capped(rung)).or(turn.route.model);

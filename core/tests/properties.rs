@@ -243,8 +243,7 @@ fn the_state_stays_bounded_over_ten_thousand_turns() {
     let mut runner = proptest::test_runner::TestRunner::new(seeded(1));
     let (mut session, mut largest, prompts, steps) = (Session::new(""), 0, prompt().boxed(), step().boxed());
     for turn in 0..12_000 {
-        let mut step =
-            if turn % 5 == 0 { &steps } else { &prompts }.new_tree(&mut runner).unwrap().current();
+        let mut step = if turn % 5 == 0 { &steps } else { &prompts }.new_tree(&mut runner).unwrap().current();
         if let Some(Value::String(prompt)) = step.get_mut("prompt") {
             *prompt = format!("{prompt} {turn}");
         }

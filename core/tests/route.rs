@@ -207,3 +207,20 @@ fn the_audit_form_has_no_text_from_the_prompt() {
     let audit = serde_json::to_string(&decision.audit()).unwrap().to_lowercase();
     assert!(audit.contains("floor.critical") && !["stripe", "acme", "rotate"].iter().any(|word| audit.contains(word)));
 }
+
+#[test]
+fn a_pin_can_be_taken_off_alone() {
+    let mut session = Session::new("");
+    session.observe(json!({ "type": "pin", "model": "opus", "effort": "max" }));
+    session.observe(json!({ "type": "pin", "reset_model": true }));
+    assert_eq!(route_of(&session.ask("x", "T1", "edit")), "sonnet/max");
+}
+
+#[test]
+fn an_interjection_raises_the_turn_and_ends_nothing() {
+    let mut session = Session::editing("");
+    session.edit("src/list.rs", "x");
+    let mut say = |prompt| session.observe(json!({ "type": "interjection", "prompt": prompt }))["model"].clone();
+    assert_eq!([say("thanks"), say("also drop the orders table"), say("am:haiku go on")], ["sonnet", "opus", "haiku"]);
+    assert_eq!(rules(&session.stop()), ["gate.send_back"]);
+}

@@ -97,7 +97,7 @@ fn a_delegating_decision_names_the_agent_and_its_model() {
 #[test]
 fn no_directive_goes_to_a_cheaper_main_agent_or_over_the_users_own_choice() {
     assert_eq!(with_agents("").route(&format!("am:haiku {SEARCH}")).get("directive"), None);
-    let named = with_agents("").route(&format!("am:opus use the runner agent to {SEARCH}"));
+    let named = with_agents("").route(&format!("am:opus {SEARCH}. Use the runner agent."));
     assert_eq!((&named["delegation"]["agent"], named.get("directive")), (&json!("runner"), None));
 }
 

@@ -133,7 +133,7 @@ impl Hook {
                 Event::AgentStarted(AgentStart { id: payload.agent_id.clone()?, agent: payload.agent_type.clone()? })
             }
             ("PostModelSwitch", "command" | "picker") => {
-                Event::Pin(Pin { model: payload.to_model.clone(), effort: None })
+                Event::Pin(Pin { model: payload.to_model.clone(), ..Pin::default() })
             }
             ("SessionStart", "compact") => Event::Compacted,
             ("SessionStart", "clear") => Event::Cleared,

@@ -1,0 +1,163 @@
+//! What is stored: across processes, kills, damage and releases.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod support;
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use support::Home;
+
+fn ask(prompt: &str) -> Value {
+    json!({ "op": "route", "prompt": prompt, "verdict": { "tier": "T1", "kind": "edit" } })
+}
+
+fn observe(event: &Value) -> Value {
+    json!({ "op": "observe", "event": event })
+}
+
+/// A task that fails until its model moves.
+fn failing_task(prompt: &str) -> Vec<Value> {
+    let edit = observe(&json!({ "type": "tool", "tool": "Edit", "input": { "file_path": "src/list.rs" } }));
+    let output = format!("test lists ... FAILED\n{prompt}\ntest result: FAILED. 0 passed; 1 failed");
+    let fail = observe(
+        &json!({ "type": "tool", "tool": "Bash", "input": { "command": "cargo test" }, "output": output, "failed": true }),
+    );
+    let stop = observe(&json!({ "type": "stop", "last_reply": prompt }));
+    vec![ask(prompt), edit, fail.clone(), stop.clone(), fail, stop]
+}
+
+fn files(home: &Home, folder: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(home.path(folder)).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| !path.file_name().unwrap().to_string_lossy().starts_with('.')).collect()
+}
+
+fn log(home: &Home) -> String {
+    fs::read_to_string(home.path("data/log/decisions.jsonl")).unwrap()
+}
+
+#[test]
+fn sixteen_processes_at_once_lose_nothing() {
+    let home = Home::new();
+    home.write("config.toml", "gate = false");
+    std::thread::scope(|scope| {
+        for process in 0..16 {
+            let home = &home;
+            scope.spawn(move || {
+                home.stored("shared", &vec![ask("x"); 5]);
+                // Two tasks of each kind and tier are too few to lift one another before they fail.
+                let mut task = failing_task("x");
+                task[0]["verdict"] = json!({ "tier": (["T1", "T2"][process % 2]), "kind": (["edit", "debug", "review", "routine"][process / 4]) });
+                home.stored(&format!("own-{process}"), &task);
+            });
+        }
+    });
+    let floor = &home.stored("shared", &[ask("drop the users table in production"), ask("x")])[1];
+    assert!(floor["reasons"].to_string().contains("prompt 81 set"), "{floor}");
+    assert_eq!(log(&home).matches(r#""type":"route""#).count(), 16 * 6 + 2);
+    let learned = home.json(&["learned", "--json"], "");
+    assert_eq!(
+        learned["learned"].as_array().unwrap().iter().map(|row| row["failures"].as_u64().unwrap()).sum::<u64>(),
+        16
+    );
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_every_file_whole() {
+    let home = Home::new();
+    home.stored("s", &[ask("drop the users table in production")]);
+    let mut request = ask("x");
+    request["stored"] = json!({ "id": "s" });
+    for answers_read in 1..=20 {
+        let mut child = home.command(&["pipe"]).spawn().unwrap();
+        child.stdin.as_mut().unwrap().write_all(format!("{request}\n").repeat(200).as_bytes()).unwrap();
+        let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+        assert_eq!(answers.by_ref().take(answers_read).count(), answers_read);
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    let answer = &home.stored("s", &[ask("x")])[0];
+    assert_eq!((&answer["model"], &answer["stored"]["warnings"]), (&json!("opus"), &json!([])));
+}
+
+#[test]
+fn half_a_log_line_does_not_swallow_the_next() {
+    let home = Home::new();
+    home.write("data/log/decisions.jsonl", r#"{"v":1,"at":"#);
+    home.stored("s", &[ask("x")]);
+    assert!(log(&home).lines().nth(1).unwrap().parse::<Value>().unwrap()["decision"].is_object());
+}
+
+#[test]
+fn a_damaged_file_is_set_aside_and_reported_once() {
+    let home = Home::new();
+    home.stored("s", &failing_task("x"));
+    for folder in ["data/sessions", "data/learned"] {
+        fs::write(&files(&home, folder)[0], "{\"v\":1,\"da").unwrap();
+    }
+    let answers = home.stored("s", &[ask("x"), ask("x")]);
+    assert_eq!(
+        answers.iter().map(|answer| answer["stored"]["warnings"].as_array().unwrap().len()).collect::<Vec<_>>(),
+        [2, 0]
+    );
+    assert_eq!(answers[0]["model"], "sonnet");
+    assert_eq!(fs::read_to_string(&files(&home, "data/learned")[0]).unwrap(), "{\"v\":1,\"da");
+}
+
+#[test]
+fn a_later_releases_file_is_left_alone() {
+    let home = Home::new();
+    home.stored("s", &[ask("x")]);
+    let file = &files(&home, "data/sessions")[0];
+    fs::write(file, r#"{"v":2,"data":[]}"#).unwrap();
+    assert!(home.stored("s", &[ask("x")])[0]["stored"]["warnings"][0].as_str().unwrap().contains("format 2"));
+    assert_eq!(fs::read_to_string(file).unwrap(), r#"{"v":2,"data":[]}"#);
+}
+
+#[test]
+fn routing_and_guards_go_on_when_nothing_can_be_stored() {
+    let home = Home::new();
+    home.write("data", "a file where the folder should be");
+    let guard = json!({ "op": "guard", "tool": "Bash", "input": { "command": "dropdb shop" } });
+    let answers = home.stored("s", &[ask("x"), guard]);
+    assert_eq!([&answers[0]["model"], &answers[1]["verdict"]], ["sonnet", "ask"]);
+    assert!(answers[0]["stored"]["warnings"][0].is_string());
+}
+
+#[test]
+fn no_secret_reaches_the_disk_and_no_prompt_reaches_the_log() {
+    let home = Home::new();
+    home.stored(
+        "../../s",
+        &failing_task("paginate with ghp_Zx81kQ0pLm4Rt7Vw2Yb5Nc8Hd3Jf6Ag9Qs1Xe and password=hunter2hunter2"),
+    );
+    let session = fs::read_to_string(&files(&home, "data/sessions")[0]).unwrap();
+    assert!(session.contains("paginate") && !session.contains("Zx81kQ0p") && !session.contains("hunter2"));
+    assert!(log(&home).contains("escalation") && !log(&home).contains("paginate"));
+}
+
+#[test]
+fn a_project_learns_lists_and_forgets() {
+    let home = Home::new();
+    for id in ["a", "b", "c"] {
+        home.stored(id, &failing_task("x"));
+    }
+    assert!(home.text(&["learned"], "").contains("starts on opus"));
+    assert_eq!(home.stored("d", &[ask("x")])[0]["rule"], "floor.learned");
+    home.text(&["learned", "--clear"], "");
+    assert_eq!(home.stored("e", &[ask("x")])[0]["model"], "sonnet");
+}
+
+#[test]
+fn gaps_are_summarised_by_kind() {
+    let home = Home::new();
+    let search = json!({ "op": "route", "prompt": "am:opus search the codebase for all authentication patterns" });
+    let stop = observe(&json!({ "type": "stop" }));
+    home.stored("s", &[search.clone(), stop.clone(), search, stop]);
+    let gaps = home.json(&["gaps", "--json"], "");
+    assert!(gaps["kinds"]["search"]["turns"] == 2 && gaps["missed"].as_u64() > Some(0), "{gaps}");
+    assert!(home.text(&["gaps"], "").contains("search"));
+}
