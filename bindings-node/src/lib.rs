@@ -1,1 +1,86 @@
-//! tierwise-node.
+//! The addon behind `index.js`. JSON text crosses the boundary, which is quicker than building objects through Node-API.
+
+#![allow(unsafe_code, reason = "the code that `#[napi]` generates")]
+#![expect(clippy::needless_pass_by_value, reason = "Node-API hands over owned values")]
+#![expect(clippy::missing_errors_doc, reason = "each throws the error of `embed`, with its code")]
+
+use napi::bindgen_prelude::{Either, Uint8Array};
+use napi_derive::napi;
+use tierwise::wire::{self, OPERATIONS};
+use tierwise_store::embed::{self, Embedded, Unfit};
+
+/// The status becomes the `code` of the JavaScript error.
+type Result<T> = napi::Result<T, &'static str>;
+type JsonText = Either<String, Uint8Array>;
+
+fn throw(error: tierwise::Error) -> napi::Error<&'static str> {
+    napi::Error::new(error.code().as_str(), error.message())
+}
+
+/// The version of Tierwise.
+#[napi]
+pub const VERSION: &str = tierwise::VERSION;
+
+/// What `index.js` builds its methods and its checks from, as JSON.
+#[napi]
+pub fn describe() -> String {
+    let operations: Vec<_> = OPERATIONS.iter().map(|operation| (operation.name, operation.positional)).collect();
+    serde_json::json!({ "operations": operations, "maxDepth": embed::MAX_DEPTH, "maxBytes": wire::MAX_REQUEST_BYTES })
+        .to_string()
+}
+
+/// An immutable router.
+#[napi]
+#[derive(Debug)]
+pub struct Engine(Embedded);
+
+#[napi]
+impl Engine {
+    /// Builds a router from its options alone.
+    #[napi(factory)]
+    pub fn create(options: String) -> Result<Self> {
+        wire::parse_object(options.as_bytes()).and_then(Embedded::new).map(Self).map_err(throw)
+    }
+
+    /// Builds a router from the user's and the project's files.
+    #[napi(factory)]
+    pub fn load(options: String) -> Result<Self> {
+        wire::parse_object(options.as_bytes()).and_then(Embedded::load).map(Self).map_err(throw)
+    }
+
+    /// What was left out of the configuration.
+    #[napi]
+    pub fn warnings(&self) -> Vec<String> {
+        self.0.warnings().to_vec()
+    }
+
+    /// Answers a request, or gives `{"error": …}`.
+    #[napi]
+    pub fn call(&self, request: JsonText) -> String {
+        wire::encode(&self.0.call_json(request.as_ref()))
+    }
+}
+
+/// Answers a command hook's payload.
+#[napi]
+pub fn hook(payload: JsonText, options: String) -> Result<String> {
+    wire::parse_object(options.as_bytes()).and_then(|options| embed::hook(payload.as_ref(), options)).map_err(throw)
+}
+
+/// Runs a command hook from standard input to standard output.
+#[napi]
+pub fn run_hook(options: String) -> Result<()> {
+    wire::parse_object(options.as_bytes()).and_then(embed::run_hook).map_err(throw)
+}
+
+/// Throws the shared error for a value that cannot go on the wire. `fault` names a limit, or else a type.
+#[napi]
+pub fn refuse(field: String, fault: String) -> Result<()> {
+    let unfit = match &*fault {
+        "not finite" => Unfit::NotFinite,
+        "too deep" => Unfit::TooDeep,
+        "too large" => Unfit::TooLarge,
+        name => Unfit::Type(name),
+    };
+    Err(throw(unfit.in_field(&field)))
+}

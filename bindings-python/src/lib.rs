@@ -1,1 +1,103 @@
-//! tierwise-python.
+//! `tierwise._native`. The package adds a method to `Router` for each entry of `OPERATIONS`.
+
+mod convert;
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use tierwise::wire;
+use tierwise_store::embed::{self, Embedded};
+
+use crate::convert::{Fields, json_text};
+
+/// A smaller request is answered in well under a millisecond, and taking the GIL back from another thread can take five.
+const RELEASE_GIL_FROM_BYTES: usize = 16 << 10;
+
+pyo3::import_exception!(tierwise, TierwiseError);
+
+#[expect(clippy::needless_pass_by_value, reason = "it is given to `map_err`")]
+fn raise(error: tierwise::Error) -> PyErr {
+    TierwiseError::new_err((error.code().as_str(), error.message().to_owned()))
+}
+
+fn run_sized<T: Send>(py: Python<'_>, bytes: usize, work: impl FnOnce() -> T + Send) -> T {
+    if bytes < RELEASE_GIL_FROM_BYTES { work() } else { py.detach(work) }
+}
+
+/// Routes prompts. It is immutable, can be shared by threads, and reads no file.
+///
+/// The options are `preset`, `config` (a mapping in the shape of the TOML file, or TOML text) and `agents`.
+#[pyclass(frozen, subclass, module = "tierwise")]
+struct Router(Embedded);
+
+#[pymethods]
+impl Router {
+    #[new]
+    #[pyo3(signature = (**options), text_signature = "(*, preset=None, config=None, agents=None)")]
+    fn new(options: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
+        Embedded::new(Fields::of(options)?.map).map(Self).map_err(raise)
+    }
+
+    /// The router that the program would use in `cwd`: the user's and the project's files, variables and agents.
+    #[staticmethod]
+    #[pyo3(signature = (cwd = None, **options))]
+    #[pyo3(text_signature = "(cwd=None, *, config_file=None, preset=None, config=None, agents=None)")]
+    fn load(py: Python<'_>, cwd: Option<&Bound<'_, PyAny>>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
+        let mut options = Fields::of(options)?;
+        cwd.map(|cwd| options.add("cwd", cwd)).transpose()?;
+        py.detach(|| Embedded::load(options.map)).map(Self).map_err(raise)
+    }
+
+    /// What `load` left out of the configuration, and why.
+    #[getter]
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings().to_vec()
+    }
+
+    /// Runs an operation by its name.
+    #[pyo3(signature = (op, **fields))]
+    fn call<'py>(&self, op: &Bound<'py, PyAny>, fields: Option<&Bound<'py, PyDict>>) -> PyResult<Bound<'py, PyAny>> {
+        let mut request = Fields::of(fields)?;
+        request.add("op", op)?;
+        let answer = run_sized(op.py(), request.bytes, || self.0.call(request.map)).map_err(raise)?;
+        Ok(pythonize::pythonize(op.py(), &answer)?)
+    }
+
+    /// Answers a JSON request with one line of JSON, as `tierwise pipe` does. An error is an answer too.
+    fn call_json(&self, request: &Bound<'_, PyAny>) -> PyResult<String> {
+        let text = json_text(request)?;
+        Ok(run_sized(request.py(), text.len(), || wire::encode(&self.0.call_json(&text))))
+    }
+}
+
+/// Answers a command hook's payload with the JSON text to print.
+#[pyfunction]
+#[pyo3(signature = (payload, **options))]
+#[pyo3(text_signature = "(payload, *, features=None, config_file=None, preset=None)")]
+fn hook(payload: &Bound<'_, PyAny>, options: Option<&Bound<'_, PyDict>>) -> PyResult<String> {
+    let (text, options) = (json_text(payload)?, Fields::of(options)?);
+    payload.py().detach(|| embed::hook(&text, options.map)).map_err(raise)
+}
+
+/// Runs a whole command hook, from the process's standard input to its standard output.
+#[pyfunction]
+#[pyo3(signature = (**options), text_signature = "(*, features=None, config_file=None, preset=None)")]
+fn run_hook(py: Python<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<()> {
+    let options = Fields::of(options)?;
+    py.detach(|| embed::run_hook(options.map)).map_err(raise)
+}
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+    use tierwise::wire::OPERATIONS;
+
+    #[pymodule_export]
+    use super::{Router, hook, run_hook};
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        let operations = OPERATIONS.iter().map(|operation| (operation.name, operation.summary, operation.positional));
+        module.add("OPERATIONS", operations.collect::<Vec<_>>())?;
+        module.add("VERSION", tierwise::VERSION)
+    }
+}

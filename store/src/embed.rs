@@ -1,1 +1,182 @@
-//! What the bindings share.
+//! What the Python, Node and C bindings share: options and requests in, answers out, and no panic.
+//!
+//! Options are JSON objects, read like the fields of a request, so every language refuses the same mistakes in the
+//! same words.
+
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use tierwise::agents::Agent;
+use tierwise::config::{Layers, Preset};
+use tierwise::hook::Feature;
+use tierwise::wire::{self, Answer, MAX_REQUEST_BYTES, Request};
+use tierwise::{Error, ErrorCode, Result, Router};
+
+use crate::config::{self, Options};
+use crate::{Places, agents, catch_panic};
+
+/// How many objects and lists may lie inside one another, the request included. It is the JSON parser's limit.
+pub const MAX_DEPTH: usize = 127;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewOptions {
+    preset: Option<Preset>,
+    config: Option<Value>,
+    agents: Option<Vec<Agent>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LoadOptions {
+    cwd: Option<PathBuf>,
+    config_file: Option<PathBuf>,
+    preset: Option<Preset>,
+    config: Option<Value>,
+    agents: Option<Vec<Agent>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct HookOptions {
+    features: Option<Vec<Feature>>,
+    config_file: Option<PathBuf>,
+    preset: Option<Preset>,
+}
+
+/// An immutable router inside another language's process.
+#[derive(Debug)]
+pub struct Embedded {
+    router: Router,
+    warnings: Vec<String>,
+}
+
+impl Embedded {
+    /// Builds a router from `preset`, `config` (an object or TOML text) and `agents`. It reads no file or variable.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::InvalidRequest`] for a bad option, and [`ErrorCode::InvalidConfig`] for a mistake in `config`.
+    pub fn new(options: Map<String, Value>) -> Result<Self> {
+        catch_panic(|| {
+            let NewOptions { preset, config, agents } = wire::from_fields(options)?;
+            let router = build(Layers::default(), config, preset)?;
+            Ok(Self { router: router.with_agents(agents.unwrap_or_default()), warnings: Vec::new() })
+        })
+    }
+
+    /// Builds the router that the program would use in `cwd`, with `config_file` and the options of [`Self::new`] on top.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::new`], [`Places::find`] and [`config::load`].
+    pub fn load(options: Map<String, Value>) -> Result<Self> {
+        catch_panic(|| {
+            let LoadOptions { cwd, config_file, preset, config, agents } = wire::from_fields(options)?;
+            let places = Places::find(cwd.as_deref())?;
+            let loaded = config::load(&places, &Options { file: config_file, ..Options::default() })?;
+            let router = build(loaded.layers, config, preset)?;
+            let agents = agents.unwrap_or_else(|| agents::discover(&places).agents());
+            Ok(Self { router: router.with_agents(agents), warnings: loaded.warnings })
+        })
+    }
+
+    /// What was left out of the configuration, and why.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Runs the operation that the request names in `op`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`wire::take_op`] and [`Request::new`].
+    pub fn call(&self, mut request: Map<String, Value>) -> Result<Answer> {
+        catch_panic(|| Ok(self.router.call(Request::new(&wire::take_op(&mut request)?, request)?)))
+    }
+
+    /// Runs a request that is JSON text.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Request::parse`].
+    pub fn call_json(&self, request: &[u8]) -> Result<Answer> {
+        catch_panic(|| Ok(self.router.call(Request::parse(request)?)))
+    }
+}
+
+fn build(mut layers: Layers, config: Option<Value>, preset: Option<Preset>) -> Result<Router> {
+    match config {
+        None => {}
+        Some(Value::String(toml)) => layers.add_toml("config", &toml)?,
+        Some(Value::Object(values)) => layers.add_json("config", values)?,
+        Some(_) => return Err(Error::new(ErrorCode::InvalidRequest, "config: expected an object or TOML text")),
+    }
+    layers.add_json("preset", preset_layer(preset))?;
+    Router::new(layers.into_config())
+}
+
+fn preset_layer(preset: Option<Preset>) -> Map<String, Value> {
+    preset.map(|preset| ("preset".to_owned(), preset.as_str().into())).into_iter().collect()
+}
+
+impl HookOptions {
+    fn answer(self, payload: &[u8]) -> String {
+        let options = Options { file: self.config_file, values: preset_layer(self.preset), ..Options::default() };
+        crate::hook(payload, self.features.as_deref().unwrap_or(Feature::ALL), &options).to_string()
+    }
+}
+
+/// Answers a command hook's payload with the JSON to print. The options are `features`, `config_file` and `preset`.
+///
+/// # Errors
+///
+/// [`ErrorCode::InvalidRequest`] for a bad option. Any other trouble is answered as [`hook`](crate::hook) does.
+pub fn hook(payload: &[u8], options: Map<String, Value>) -> Result<String> {
+    catch_panic(|| Ok(wire::from_fields::<HookOptions>(options)?.answer(payload)))
+}
+
+/// Runs [`hook`] from the process's standard input to its standard output.
+///
+/// # Errors
+///
+/// Those of [`hook`], and [`ErrorCode::Storage`] if the answer cannot be written.
+pub fn run_hook(options: Map<String, Value>) -> Result<()> {
+    catch_panic(|| {
+        let (options, mut payload) = (wire::from_fields::<HookOptions>(options)?, Vec::new());
+        // What could be read is answered like any broken payload: a prompt goes on, and a guarded call is denied.
+        let _ = io::stdin().take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut payload);
+        let mut output = io::stdout().lock();
+        writeln!(output, "{}", options.answer(&payload))
+            .and_then(|()| output.flush())
+            .map_err(|error| Error::new(ErrorCode::Storage, format!("standard output: {error}")))
+    })
+}
+
+/// Why a value of another language cannot go on the wire. JSON text with the same fault gets the same code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unfit<'a> {
+    /// NaN or an infinity.
+    NotFinite,
+    /// A value of this type, for which JSON has nothing.
+    Type(&'a str),
+    /// Nested past [`MAX_DEPTH`], as a value that contains itself is.
+    TooDeep,
+    /// Larger, as JSON, than [`MAX_REQUEST_BYTES`].
+    TooLarge,
+}
+
+impl Unfit<'_> {
+    /// The error for finding this somewhere in a request's field.
+    pub fn in_field(self, field: &str) -> Error {
+        let invalid = |problem: &str| Error::new(ErrorCode::InvalidJson, format!("{field}: {problem}"));
+        match self {
+            Self::NotFinite => invalid("expected a finite number"),
+            Self::Type(name) => invalid(&format!("JSON has no form for `{name}`")),
+            Self::TooDeep => invalid(&format!("the value contains itself, or nests more than {MAX_DEPTH} deep")),
+            Self::TooLarge => wire::too_large(),
+        }
+    }
+}

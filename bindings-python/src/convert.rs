@@ -1,0 +1,153 @@
+//! Python values as JSON values, with the wire's types and limits: a bool is no number, and a string is no list.
+
+use std::borrow::Cow;
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
+use serde_json::{Map, Number, Value};
+use tierwise::wire::MAX_REQUEST_BYTES;
+use tierwise_store::embed::{MAX_DEPTH, Unfit};
+
+use crate::raise;
+
+/// The fields of a request, and their size as compact JSON.
+pub(crate) struct Fields {
+    pub map: Map<String, Value>,
+    pub bytes: usize,
+}
+
+impl Fields {
+    pub(crate) fn of(keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
+        let mut fields = Self { map: Map::new(), bytes: "{".len() };
+        for (name, value) in keywords.into_iter().flatten() {
+            fields.add(&text(name.cast()?)?, &value)?;
+        }
+        Ok(fields)
+    }
+
+    pub(crate) fn add(&mut self, field: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        let mut reader = Reader { field, bytes: &mut self.bytes };
+        reader.count(quoted_len(field) + ":,".len())?;
+        self.map.insert(field.to_owned(), reader.value(value, 1)?);
+        Ok(())
+    }
+}
+
+/// Reads one field. It counts as it goes, so a list that holds the same list many times over is refused early.
+struct Reader<'a> {
+    field: &'a str,
+    bytes: &'a mut usize,
+}
+
+impl Reader<'_> {
+    fn refuse(&self, unfit: Unfit<'_>) -> PyErr {
+        raise(unfit.in_field(self.field))
+    }
+
+    fn count(&mut self, bytes: usize) -> PyResult<()> {
+        *self.bytes += bytes;
+        if *self.bytes > MAX_REQUEST_BYTES { Err(self.refuse(Unfit::TooLarge)) } else { Ok(()) }
+    }
+
+    /// `depth` is the number of objects and lists around the value.
+    fn value(&mut self, value: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
+        if let Ok(string) = value.cast::<PyString>() {
+            self.string(string).map(Value::String)
+        } else if value.is_none() {
+            self.literal(Value::Null)
+        } else if let Ok(flag) = value.cast::<PyBool>() {
+            self.literal(flag.is_true().into())
+        } else if value.is_instance_of::<PyInt>() || value.is_instance_of::<PyFloat>() {
+            self.literal(number(value).ok_or_else(|| self.refuse(Unfit::NotFinite))?.into())
+        } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
+            self.list(value, depth + 1)
+        } else if let Ok(mapping) = value.cast::<PyMapping>() {
+            self.object(mapping, depth + 1)
+        } else if let Some(path) = path(value)? {
+            self.string(&path).map(Value::String)
+        } else {
+            Err(self.refuse(Unfit::Type(&value.get_type().name()?.to_string_lossy())))
+        }
+    }
+
+    fn literal(&mut self, value: Value) -> PyResult<Value> {
+        self.count(value.to_string().len())?;
+        Ok(value)
+    }
+
+    fn string(&mut self, string: &Bound<'_, PyString>) -> PyResult<String> {
+        if string.code_point_len()? > MAX_REQUEST_BYTES {
+            return Err(self.refuse(Unfit::TooLarge));
+        }
+        let text = text(string)?;
+        self.count(quoted_len(&text))?;
+        Ok(text.into_owned())
+    }
+
+    /// Counts the brackets and commas of a list or an object.
+    fn open(&mut self, items: usize, depth: usize) -> PyResult<()> {
+        if depth > MAX_DEPTH { Err(self.refuse(Unfit::TooDeep)) } else { self.count(items.max(1) + 1) }
+    }
+
+    fn list(&mut self, list: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
+        self.open(list.len()?, depth)?;
+        list.try_iter()?.map(|item| self.value(&item?, depth)).collect()
+    }
+
+    fn object(&mut self, mapping: &Bound<'_, PyMapping>, depth: usize) -> PyResult<Value> {
+        self.open(mapping.len()?, depth)?;
+        let entries = mapping.items()?.into_iter().map(|entry| {
+            let (key, value): (Bound<'_, PyAny>, Bound<'_, PyAny>) = entry.extract()?;
+            let Ok(key) = key.cast::<PyString>() else {
+                return Err(self.refuse(Unfit::Type(&format!("{} key", key.get_type().name()?))));
+            };
+            self.count(":".len())?;
+            Ok((self.string(key)?, self.value(&value, depth)?))
+        });
+        entries.collect()
+    }
+}
+
+/// An integer past 64 bits becomes a float, as it does in JSON text.
+fn number(value: &Bound<'_, PyAny>) -> Option<Number> {
+    let whole = || value.extract::<u64>().map(Number::from).or_else(|_| value.extract::<i64>().map(Number::from)).ok();
+    value.is_instance_of::<PyInt>().then(whole).flatten().or_else(|| Number::from_f64(value.extract().ok()?))
+}
+
+fn path<'py>(value: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyString>>> {
+    let Some(method) = value.getattr_opt(intern!(value.py(), "__fspath__"))? else { return Ok(None) };
+    Ok(method.call0()?.cast_into().ok())
+}
+
+/// A lone surrogate becomes one U+FFFD, and two that make a pair become their character, as on the wire.
+fn text<'a>(string: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
+    string.to_cow().or_else(|_| {
+        let units = string.call_method1("encode", ("utf-16-le", "surrogatepass"))?;
+        Ok(Cow::Owned(units.call_method1("decode", ("utf-16-le", "replace"))?.extract()?))
+    })
+}
+
+fn quoted_len(text: &str) -> usize {
+    let escaped = |byte| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 2,
+        0..0x20 => 6,
+        _ => 1,
+    };
+    text.bytes().map(escaped).sum::<usize>() + 2
+}
+
+/// JSON text from a `str` or `bytes` as it is, or from a mapping that was parsed already.
+pub(crate) fn json_text<'a>(value: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, [u8]>> {
+    if let Ok(bytes) = value.cast::<PyBytes>() {
+        Ok(bytes.as_bytes().into())
+    } else if let Ok(string) = value.cast::<PyString>() {
+        Ok(text(string)?.into_owned().into_bytes().into())
+    } else if let Ok(mapping) = value.cast::<PyMapping>() {
+        let dict = PyDict::from_sequence(mapping.items()?.as_any())?;
+        Ok(Value::Object(Fields::of(Some(&dict))?.map).to_string().into_bytes().into())
+    } else {
+        Err(PyTypeError::new_err(format!("expected str, bytes or a mapping, not {}", value.get_type().name()?)))
+    }
+}
