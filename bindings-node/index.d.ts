@@ -168,18 +168,6 @@ export interface Operations {
   lint_agents: { request: LintAgentsRequest; answer: Lint };
 }
 
-/** What a host is able to do. */
-export interface Abilities {
-  /** Start an agent and report its answer. */
-  agents?: boolean | null | undefined;
-  /** Set the main agent's effort. */
-  effort?: boolean | null | undefined;
-  /** Call the judges. */
-  judges?: boolean | null | undefined;
-  /** Set the main agent's model. */
-  model?: boolean | null | undefined;
-}
-
 /** Block the stop, and give the main agent this message. */
 export interface SendBackAction {
   type: "send_back";
@@ -311,6 +299,419 @@ export interface AgentFile {
   problems: Array<Problem>;
 }
 
+/** An agent to start. */
+export interface Assignment {
+  /** Its job. */
+  role: Role;
+  /** The name of the plugin's agent for that job. */
+  agent: string;
+  /** Its model, which is final. */
+  model: Rung;
+  /** That model's id. */
+  model_id: string;
+  /** Its effort. */
+  effort: Effort | null;
+  /** Its brief. */
+  prompt: string;
+}
+
+/** Who settled a model or an effort, weakest first. */
+export type Authority = "optimizer" | "floor" | "role" | "session" | "command";
+
+/** One step of an explanation. */
+export interface Reason {
+  /** A stable id, such as `floor.critical`. */
+  rule: string;
+  /** What the rule found. It never holds the user's text, and its wording may change. */
+  text: string;
+  /** The user's words that caused it. */
+  words?: Array<string>;
+}
+
+/** The optimizer's pick, before pins and the switch check. */
+export interface Candidate {
+  /** The cheapest eligible model; null when none is eligible. */
+  model: Rung | null;
+  /** That model's effort. */
+  effort: Effort | null;
+  /** The weakest model that eligibility and floors allow. */
+  minimum: Rung;
+  /** The models that are available, under the cap and large enough, weakest first. */
+  eligible: Array<Rung>;
+  /** Why, in order. */
+  reasons: Array<Reason>;
+}
+
+/** An area in which a change is risky. */
+export type Category = "security" | "credentials" | "migration" | "destructive" | "concurrency" | "contract" | "payments" | "sensitive_data" | "production";
+
+/** A model and an effort. Either may be left open. */
+export interface Choice {
+  /** The model's rung. */
+  model: Rung | null;
+  /** The effort. */
+  effort: Effort | null;
+}
+
+/** A sort of shell command. */
+export type Class = "git_write" | "recursive_delete" | "destructive" | "check";
+
+/** One signal of the score. */
+export interface Points {
+  /** What was found. */
+  reason: Reason;
+  /** What it adds to the score; 0 for a rule that overrules the score. */
+  points: number;
+}
+
+/** Whether a task should go to a subagent. */
+export interface Delegation {
+  /** The sum of the points. */
+  score: number;
+  /** Whether to delegate. */
+  delegate: boolean;
+  /** The subagent's model, when the task is delegated. */
+  model: Rung | null;
+  /** From 1 to 10, by the tier and the breadth of the work. */
+  complexity: number;
+  /** The agent that fits the task, if one does. */
+  agent: string | null;
+  /** Each signal, then whatever overrules their sum. */
+  points: Array<Points>;
+}
+
+/** Two calls to make side by side. They share the model and the prompt, and differ in the system prompt. */
+export interface JudgeRequests {
+  /** The rung to call. */
+  model: Rung;
+  /** The id on that rung. */
+  model_id: string;
+  /** How long to wait for both. */
+  deadline_ms: number;
+  /** The user message of both calls. */
+  prompt: string;
+  /** The system prompt of the judge that rates effort. */
+  effort: string;
+  /** The system prompt of the judge that rates tier and need. */
+  tier: string;
+}
+
+/** How much of a decision is applied. */
+export type Mode = "on" | "effort-only" | "subagents-only" | "shadow" | "off";
+
+/** How much harm a mistake could do. */
+export type Risk = "none" | "elevated" | "critical";
+
+/** What a session remembers. Opaque: pass it to the next call as it came. */
+export type State = string;
+
+/** Where a prompt goes, and why. */
+export interface Decision {
+  /** The model to use. Null leaves the host's choice. */
+  model: Rung | null;
+  /** That model's id. */
+  model_id: string | null;
+  /** The effort to use. Null leaves the host's choice. */
+  effort: Effort | null;
+  /** The route as decided, also where the mode or the host keeps it from being applied. */
+  recommended: Choice;
+  /** The weakest model that eligibility and floors allow. Only a pin goes under it. */
+  minimum: Rung;
+  /** Whether the running model stays because a switch would waste the cache. */
+  held: boolean;
+  /** The size of the work. */
+  tier: Tier;
+  /** The sort of work. */
+  kind: Kind;
+  /** Whether the tier can be trusted. */
+  sure: boolean;
+  /** The risk of the task that the prompt belongs to. */
+  risk: Risk;
+  /** That task's risky areas. */
+  risks: Array<Category>;
+  /** Whether the work should go to a subagent. */
+  delegation: Delegation;
+  /** Why, in the order of the stages. */
+  reasons: Array<Reason>;
+  /** The rule, among `reasons`, that did most to settle the route. */
+  rule: string;
+  /** The mode in force. */
+  mode: Mode;
+  /** The version of Tierwise. */
+  version: string;
+  /** A fingerprint of the configuration. */
+  config: string;
+  /** The state for the session's next call. */
+  state: State;
+  /** What else the host should do. */
+  actions?: Array<Action>;
+  /** A note for the model to read beside the prompt. */
+  directive?: string | null;
+  /** Calls to make before routing again with the same state and `judge_replies`. This decision stands without them. */
+  judges?: JudgeRequests | null;
+  /** The prompt without its `am:` commands, if it had any. */
+  prompt?: string | null;
+}
+
+/** What went wrong, as a stable code. */
+export type ErrorCode = "invalid_json" | "invalid_request" | "unknown_op" | "invalid_state" | "invalid_config" | "too_large" | "storage" | "internal";
+
+/** One step up the ladder. */
+export interface Escalation {
+  /** What rose. */
+  step: Step;
+  /** The evidence. */
+  sign: Sign;
+  /** The model that works on the task now. */
+  model: Rung;
+  /** Its effort. */
+  effort: Effort | null;
+  /** The sort of task. */
+  kind: Kind;
+  /** The size of the task. */
+  tier: Tier;
+}
+
+/** How a check ended. */
+export type Outcome = "pass" | "fail" | "environment" | "unknown";
+
+/** What one shell command shows. */
+export interface Evidence {
+  /** A short name of the checks that it runs, such as `cargo test`, whatever their flags and pipes. */
+  check: string | null;
+  /** How those checks ended. */
+  outcome: Outcome;
+  /** Up to 16 names of what failed, sorted, that stay the same while the fault does. */
+  failures: Array<string>;
+  /** At most 300 bytes on what failed, without secrets or escape codes. */
+  summary: string;
+  /** Up to 32 project files that it changes. An empty string stands for a path that cannot be told. */
+  edits: Array<string>;
+  /** Whether it edits after its last check. */
+  edits_after_check: boolean;
+  /** Whether it puts earlier code back on purpose, as `git stash` does. */
+  reverts: boolean;
+  /** Whether it brings stashed work back. */
+  restores: boolean;
+}
+
+/** A problem, and the file that has it. */
+export interface Finding {
+  /** The path, as it was given. */
+  path: string;
+  /** A stable id, such as `description.when`. */
+  rule: string;
+  /** How much it matters. */
+  severity: Severity;
+  /** Where it is, counted from 1. */
+  line: number;
+  /** What is wrong. Control characters from the file are escaped, and the wording may change. */
+  message: string;
+  /** What to do about it. */
+  fix: string;
+}
+
+/** A lower bound on a route. */
+export interface Floor {
+  /** The weakest model, if there is a floor. */
+  model: Rung | null;
+  /** The least effort, if there is a floor. */
+  effort: Effort | null;
+  /** The risk behind it. */
+  risk: Risk;
+  /** The risky areas. */
+  risks: Array<Category>;
+  /** Why, in order. */
+  reasons: Array<Reason>;
+}
+
+/** A turn that should have delegated and did not. */
+export interface Gap {
+  /** The sort of work. */
+  kind: Kind;
+  /** The model that the subagent would have used. */
+  model: Rung;
+  /** The estimated cost of not delegating. */
+  missed: Money;
+  /** Whether the estimate rests on this turn's usage, and not on a typical turn. */
+  measured: boolean;
+}
+
+/** What a guard answers, mildest first. */
+export type Ruling = "pass" | "ask" | "deny";
+
+/** The guards' answer. It is never "allow": with no objection, the host's permissions decide. */
+export interface GuardDecision {
+  /** What to do with the call. */
+  verdict: Ruling;
+  /** What the command does. */
+  classes: Array<Class>;
+  /** The model for the main agent's next request, which a denial may have raised. Null leaves the host's choice. */
+  model: Rung | null;
+  /** That model's id. */
+  model_id: string | null;
+  /** Why, in order. */
+  reasons: Array<Reason>;
+  /** The state for the session's next call. */
+  state: State;
+}
+
+/** Seconds since the Unix epoch. A fraction is accepted and dropped. */
+export type Timestamp = number;
+
+/** One task that needed a stronger model than it started on. */
+export interface Lesson {
+  /** The sort of task. */
+  kind: Kind;
+  /** Its size. */
+  tier: Tier;
+  /** The model that it moved to. */
+  model: Rung;
+  /** When. */
+  at: Timestamp;
+}
+
+/** A project's recent lessons. */
+export interface Learned {
+  /** The lessons, oldest first. */
+  lessons: Array<Lesson>;
+}
+
+/** What is wrong with a set of agent files. */
+export interface Lint {
+  /** In the order of the files, then of their lines. */
+  findings: Array<Finding>;
+}
+
+/** An agent that has something in common with a prompt. */
+export interface Match {
+  /** The agent's name. */
+  name: string;
+  /** Higher is better. Scores compare only within one answer. */
+  score: number;
+  /** The prompt's words that matched, in lower case, strongest first. */
+  words: Array<string>;
+}
+
+/** The agents that fit a prompt. */
+export interface Matches {
+  /** Up to five agents, best first. */
+  matches: Array<Match>;
+  /** The agent that the prompt asks for by name, or else the best if it fits well and clearly leads. */
+  pick: string | null;
+}
+
+/** Where the task's changes stand. */
+export type Status = "clear" | "unverified" | "failing" | "verified";
+
+/** Where the `am:run` workflow stands. */
+export type Stage = "discover" | "plan" | "build" | "verify" | "review" | "done" | "exhausted";
+
+/** The answer to an event. */
+export interface Observation {
+  /** The model for the main agent's next request. Null leaves the host's choice. */
+  model: Rung | null;
+  /** That model's id. */
+  model_id: string | null;
+  /** The effort for that request. Null leaves the host's choice. */
+  effort: Effort | null;
+  /** What the host should do, in order. */
+  actions: Array<Action>;
+  /** Where the task's changes stand. */
+  status: Status;
+  /** Where the task's workflow stands, if it has one. */
+  workflow: Stage | null;
+  /** Why, in order. */
+  reasons: Array<Reason>;
+  /** The state for the session's next call. */
+  state: State;
+}
+
+/** The winning claims. */
+export interface Resolution {
+  /** The model, under the cap. */
+  model: Rung | null;
+  /** The effort. */
+  effort: Effort | null;
+  /** Who settled the model. */
+  model_by: Authority;
+  /** Who settled the effort. */
+  effort_by: Authority;
+  /** Why, in order. */
+  reasons: Array<Reason>;
+}
+
+/** Whether a subagent starts, and on what. */
+export interface SpawnDecision {
+  /** Whether the spawn must be refused. The last reason says why. */
+  denied: boolean;
+  /** The model to use. Null leaves the host's choice. */
+  model: Rung | null;
+  /** That model's id. */
+  model_id: string | null;
+  /** The effort to use. Null leaves the host's choice. */
+  effort: Effort | null;
+  /** The new subagent's depth. */
+  depth: number;
+  /** Why, in order. */
+  reasons: Array<Reason>;
+  /** The state for the session's next call. */
+  state: State;
+}
+
+/** How a prompt relates to the conversation before it. */
+export type Stance = "ask" | "new_task" | "go_ahead" | "refusal" | "continue";
+
+/** The outcome of the switch check. */
+export interface Switch {
+  /** The model to use. */
+  model: Rung;
+  /** Whether the running model stays in place of the target. */
+  held: boolean;
+  /** What the target would save over the coming requests. */
+  saving: Money;
+  /** What the switch would cost in cache writes, the way back included. */
+  rewrite: Money;
+  /** Why. */
+  reasons: Array<Reason>;
+}
+
+/** The size, kind and risk of the work that a prompt starts. It never depends on the running model. */
+export interface Verdict {
+  /** The size of the work; the best guess when not `sure`. */
+  tier: Tier;
+  /** The sort of work. */
+  kind: Kind;
+  /** The model that the work calls for, before floors and presets. */
+  need: Rung;
+  /** The effort that a judge or the caller asked for. Without one, the model's own for the tier applies. */
+  effort: Effort | null;
+  /** Whether the tier can be trusted. An unsure verdict never leads to a cheap route. */
+  sure: boolean;
+  /** How the prompt relates to the conversation. */
+  stance: Stance;
+  /** Whether the prompt says that the last work is wrong. */
+  complaint: boolean;
+  /** The risk of what the prompt asks for or approves. */
+  risk: Risk;
+  /** The risky areas that it changes, in the order of `Category`. */
+  risks: Array<Category>;
+  /** Why, in order. */
+  reasons: Array<Reason>;
+}
+
+/** What a host is able to do. */
+export interface Abilities {
+  /** Start an agent and report its answer. */
+  agents?: boolean | null | undefined;
+  /** Set the main agent's effort. */
+  effort?: boolean | null | undefined;
+  /** Call the judges. */
+  judges?: boolean | null | undefined;
+  /** Set the main agent's model. */
+  model?: boolean | null | undefined;
+}
+
 /** A subagent, as the frontmatter of its file defines it. */
 export interface AgentInput {
   /** The name by which it is spawned. A plugin's agents are named `plugin:name`. */
@@ -336,9 +737,6 @@ export interface JudgeReplies {
   /** The text of the tier judge's reply. */
   tier?: string | null | undefined;
 }
-
-/** An area in which a change is risky. */
-export type Category = "security" | "credentials" | "migration" | "destructive" | "concurrency" | "contract" | "payments" | "sensitive_data" | "production";
 
 /** Parts of a verdict that come from outside: from a judge, or from a caller with a classifier of its own. */
 export interface Opinion {
@@ -372,25 +770,6 @@ export interface AssessRequest {
   verdict?: Opinion | null | undefined;
 }
 
-/** An agent to start. */
-export interface Assignment {
-  /** Its job. */
-  role: Role;
-  /** The name of the plugin's agent for that job. */
-  agent: string;
-  /** Its model, which is final. */
-  model: Rung;
-  /** That model's id. */
-  model_id: string;
-  /** Its effort. */
-  effort: Effort | null;
-  /** Its brief. */
-  prompt: string;
-}
-
-/** Who settled a model or an effort, weakest first. */
-export type Authority = "optimizer" | "floor" | "role" | "session" | "command";
-
 /** How the plugin draws its bar. */
 export type Bar = "color" | "plain" | "minimal" | "hidden";
 
@@ -411,30 +790,6 @@ export interface Cache {
 
 /** How long the prompt cache lives: five minutes on an API key, an hour on a plan. */
 export type CacheTtl = "5m" | "1h";
-
-/** One step of an explanation. */
-export interface Reason {
-  /** A stable id, such as `floor.critical`. */
-  rule: string;
-  /** What the rule found. It never holds the user's text, and its wording may change. */
-  text: string;
-  /** The user's words that caused it. */
-  words?: Array<string>;
-}
-
-/** The optimizer's pick, before pins and the switch check. */
-export interface Candidate {
-  /** The cheapest eligible model; null when none is eligible. */
-  model: Rung | null;
-  /** That model's effort. */
-  effort: Effort | null;
-  /** The weakest model that eligibility and floors allow. */
-  minimum: Rung;
-  /** The models that are available, under the cap and large enough, weakest first. */
-  eligible: Array<Rung>;
-  /** Why, in order. */
-  reasons: Array<Reason>;
-}
 
 /** A number with six decimal places, such as a price in dollars per million tokens. */
 export type Decimal = number;
@@ -496,23 +851,12 @@ export interface Catalogue {
 }
 
 /** A model and an effort. Either may be left open. */
-export interface Choice {
-  /** The model's rung. */
-  model: Rung | null;
-  /** The effort. */
-  effort: Effort | null;
-}
-
-/** A model and an effort. Either may be left open. */
 export interface ChoiceInput {
   /** The effort. */
   effort?: Effort | null | undefined;
   /** The model's rung. */
   model?: Rung | null | undefined;
 }
-
-/** A sort of shell command. */
-export type Class = "git_write" | "recursive_delete" | "destructive" | "check";
 
 /** The points for each signal, and the limits that turn them into a decision. */
 export interface DelegationSettings {
@@ -554,9 +898,6 @@ export interface Floors {
   elevated_model?: Rung | null | undefined;
 }
 
-/** What a guard answers, mildest first. */
-export type Ruling = "pass" | "ask" | "deny";
-
 /** The user's rules for the guard. A class's ruling covers all of its commands, reversible or not. */
 export interface GuardSettings {
   /** The ruling on destructive commands, in place of the built-in policy. */
@@ -579,9 +920,6 @@ export interface ConfigGuardFloor {
 
 /** When to ask the two judges. */
 export type Judges = "unsure" | "always" | "never";
-
-/** How much of a decision is applied. */
-export type Mode = "on" | "effort-only" | "subagents-only" | "shadow" | "off";
 
 /** What it takes to start hard work on Opus. */
 export type OpusStart = "evidence" | "need";
@@ -674,119 +1012,6 @@ export interface Config {
   unsure_model?: Rung | null | undefined;
 }
 
-/** One signal of the score. */
-export interface Points {
-  /** What was found. */
-  reason: Reason;
-  /** What it adds to the score; 0 for a rule that overrules the score. */
-  points: number;
-}
-
-/** Whether a task should go to a subagent. */
-export interface Delegation {
-  /** The sum of the points. */
-  score: number;
-  /** Whether to delegate. */
-  delegate: boolean;
-  /** The subagent's model, when the task is delegated. */
-  model: Rung | null;
-  /** From 1 to 10, by the tier and the breadth of the work. */
-  complexity: number;
-  /** The agent that fits the task, if one does. */
-  agent: string | null;
-  /** Each signal, then whatever overrules their sum. */
-  points: Array<Points>;
-}
-
-/** Two calls to make side by side. They share the model and the prompt, and differ in the system prompt. */
-export interface JudgeRequests {
-  /** The rung to call. */
-  model: Rung;
-  /** The id on that rung. */
-  model_id: string;
-  /** How long to wait for both. */
-  deadline_ms: number;
-  /** The user message of both calls. */
-  prompt: string;
-  /** The system prompt of the judge that rates effort. */
-  effort: string;
-  /** The system prompt of the judge that rates tier and need. */
-  tier: string;
-}
-
-/** How much harm a mistake could do. */
-export type Risk = "none" | "elevated" | "critical";
-
-/** What a session remembers. Opaque: pass it to the next call as it came. */
-export type State = string;
-
-/** Where a prompt goes, and why. */
-export interface Decision {
-  /** The model to use. Null leaves the host's choice. */
-  model: Rung | null;
-  /** That model's id. */
-  model_id: string | null;
-  /** The effort to use. Null leaves the host's choice. */
-  effort: Effort | null;
-  /** The route as decided, also where the mode or the host keeps it from being applied. */
-  recommended: Choice;
-  /** The weakest model that eligibility and floors allow. Only a pin goes under it. */
-  minimum: Rung;
-  /** Whether the running model stays because a switch would waste the cache. */
-  held: boolean;
-  /** The size of the work. */
-  tier: Tier;
-  /** The sort of work. */
-  kind: Kind;
-  /** Whether the tier can be trusted. */
-  sure: boolean;
-  /** The risk of the task that the prompt belongs to. */
-  risk: Risk;
-  /** That task's risky areas. */
-  risks: Array<Category>;
-  /** Whether the work should go to a subagent. */
-  delegation: Delegation;
-  /** Why, in the order of the stages. */
-  reasons: Array<Reason>;
-  /** The rule, among `reasons`, that did most to settle the route. */
-  rule: string;
-  /** The mode in force. */
-  mode: Mode;
-  /** The version of Tierwise. */
-  version: string;
-  /** A fingerprint of the configuration. */
-  config: string;
-  /** The state for the session's next call. */
-  state: State;
-  /** What else the host should do. */
-  actions?: Array<Action>;
-  /** A note for the model to read beside the prompt. */
-  directive?: string | null;
-  /** Calls to make before routing again with the same state and `judge_replies`. This decision stands without them. */
-  judges?: JudgeRequests | null;
-  /** The prompt without its `am:` commands, if it had any. */
-  prompt?: string | null;
-}
-
-/** What went wrong, as a stable code. */
-export type ErrorCode = "invalid_json" | "invalid_request" | "unknown_op" | "invalid_state" | "invalid_config" | "too_large" | "storage" | "internal";
-
-/** One step up the ladder. */
-export interface Escalation {
-  /** What rose. */
-  step: Step;
-  /** The evidence. */
-  sign: Sign;
-  /** The model that works on the task now. */
-  model: Rung;
-  /** Its effort. */
-  effort: Effort | null;
-  /** The sort of task. */
-  kind: Kind;
-  /** The size of the task. */
-  tier: Tier;
-}
-
 /** One step up the ladder. */
 export interface EscalationInput {
   /** What rose. */
@@ -837,6 +1062,10 @@ export interface PinEvent {
   effort?: Effort | null | undefined;
   /** The model, as the host spells it. */
   model?: string | null | undefined;
+  /** Give the choice of effort back to routing. */
+  reset_effort?: boolean | null | undefined;
+  /** Give the choice of model back to routing. */
+  reset_model?: boolean | null | undefined;
 }
 
 /** The session's model or mode became known, or changed. */
@@ -848,6 +1077,13 @@ export interface SessionEvent {
   model?: string | null | undefined;
   /** Go back to the configuration's mode. */
   reset_mode?: boolean | null | undefined;
+}
+
+/** The user wrote during a turn, and the host delivered it into that turn. */
+export interface InterjectionEvent {
+  type: "interjection";
+  /** The prompt, as submitted. */
+  prompt: string;
 }
 
 /** A tool ran, in the main agent or a subagent. */
@@ -895,63 +1131,10 @@ export interface AgentFinishedEvent {
 }
 
 /** Something that happened in the session. */
-export type Event = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent;
-
-/** How a check ended. */
-export type Outcome = "pass" | "fail" | "environment" | "unknown";
-
-/** What one shell command shows. */
-export interface Evidence {
-  /** A short name of the checks that it runs, such as `cargo test`, whatever their flags and pipes. */
-  check: string | null;
-  /** How those checks ended. */
-  outcome: Outcome;
-  /** Up to 16 names of what failed, sorted, that stay the same while the fault does. */
-  failures: Array<string>;
-  /** At most 300 bytes on what failed, without secrets or escape codes. */
-  summary: string;
-  /** Up to 32 project files that it changes. An empty string stands for a path that cannot be told. */
-  edits: Array<string>;
-  /** Whether it edits after its last check. */
-  edits_after_check: boolean;
-  /** Whether it puts earlier code back on purpose, as `git stash` does. */
-  reverts: boolean;
-  /** Whether it brings stashed work back. */
-  restores: boolean;
-}
+export type Event = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent;
 
 /** Something that a hook can do. */
 export type Feature = "advice" | "delegation" | "spawns" | "guard" | "gate";
-
-/** A problem, and the file that has it. */
-export interface Finding {
-  /** The path, as it was given. */
-  path: string;
-  /** A stable id, such as `description.when`. */
-  rule: string;
-  /** How much it matters. */
-  severity: Severity;
-  /** Where it is, counted from 1. */
-  line: number;
-  /** What is wrong. Control characters from the file are escaped, and the wording may change. */
-  message: string;
-  /** What to do about it. */
-  fix: string;
-}
-
-/** A lower bound on a route. */
-export interface Floor {
-  /** The weakest model, if there is a floor. */
-  model: Rung | null;
-  /** The least effort, if there is a floor. */
-  effort: Effort | null;
-  /** The risk behind it. */
-  risk: Risk;
-  /** The risky areas. */
-  risks: Array<Category>;
-  /** Why, in order. */
-  reasons: Array<Reason>;
-}
 
 /** What may set a floor. */
 export interface FloorRequest {
@@ -967,34 +1150,6 @@ export interface FloorRequest {
   unknowns?: ReadonlyArray<string> | null | undefined;
   /** The caller's own verdict, in whole or in part. */
   verdict?: Opinion | null | undefined;
-}
-
-/** A turn that should have delegated and did not. */
-export interface Gap {
-  /** The sort of work. */
-  kind: Kind;
-  /** The model that the subagent would have used. */
-  model: Rung;
-  /** The estimated cost of not delegating. */
-  missed: Money;
-  /** Whether the estimate rests on this turn's usage, and not on a typical turn. */
-  measured: boolean;
-}
-
-/** The guards' answer. It is never "allow": with no objection, the host's permissions decide. */
-export interface GuardDecision {
-  /** What to do with the call. */
-  verdict: Ruling;
-  /** What the command does. */
-  classes: Array<Class>;
-  /** The model for the main agent's next request, which a denial may have raised. Null leaves the host's choice. */
-  model: Rung | null;
-  /** That model's id. */
-  model_id: string | null;
-  /** Why, in order. */
-  reasons: Array<Reason>;
-  /** The state for the session's next call. */
-  state: State;
 }
 
 /** A tool call that is about to run. */
@@ -1045,33 +1200,6 @@ export interface LearnRequest {
   learned?: LearnedInput | null | undefined;
 }
 
-/** Seconds since the Unix epoch. A fraction is accepted and dropped. */
-export type Timestamp = number;
-
-/** One task that needed a stronger model than it started on. */
-export interface Lesson {
-  /** The sort of task. */
-  kind: Kind;
-  /** Its size. */
-  tier: Tier;
-  /** The model that it moved to. */
-  model: Rung;
-  /** When. */
-  at: Timestamp;
-}
-
-/** A project's recent lessons. */
-export interface Learned {
-  /** The lessons, oldest first. */
-  lessons: Array<Lesson>;
-}
-
-/** What is wrong with a set of agent files. */
-export interface Lint {
-  /** In the order of the files, then of their lines. */
-  findings: Array<Finding>;
-}
-
 /** A file to lint. */
 export interface Source {
   /** Where the file is. Names must differ among the files below one `agents` folder. */
@@ -1086,56 +1214,12 @@ export interface LintAgentsRequest {
   files: ReadonlyArray<Source>;
 }
 
-/** An agent that has something in common with a prompt. */
-export interface Match {
-  /** The agent's name. */
-  name: string;
-  /** Higher is better. Scores compare only within one answer. */
-  score: number;
-  /** The prompt's words that matched, in lower case, strongest first. */
-  words: Array<string>;
-}
-
 /** A prompt to find an agent for. */
 export interface MatchAgentsRequest {
   /** The prompt. */
   prompt: string;
   /** The agents to choose among. Absent means the router's own, which are indexed already. */
   agents?: ReadonlyArray<AgentInput> | null | undefined;
-}
-
-/** The agents that fit a prompt. */
-export interface Matches {
-  /** Up to five agents, best first. */
-  matches: Array<Match>;
-  /** The agent that the prompt asks for by name, or else the best if it fits well and clearly leads. */
-  pick: string | null;
-}
-
-/** Where the task's changes stand. */
-export type Status = "clear" | "unverified" | "failing" | "verified";
-
-/** Where the `am:run` workflow stands. */
-export type Stage = "discover" | "plan" | "build" | "verify" | "review" | "done" | "exhausted";
-
-/** The answer to an event. */
-export interface Observation {
-  /** The model for the main agent's next request. Null leaves the host's choice. */
-  model: Rung | null;
-  /** That model's id. */
-  model_id: string | null;
-  /** The effort for that request. Null leaves the host's choice. */
-  effort: Effort | null;
-  /** What the host should do, in order. */
-  actions: Array<Action>;
-  /** Where the task's changes stand. */
-  status: Status;
-  /** Where the task's workflow stands, if it has one. */
-  workflow: Stage | null;
-  /** Why, in order. */
-  reasons: Array<Reason>;
-  /** The state for the session's next call. */
-  state: State;
 }
 
 /** An event in a session. */
@@ -1176,20 +1260,6 @@ export interface ReadEvidenceRequest {
   exit_code?: number | null | undefined;
   /** What it printed. */
   output?: string | null | undefined;
-}
-
-/** The winning claims. */
-export interface Resolution {
-  /** The model, under the cap. */
-  model: Rung | null;
-  /** The effort. */
-  effort: Effort | null;
-  /** Who settled the model. */
-  model_by: Authority;
-  /** Who settled the effort. */
-  effort_by: Authority;
-  /** Why, in order. */
-  reasons: Array<Reason>;
 }
 
 /** Claims on a route. */
@@ -1256,24 +1326,6 @@ export interface ScoreDelegationRequest {
   verdict?: Opinion | null | undefined;
 }
 
-/** Whether a subagent starts, and on what. */
-export interface SpawnDecision {
-  /** Whether the spawn must be refused. The last reason says why. */
-  denied: boolean;
-  /** The model to use. Null leaves the host's choice. */
-  model: Rung | null;
-  /** That model's id. */
-  model_id: string | null;
-  /** The effort to use. Null leaves the host's choice. */
-  effort: Effort | null;
-  /** The new subagent's depth. */
-  depth: number;
-  /** Why, in order. */
-  reasons: Array<Reason>;
-  /** The state for the session's next call. */
-  state: State;
-}
-
 /** A subagent that a model wants to start. */
 export interface SpawnRequest {
   /** Its brief. */
@@ -1294,23 +1346,6 @@ export interface SpawnRequest {
   state?: State | null | undefined;
 }
 
-/** How a prompt relates to the conversation before it. */
-export type Stance = "ask" | "new_task" | "go_ahead" | "refusal" | "continue";
-
-/** The outcome of the switch check. */
-export interface Switch {
-  /** The model to use. */
-  model: Rung;
-  /** Whether the running model stays in place of the target. */
-  held: boolean;
-  /** What the target would save over the coming requests. */
-  saving: Money;
-  /** What the switch would cost in cache writes, the way back included. */
-  rewrite: Money;
-  /** Why. */
-  reasons: Array<Reason>;
-}
-
 /** A change of model that is under consideration. */
 export interface SwitchRequest {
   /** The model that is running. */
@@ -1327,28 +1362,4 @@ export interface SwitchRequest {
   minimum?: Rung | null | undefined;
   /** The time. */
   now?: TimestampInput | null | undefined;
-}
-
-/** The size, kind and risk of the work that a prompt starts. It never depends on the running model. */
-export interface Verdict {
-  /** The size of the work; the best guess when not `sure`. */
-  tier: Tier;
-  /** The sort of work. */
-  kind: Kind;
-  /** The model that the work calls for, before floors and presets. */
-  need: Rung;
-  /** The effort that a judge or the caller asked for. Without one, the model's own for the tier applies. */
-  effort: Effort | null;
-  /** Whether the tier can be trusted. An unsure verdict never leads to a cheap route. */
-  sure: boolean;
-  /** How the prompt relates to the conversation. */
-  stance: Stance;
-  /** Whether the prompt says that the last work is wrong. */
-  complaint: boolean;
-  /** The risk of what the prompt asks for or approves. */
-  risk: Risk;
-  /** The risky areas that it changes, in the order of `Category`. */
-  risks: Array<Category>;
-  /** Why, in order. */
-  reasons: Array<Reason>;
 }

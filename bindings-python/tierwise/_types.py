@@ -55,6 +55,7 @@ __all__ = [
     "GuardDecision",
     "GuardRequest",
     "GuardSettings",
+    "InterjectionEvent",
     "JudgeReplies",
     "JudgeRequests",
     "Judges",
@@ -122,19 +123,6 @@ __all__ = [
     "UsageEvent",
     "Verdict",
 ]
-
-
-class Abilities(TypedDict):
-    """What a host is able to do."""
-
-    agents: NotRequired[bool | None]
-    """Start an agent and report its answer."""
-    effort: NotRequired[bool | None]
-    """Set the main agent's effort."""
-    judges: NotRequired[bool | None]
-    """Call the judges."""
-    model: NotRequired[bool | None]
-    """Set the main agent's model."""
 
 
 class SendBackAction(TypedDict):
@@ -286,6 +274,457 @@ class AgentFile(TypedDict):
     """What to change, in the order of the lines."""
 
 
+class Assignment(TypedDict):
+    """An agent to start."""
+
+    role: Role
+    """Its job."""
+    agent: str
+    """The name of the plugin's agent for that job."""
+    model: Rung
+    """Its model, which is final."""
+    model_id: str
+    """That model's id."""
+    effort: Effort | None
+    """Its effort."""
+    prompt: str
+    """Its brief."""
+
+
+Authority: TypeAlias = Literal["optimizer", "floor", "role", "session", "command"]
+"""Who settled a model or an effort, weakest first."""
+
+
+class Reason(TypedDict):
+    """One step of an explanation."""
+
+    rule: str
+    """A stable id, such as `floor.critical`."""
+    text: str
+    """What the rule found. It never holds the user's text, and its wording may change."""
+    words: NotRequired[list[str]]
+    """The user's words that caused it."""
+
+
+class Candidate(TypedDict):
+    """The optimizer's pick, before pins and the switch check."""
+
+    model: Rung | None
+    """The cheapest eligible model; null when none is eligible."""
+    effort: Effort | None
+    """That model's effort."""
+    minimum: Rung
+    """The weakest model that eligibility and floors allow."""
+    eligible: list[Rung]
+    """The models that are available, under the cap and large enough, weakest first."""
+    reasons: list[Reason]
+    """Why, in order."""
+
+
+Category: TypeAlias = Literal["security", "credentials", "migration", "destructive", "concurrency", "contract", "payments", "sensitive_data", "production"]
+"""An area in which a change is risky."""
+
+
+class Choice(TypedDict):
+    """A model and an effort. Either may be left open."""
+
+    model: Rung | None
+    """The model's rung."""
+    effort: Effort | None
+    """The effort."""
+
+
+Class: TypeAlias = Literal["git_write", "recursive_delete", "destructive", "check"]
+"""A sort of shell command."""
+
+
+class Points(TypedDict):
+    """One signal of the score."""
+
+    reason: Reason
+    """What was found."""
+    points: int
+    """What it adds to the score; 0 for a rule that overrules the score."""
+
+
+class Delegation(TypedDict):
+    """Whether a task should go to a subagent."""
+
+    score: int
+    """The sum of the points."""
+    delegate: bool
+    """Whether to delegate."""
+    model: Rung | None
+    """The subagent's model, when the task is delegated."""
+    complexity: int
+    """From 1 to 10, by the tier and the breadth of the work."""
+    agent: str | None
+    """The agent that fits the task, if one does."""
+    points: list[Points]
+    """Each signal, then whatever overrules their sum."""
+
+
+class JudgeRequests(TypedDict):
+    """Two calls to make side by side. They share the model and the prompt, and differ in the system prompt."""
+
+    model: Rung
+    """The rung to call."""
+    model_id: str
+    """The id on that rung."""
+    deadline_ms: int
+    """How long to wait for both."""
+    prompt: str
+    """The user message of both calls."""
+    effort: str
+    """The system prompt of the judge that rates effort."""
+    tier: str
+    """The system prompt of the judge that rates tier and need."""
+
+
+Mode: TypeAlias = Literal["on", "effort-only", "subagents-only", "shadow", "off"]
+"""How much of a decision is applied."""
+
+
+Risk: TypeAlias = Literal["none", "elevated", "critical"]
+"""How much harm a mistake could do."""
+
+
+State: TypeAlias = str
+"""What a session remembers. Opaque: pass it to the next call as it came."""
+
+
+class Decision(TypedDict):
+    """Where a prompt goes, and why."""
+
+    model: Rung | None
+    """The model to use. Null leaves the host's choice."""
+    model_id: str | None
+    """That model's id."""
+    effort: Effort | None
+    """The effort to use. Null leaves the host's choice."""
+    recommended: Choice
+    """The route as decided, also where the mode or the host keeps it from being applied."""
+    minimum: Rung
+    """The weakest model that eligibility and floors allow. Only a pin goes under it."""
+    held: bool
+    """Whether the running model stays because a switch would waste the cache."""
+    tier: Tier
+    """The size of the work."""
+    kind: Kind
+    """The sort of work."""
+    sure: bool
+    """Whether the tier can be trusted."""
+    risk: Risk
+    """The risk of the task that the prompt belongs to."""
+    risks: list[Category]
+    """That task's risky areas."""
+    delegation: Delegation
+    """Whether the work should go to a subagent."""
+    reasons: list[Reason]
+    """Why, in the order of the stages."""
+    rule: str
+    """The rule, among `reasons`, that did most to settle the route."""
+    mode: Mode
+    """The mode in force."""
+    version: str
+    """The version of Tierwise."""
+    config: str
+    """A fingerprint of the configuration."""
+    state: State
+    """The state for the session's next call."""
+    actions: NotRequired[list[Action]]
+    """What else the host should do."""
+    directive: NotRequired[str | None]
+    """A note for the model to read beside the prompt."""
+    judges: NotRequired[JudgeRequests | None]
+    """Calls to make before routing again with the same state and `judge_replies`. This decision stands without them."""
+    prompt: NotRequired[str | None]
+    """The prompt without its `am:` commands, if it had any."""
+
+
+ErrorCode: TypeAlias = Literal["invalid_json", "invalid_request", "unknown_op", "invalid_state", "invalid_config", "too_large", "storage", "internal"]
+"""What went wrong, as a stable code."""
+
+
+class Escalation(TypedDict):
+    """One step up the ladder."""
+
+    step: Step
+    """What rose."""
+    sign: Sign
+    """The evidence."""
+    model: Rung
+    """The model that works on the task now."""
+    effort: Effort | None
+    """Its effort."""
+    kind: Kind
+    """The sort of task."""
+    tier: Tier
+    """The size of the task."""
+
+
+Outcome: TypeAlias = Literal["pass", "fail", "environment", "unknown"]
+"""How a check ended."""
+
+
+class Evidence(TypedDict):
+    """What one shell command shows."""
+
+    check: str | None
+    """A short name of the checks that it runs, such as `cargo test`, whatever their flags and pipes."""
+    outcome: Outcome
+    """How those checks ended."""
+    failures: list[str]
+    """Up to 16 names of what failed, sorted, that stay the same while the fault does."""
+    summary: str
+    """At most 300 bytes on what failed, without secrets or escape codes."""
+    edits: list[str]
+    """Up to 32 project files that it changes. An empty string stands for a path that cannot be told."""
+    edits_after_check: bool
+    """Whether it edits after its last check."""
+    reverts: bool
+    """Whether it puts earlier code back on purpose, as `git stash` does."""
+    restores: bool
+    """Whether it brings stashed work back."""
+
+
+class Finding(TypedDict):
+    """A problem, and the file that has it."""
+
+    path: str
+    """The path, as it was given."""
+    rule: str
+    """A stable id, such as `description.when`."""
+    severity: Severity
+    """How much it matters."""
+    line: int
+    """Where it is, counted from 1."""
+    message: str
+    """What is wrong. Control characters from the file are escaped, and the wording may change."""
+    fix: str
+    """What to do about it."""
+
+
+class Floor(TypedDict):
+    """A lower bound on a route."""
+
+    model: Rung | None
+    """The weakest model, if there is a floor."""
+    effort: Effort | None
+    """The least effort, if there is a floor."""
+    risk: Risk
+    """The risk behind it."""
+    risks: list[Category]
+    """The risky areas."""
+    reasons: list[Reason]
+    """Why, in order."""
+
+
+class Gap(TypedDict):
+    """A turn that should have delegated and did not."""
+
+    kind: Kind
+    """The sort of work."""
+    model: Rung
+    """The model that the subagent would have used."""
+    missed: Money
+    """The estimated cost of not delegating."""
+    measured: bool
+    """Whether the estimate rests on this turn's usage, and not on a typical turn."""
+
+
+Ruling: TypeAlias = Literal["pass", "ask", "deny"]
+"""What a guard answers, mildest first."""
+
+
+class GuardDecision(TypedDict):
+    """The guards' answer. It is never "allow": with no objection, the host's permissions decide."""
+
+    verdict: Ruling
+    """What to do with the call."""
+    classes: list[Class]
+    """What the command does."""
+    model: Rung | None
+    """The model for the main agent's next request, which a denial may have raised. Null leaves the host's choice."""
+    model_id: str | None
+    """That model's id."""
+    reasons: list[Reason]
+    """Why, in order."""
+    state: State
+    """The state for the session's next call."""
+
+
+Timestamp: TypeAlias = int
+"""Seconds since the Unix epoch. A fraction is accepted and dropped."""
+
+
+class Lesson(TypedDict):
+    """One task that needed a stronger model than it started on."""
+
+    kind: Kind
+    """The sort of task."""
+    tier: Tier
+    """Its size."""
+    model: Rung
+    """The model that it moved to."""
+    at: Timestamp
+    """When."""
+
+
+class Learned(TypedDict):
+    """A project's recent lessons."""
+
+    lessons: list[Lesson]
+    """The lessons, oldest first."""
+
+
+class Lint(TypedDict):
+    """What is wrong with a set of agent files."""
+
+    findings: list[Finding]
+    """In the order of the files, then of their lines."""
+
+
+class Match(TypedDict):
+    """An agent that has something in common with a prompt."""
+
+    name: str
+    """The agent's name."""
+    score: int
+    """Higher is better. Scores compare only within one answer."""
+    words: list[str]
+    """The prompt's words that matched, in lower case, strongest first."""
+
+
+class Matches(TypedDict):
+    """The agents that fit a prompt."""
+
+    matches: list[Match]
+    """Up to five agents, best first."""
+    pick: str | None
+    """The agent that the prompt asks for by name, or else the best if it fits well and clearly leads."""
+
+
+Status: TypeAlias = Literal["clear", "unverified", "failing", "verified"]
+"""Where the task's changes stand."""
+
+
+Stage: TypeAlias = Literal["discover", "plan", "build", "verify", "review", "done", "exhausted"]
+"""Where the `am:run` workflow stands."""
+
+
+class Observation(TypedDict):
+    """The answer to an event."""
+
+    model: Rung | None
+    """The model for the main agent's next request. Null leaves the host's choice."""
+    model_id: str | None
+    """That model's id."""
+    effort: Effort | None
+    """The effort for that request. Null leaves the host's choice."""
+    actions: list[Action]
+    """What the host should do, in order."""
+    status: Status
+    """Where the task's changes stand."""
+    workflow: Stage | None
+    """Where the task's workflow stands, if it has one."""
+    reasons: list[Reason]
+    """Why, in order."""
+    state: State
+    """The state for the session's next call."""
+
+
+class Resolution(TypedDict):
+    """The winning claims."""
+
+    model: Rung | None
+    """The model, under the cap."""
+    effort: Effort | None
+    """The effort."""
+    model_by: Authority
+    """Who settled the model."""
+    effort_by: Authority
+    """Who settled the effort."""
+    reasons: list[Reason]
+    """Why, in order."""
+
+
+class SpawnDecision(TypedDict):
+    """Whether a subagent starts, and on what."""
+
+    denied: bool
+    """Whether the spawn must be refused. The last reason says why."""
+    model: Rung | None
+    """The model to use. Null leaves the host's choice."""
+    model_id: str | None
+    """That model's id."""
+    effort: Effort | None
+    """The effort to use. Null leaves the host's choice."""
+    depth: int
+    """The new subagent's depth."""
+    reasons: list[Reason]
+    """Why, in order."""
+    state: State
+    """The state for the session's next call."""
+
+
+Stance: TypeAlias = Literal["ask", "new_task", "go_ahead", "refusal", "continue"]
+"""How a prompt relates to the conversation before it."""
+
+
+class Switch(TypedDict):
+    """The outcome of the switch check."""
+
+    model: Rung
+    """The model to use."""
+    held: bool
+    """Whether the running model stays in place of the target."""
+    saving: Money
+    """What the target would save over the coming requests."""
+    rewrite: Money
+    """What the switch would cost in cache writes, the way back included."""
+    reasons: list[Reason]
+    """Why."""
+
+
+class Verdict(TypedDict):
+    """The size, kind and risk of the work that a prompt starts. It never depends on the running model."""
+
+    tier: Tier
+    """The size of the work; the best guess when not `sure`."""
+    kind: Kind
+    """The sort of work."""
+    need: Rung
+    """The model that the work calls for, before floors and presets."""
+    effort: Effort | None
+    """The effort that a judge or the caller asked for. Without one, the model's own for the tier applies."""
+    sure: bool
+    """Whether the tier can be trusted. An unsure verdict never leads to a cheap route."""
+    stance: Stance
+    """How the prompt relates to the conversation."""
+    complaint: bool
+    """Whether the prompt says that the last work is wrong."""
+    risk: Risk
+    """The risk of what the prompt asks for or approves."""
+    risks: list[Category]
+    """The risky areas that it changes, in the order of `Category`."""
+    reasons: list[Reason]
+    """Why, in order."""
+
+
+class Abilities(TypedDict):
+    """What a host is able to do."""
+
+    agents: NotRequired[bool | None]
+    """Start an agent and report its answer."""
+    effort: NotRequired[bool | None]
+    """Set the main agent's effort."""
+    judges: NotRequired[bool | None]
+    """Call the judges."""
+    model: NotRequired[bool | None]
+    """Set the main agent's model."""
+
+
 class AgentInput(TypedDict):
     """A subagent, as the frontmatter of its file defines it."""
 
@@ -312,10 +751,6 @@ class JudgeReplies(TypedDict):
     """The text of the effort judge's reply."""
     tier: NotRequired[str | None]
     """The text of the tier judge's reply."""
-
-
-Category: TypeAlias = Literal["security", "credentials", "migration", "destructive", "concurrency", "contract", "payments", "sensitive_data", "production"]
-"""An area in which a change is risky."""
 
 
 class Opinion(TypedDict):
@@ -352,27 +787,6 @@ class AssessRequest(TypedDict):
     """The caller's own verdict, in whole or in part."""
 
 
-class Assignment(TypedDict):
-    """An agent to start."""
-
-    role: Role
-    """Its job."""
-    agent: str
-    """The name of the plugin's agent for that job."""
-    model: Rung
-    """Its model, which is final."""
-    model_id: str
-    """That model's id."""
-    effort: Effort | None
-    """Its effort."""
-    prompt: str
-    """Its brief."""
-
-
-Authority: TypeAlias = Literal["optimizer", "floor", "role", "session", "command"]
-"""Who settled a model or an effort, weakest first."""
-
-
 Bar: TypeAlias = Literal["color", "plain", "minimal", "hidden"]
 """How the plugin draws its bar."""
 
@@ -396,32 +810,6 @@ class Cache(TypedDict):
 
 CacheTtl: TypeAlias = Literal["5m", "1h"]
 """How long the prompt cache lives: five minutes on an API key, an hour on a plan."""
-
-
-class Reason(TypedDict):
-    """One step of an explanation."""
-
-    rule: str
-    """A stable id, such as `floor.critical`."""
-    text: str
-    """What the rule found. It never holds the user's text, and its wording may change."""
-    words: NotRequired[list[str]]
-    """The user's words that caused it."""
-
-
-class Candidate(TypedDict):
-    """The optimizer's pick, before pins and the switch check."""
-
-    model: Rung | None
-    """The cheapest eligible model; null when none is eligible."""
-    effort: Effort | None
-    """That model's effort."""
-    minimum: Rung
-    """The weakest model that eligibility and floors allow."""
-    eligible: list[Rung]
-    """The models that are available, under the cap and large enough, weakest first."""
-    reasons: list[Reason]
-    """Why, in order."""
 
 
 Decimal: TypeAlias = float
@@ -488,15 +876,6 @@ class Catalogue(TypedDict):
     """The id of the model on the Sonnet rung."""
 
 
-class Choice(TypedDict):
-    """A model and an effort. Either may be left open."""
-
-    model: Rung | None
-    """The model's rung."""
-    effort: Effort | None
-    """The effort."""
-
-
 class ChoiceInput(TypedDict):
     """A model and an effort. Either may be left open."""
 
@@ -504,10 +883,6 @@ class ChoiceInput(TypedDict):
     """The effort."""
     model: NotRequired[Rung | None]
     """The model's rung."""
-
-
-Class: TypeAlias = Literal["git_write", "recursive_delete", "destructive", "check"]
-"""A sort of shell command."""
 
 
 class DelegationSettings(TypedDict):
@@ -552,10 +927,6 @@ class Floors(TypedDict):
     """The weakest model for elevated risk."""
 
 
-Ruling: TypeAlias = Literal["pass", "ask", "deny"]
-"""What a guard answers, mildest first."""
-
-
 class GuardSettings(TypedDict):
     """The user's rules for the guard. A class's ruling covers all of its commands, reversible or not."""
 
@@ -580,10 +951,6 @@ class ConfigGuardFloor(TypedDict):
 
 Judges: TypeAlias = Literal["unsure", "always", "never"]
 """When to ask the two judges."""
-
-
-Mode: TypeAlias = Literal["on", "effort-only", "subagents-only", "shadow", "off"]
-"""How much of a decision is applied."""
 
 
 OpusStart: TypeAlias = Literal["evidence", "need"]
@@ -683,127 +1050,6 @@ class Config(TypedDict):
     """The weakest model when the verdict is unsure."""
 
 
-class Points(TypedDict):
-    """One signal of the score."""
-
-    reason: Reason
-    """What was found."""
-    points: int
-    """What it adds to the score; 0 for a rule that overrules the score."""
-
-
-class Delegation(TypedDict):
-    """Whether a task should go to a subagent."""
-
-    score: int
-    """The sum of the points."""
-    delegate: bool
-    """Whether to delegate."""
-    model: Rung | None
-    """The subagent's model, when the task is delegated."""
-    complexity: int
-    """From 1 to 10, by the tier and the breadth of the work."""
-    agent: str | None
-    """The agent that fits the task, if one does."""
-    points: list[Points]
-    """Each signal, then whatever overrules their sum."""
-
-
-class JudgeRequests(TypedDict):
-    """Two calls to make side by side. They share the model and the prompt, and differ in the system prompt."""
-
-    model: Rung
-    """The rung to call."""
-    model_id: str
-    """The id on that rung."""
-    deadline_ms: int
-    """How long to wait for both."""
-    prompt: str
-    """The user message of both calls."""
-    effort: str
-    """The system prompt of the judge that rates effort."""
-    tier: str
-    """The system prompt of the judge that rates tier and need."""
-
-
-Risk: TypeAlias = Literal["none", "elevated", "critical"]
-"""How much harm a mistake could do."""
-
-
-State: TypeAlias = str
-"""What a session remembers. Opaque: pass it to the next call as it came."""
-
-
-class Decision(TypedDict):
-    """Where a prompt goes, and why."""
-
-    model: Rung | None
-    """The model to use. Null leaves the host's choice."""
-    model_id: str | None
-    """That model's id."""
-    effort: Effort | None
-    """The effort to use. Null leaves the host's choice."""
-    recommended: Choice
-    """The route as decided, also where the mode or the host keeps it from being applied."""
-    minimum: Rung
-    """The weakest model that eligibility and floors allow. Only a pin goes under it."""
-    held: bool
-    """Whether the running model stays because a switch would waste the cache."""
-    tier: Tier
-    """The size of the work."""
-    kind: Kind
-    """The sort of work."""
-    sure: bool
-    """Whether the tier can be trusted."""
-    risk: Risk
-    """The risk of the task that the prompt belongs to."""
-    risks: list[Category]
-    """That task's risky areas."""
-    delegation: Delegation
-    """Whether the work should go to a subagent."""
-    reasons: list[Reason]
-    """Why, in the order of the stages."""
-    rule: str
-    """The rule, among `reasons`, that did most to settle the route."""
-    mode: Mode
-    """The mode in force."""
-    version: str
-    """The version of Tierwise."""
-    config: str
-    """A fingerprint of the configuration."""
-    state: State
-    """The state for the session's next call."""
-    actions: NotRequired[list[Action]]
-    """What else the host should do."""
-    directive: NotRequired[str | None]
-    """A note for the model to read beside the prompt."""
-    judges: NotRequired[JudgeRequests | None]
-    """Calls to make before routing again with the same state and `judge_replies`. This decision stands without them."""
-    prompt: NotRequired[str | None]
-    """The prompt without its `am:` commands, if it had any."""
-
-
-ErrorCode: TypeAlias = Literal["invalid_json", "invalid_request", "unknown_op", "invalid_state", "invalid_config", "too_large", "storage", "internal"]
-"""What went wrong, as a stable code."""
-
-
-class Escalation(TypedDict):
-    """One step up the ladder."""
-
-    step: Step
-    """What rose."""
-    sign: Sign
-    """The evidence."""
-    model: Rung
-    """The model that works on the task now."""
-    effort: Effort | None
-    """Its effort."""
-    kind: Kind
-    """The sort of task."""
-    tier: Tier
-    """The size of the task."""
-
-
 class EscalationInput(TypedDict):
     """One step up the ladder."""
 
@@ -859,6 +1105,10 @@ class PinEvent(TypedDict):
     """The effort."""
     model: NotRequired[str | None]
     """The model, as the host spells it."""
+    reset_effort: NotRequired[bool | None]
+    """Give the choice of effort back to routing."""
+    reset_model: NotRequired[bool | None]
+    """Give the choice of model back to routing."""
 
 
 class SessionEvent(TypedDict):
@@ -871,6 +1121,14 @@ class SessionEvent(TypedDict):
     """The model that the user selected. It is no pin."""
     reset_mode: NotRequired[bool | None]
     """Go back to the configuration's mode."""
+
+
+class InterjectionEvent(TypedDict):
+    """The user wrote during a turn, and the host delivered it into that turn."""
+
+    type: Literal["interjection"]
+    prompt: str
+    """The prompt, as submitted."""
 
 
 class ToolEvent(TypedDict):
@@ -921,69 +1179,12 @@ class AgentFinishedEvent(TypedDict):
     """Its answer. Absent if it failed, was refused or was interrupted."""
 
 
-Event: TypeAlias = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent
+Event: TypeAlias = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent
 """Something that happened in the session."""
-
-
-Outcome: TypeAlias = Literal["pass", "fail", "environment", "unknown"]
-"""How a check ended."""
-
-
-class Evidence(TypedDict):
-    """What one shell command shows."""
-
-    check: str | None
-    """A short name of the checks that it runs, such as `cargo test`, whatever their flags and pipes."""
-    outcome: Outcome
-    """How those checks ended."""
-    failures: list[str]
-    """Up to 16 names of what failed, sorted, that stay the same while the fault does."""
-    summary: str
-    """At most 300 bytes on what failed, without secrets or escape codes."""
-    edits: list[str]
-    """Up to 32 project files that it changes. An empty string stands for a path that cannot be told."""
-    edits_after_check: bool
-    """Whether it edits after its last check."""
-    reverts: bool
-    """Whether it puts earlier code back on purpose, as `git stash` does."""
-    restores: bool
-    """Whether it brings stashed work back."""
 
 
 Feature: TypeAlias = Literal["advice", "delegation", "spawns", "guard", "gate"]
 """Something that a hook can do."""
-
-
-class Finding(TypedDict):
-    """A problem, and the file that has it."""
-
-    path: str
-    """The path, as it was given."""
-    rule: str
-    """A stable id, such as `description.when`."""
-    severity: Severity
-    """How much it matters."""
-    line: int
-    """Where it is, counted from 1."""
-    message: str
-    """What is wrong. Control characters from the file are escaped, and the wording may change."""
-    fix: str
-    """What to do about it."""
-
-
-class Floor(TypedDict):
-    """A lower bound on a route."""
-
-    model: Rung | None
-    """The weakest model, if there is a floor."""
-    effort: Effort | None
-    """The least effort, if there is a floor."""
-    risk: Risk
-    """The risk behind it."""
-    risks: list[Category]
-    """The risky areas."""
-    reasons: list[Reason]
-    """Why, in order."""
 
 
 class FloorRequest(TypedDict):
@@ -1001,36 +1202,6 @@ class FloorRequest(TypedDict):
     """Open questions that block the work."""
     verdict: NotRequired[Opinion | None]
     """The caller's own verdict, in whole or in part."""
-
-
-class Gap(TypedDict):
-    """A turn that should have delegated and did not."""
-
-    kind: Kind
-    """The sort of work."""
-    model: Rung
-    """The model that the subagent would have used."""
-    missed: Money
-    """The estimated cost of not delegating."""
-    measured: bool
-    """Whether the estimate rests on this turn's usage, and not on a typical turn."""
-
-
-class GuardDecision(TypedDict):
-    """The guards' answer. It is never "allow": with no objection, the host's permissions decide."""
-
-    verdict: Ruling
-    """What to do with the call."""
-    classes: list[Class]
-    """What the command does."""
-    model: Rung | None
-    """The model for the main agent's next request, which a denial may have raised. Null leaves the host's choice."""
-    model_id: str | None
-    """That model's id."""
-    reasons: list[Reason]
-    """Why, in order."""
-    state: State
-    """The state for the session's next call."""
 
 
 class GuardRequest(TypedDict):
@@ -1085,37 +1256,6 @@ class LearnRequest(TypedDict):
     """What the project has learned so far."""
 
 
-Timestamp: TypeAlias = int
-"""Seconds since the Unix epoch. A fraction is accepted and dropped."""
-
-
-class Lesson(TypedDict):
-    """One task that needed a stronger model than it started on."""
-
-    kind: Kind
-    """The sort of task."""
-    tier: Tier
-    """Its size."""
-    model: Rung
-    """The model that it moved to."""
-    at: Timestamp
-    """When."""
-
-
-class Learned(TypedDict):
-    """A project's recent lessons."""
-
-    lessons: list[Lesson]
-    """The lessons, oldest first."""
-
-
-class Lint(TypedDict):
-    """What is wrong with a set of agent files."""
-
-    findings: list[Finding]
-    """In the order of the files, then of their lines."""
-
-
 class Source(TypedDict):
     """A file to lint."""
 
@@ -1132,17 +1272,6 @@ class LintAgentsRequest(TypedDict):
     """The files."""
 
 
-class Match(TypedDict):
-    """An agent that has something in common with a prompt."""
-
-    name: str
-    """The agent's name."""
-    score: int
-    """Higher is better. Scores compare only within one answer."""
-    words: list[str]
-    """The prompt's words that matched, in lower case, strongest first."""
-
-
 class MatchAgentsRequest(TypedDict):
     """A prompt to find an agent for."""
 
@@ -1150,44 +1279,6 @@ class MatchAgentsRequest(TypedDict):
     """The prompt."""
     agents: NotRequired[Sequence[AgentInput | Agent] | None]
     """The agents to choose among. Absent means the router's own, which are indexed already."""
-
-
-class Matches(TypedDict):
-    """The agents that fit a prompt."""
-
-    matches: list[Match]
-    """Up to five agents, best first."""
-    pick: str | None
-    """The agent that the prompt asks for by name, or else the best if it fits well and clearly leads."""
-
-
-Status: TypeAlias = Literal["clear", "unverified", "failing", "verified"]
-"""Where the task's changes stand."""
-
-
-Stage: TypeAlias = Literal["discover", "plan", "build", "verify", "review", "done", "exhausted"]
-"""Where the `am:run` workflow stands."""
-
-
-class Observation(TypedDict):
-    """The answer to an event."""
-
-    model: Rung | None
-    """The model for the main agent's next request. Null leaves the host's choice."""
-    model_id: str | None
-    """That model's id."""
-    effort: Effort | None
-    """The effort for that request. Null leaves the host's choice."""
-    actions: list[Action]
-    """What the host should do, in order."""
-    status: Status
-    """Where the task's changes stand."""
-    workflow: Stage | None
-    """Where the task's workflow stands, if it has one."""
-    reasons: list[Reason]
-    """Why, in order."""
-    state: State
-    """The state for the session's next call."""
 
 
 class ObserveRequest(TypedDict):
@@ -1232,21 +1323,6 @@ class ReadEvidenceRequest(TypedDict):
     """Its exit status."""
     output: NotRequired[str | None]
     """What it printed."""
-
-
-class Resolution(TypedDict):
-    """The winning claims."""
-
-    model: Rung | None
-    """The model, under the cap."""
-    effort: Effort | None
-    """The effort."""
-    model_by: Authority
-    """Who settled the model."""
-    effort_by: Authority
-    """Who settled the effort."""
-    reasons: list[Reason]
-    """Why, in order."""
 
 
 class ResolvePinsRequest(TypedDict):
@@ -1316,25 +1392,6 @@ class ScoreDelegationRequest(TypedDict):
     """The caller's own verdict, in whole or in part."""
 
 
-class SpawnDecision(TypedDict):
-    """Whether a subagent starts, and on what."""
-
-    denied: bool
-    """Whether the spawn must be refused. The last reason says why."""
-    model: Rung | None
-    """The model to use. Null leaves the host's choice."""
-    model_id: str | None
-    """That model's id."""
-    effort: Effort | None
-    """The effort to use. Null leaves the host's choice."""
-    depth: int
-    """The new subagent's depth."""
-    reasons: list[Reason]
-    """Why, in order."""
-    state: State
-    """The state for the session's next call."""
-
-
 class SpawnRequest(TypedDict):
     """A subagent that a model wants to start."""
 
@@ -1356,25 +1413,6 @@ class SpawnRequest(TypedDict):
     """The state from the session's previous call."""
 
 
-Stance: TypeAlias = Literal["ask", "new_task", "go_ahead", "refusal", "continue"]
-"""How a prompt relates to the conversation before it."""
-
-
-class Switch(TypedDict):
-    """The outcome of the switch check."""
-
-    model: Rung
-    """The model to use."""
-    held: bool
-    """Whether the running model stays in place of the target."""
-    saving: Money
-    """What the target would save over the coming requests."""
-    rewrite: Money
-    """What the switch would cost in cache writes, the way back included."""
-    reasons: list[Reason]
-    """Why."""
-
-
 class SwitchRequest(TypedDict):
     """A change of model that is under consideration."""
 
@@ -1392,28 +1430,3 @@ class SwitchRequest(TypedDict):
     """The weakest model allowed. Absent means the target."""
     now: NotRequired[TimestampInput | None]
     """The time."""
-
-
-class Verdict(TypedDict):
-    """The size, kind and risk of the work that a prompt starts. It never depends on the running model."""
-
-    tier: Tier
-    """The size of the work; the best guess when not `sure`."""
-    kind: Kind
-    """The sort of work."""
-    need: Rung
-    """The model that the work calls for, before floors and presets."""
-    effort: Effort | None
-    """The effort that a judge or the caller asked for. Without one, the model's own for the tier applies."""
-    sure: bool
-    """Whether the tier can be trusted. An unsure verdict never leads to a cheap route."""
-    stance: Stance
-    """How the prompt relates to the conversation."""
-    complaint: bool
-    """Whether the prompt says that the last work is wrong."""
-    risk: Risk
-    """The risk of what the prompt asks for or approves."""
-    risks: list[Category]
-    """The risky areas that it changes, in the order of `Category`."""
-    reasons: list[Reason]
-    """Why, in order."""
