@@ -21,6 +21,7 @@ fn descriptions_load_as_the_host_loads_them() {
         ("description: Fix issue #1 now", "Fix issue"),
         ("description: Fix issue #1 now\ncolor: a: b", "Fix issue #1 now"),
         ("description: Writes C#", "Writes C#"),
+        ("description: when:\u{a0}see\u{a0}#1", "when:\u{a0}see\u{a0}#1"),
         ("description: one --- two", "one"),
         ("description: one\n  two\n\n  three", "one two\nthree"),
         ("description:\n  one\n  two", "one two"),

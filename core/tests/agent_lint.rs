@@ -48,6 +48,8 @@ fn a_complete_description_passes_in_any_words() {
         "Best for slow queries. Needs the query and its plan, and comes back with an index to add.",
         "Run on every pull request. Expects a branch name. Writes a summary of the risks.",
         "Whenever docs go stale, tell it which module changed; it answers with the pages to update.",
+        "Use for a new module. Takes its path and creates short user guides.",
+        "À utiliser pour les requêtes lentes.",
         "テストが失敗したときに使います。ログを渡すと原因を返します。",
     ] {
         assert_eq!(rules(&file("helper", description, "tools: Read", "")), [""; 0], "{description}");

@@ -107,14 +107,19 @@ impl AgentIndex {
         let leads = best.get(1).is_none_or(|&next| scores[winner] * ONE >= scores[next] * MIN_LEAD);
         let telling = tokens.iter().filter(|token| !token.is_common);
         let evidence: usize = telling.clone().map(|token| self.evidence(winner, token)).sum();
-        let is_in_name =
-            |token: &Token<'_>| token.word().and_then(|term| self.posting(term, winner)).is_some_and(|it| it.in_name);
-        // One word alone may be meant in another sense, as "support" usually is.
-        let witnesses = tokens
-            .iter()
-            .filter(|token| if token.is_common { is_in_name(token) } else { self.evidence(winner, token) > 0 });
         let explains_enough = evidence >= MIN_EVIDENCE && 3 * evidence >= 2 * telling.count();
+        // One word alone may be meant in another sense, as "support" usually is.
+        let witnesses = tokens.iter().filter(|token| self.speaks_for(winner, token));
         (leads && explains_enough && witnesses.count() > 1).then_some(winner)
+    }
+
+    /// A common word speaks only for an agent that is named with it, as "code" does for `code-reviewer`.
+    fn speaks_for(&self, agent: usize, token: &Token<'_>) -> bool {
+        if token.is_common {
+            token.word().and_then(|term| self.posting(term, agent)).is_some_and(|posting| posting.in_name)
+        } else {
+            self.evidence(agent, token) > 0
+        }
     }
 
     /// How strongly one word speaks for an agent. A term of art counts double.

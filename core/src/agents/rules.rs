@@ -81,9 +81,10 @@ impl Subject<'_> {
             (Cue::Output, "description.output", "what the agent returns", "\"Returns …\""),
         ];
         let description = excerpt(&self.agent.description);
-        // The cues are English, so their absence from another script proves nothing.
+        // The cues are English, so their absence from another language proves nothing.
         let letters = description.chars().filter(|c| c.is_alphabetic());
-        let is_judged = 4 * letters.clone().filter(|c| !c.is_ascii()).count() <= letters.count();
+        let is_latin = 4 * letters.clone().filter(|c| !c.is_ascii()).count() <= letters.count();
+        let is_judged = is_latin && !self.cues.found(Cue::OtherLanguage, &description);
         parts.into_iter().filter(move |part| is_judged && !self.cues.found(part.0, &description)).map(
             |(_, rule, what, example)| {
                 let message = format!("the description does not say {what}");

@@ -23,22 +23,27 @@ pub(super) fn parse(first: &str, rest: &[&str]) -> Result<Value, Invalid> {
     }
 }
 
+/// To YAML, a no-break space is text.
+fn is_space(c: char) -> bool {
+    c.is_ascii_whitespace()
+}
+
 /// The text before a comment.
 pub(super) fn uncommented(line: &str) -> &str {
-    let starts_comment = |at: &usize| line[..*at].chars().next_back().is_none_or(char::is_whitespace);
+    let starts_comment = |at: &usize| line[..*at].chars().next_back().is_none_or(is_space);
     line.match_indices('#').map(|(at, _)| at).find(starts_comment).map_or(line, |at| &line[..at]).trim()
 }
 
 /// Splits `key: value` at its colon.
 pub(super) fn split_key(line: &str) -> Option<(&str, &str)> {
-    let ends_key = |at: &usize| line[at + 1..].chars().next().is_none_or(char::is_whitespace);
+    let ends_key = |at: &usize| line[at + 1..].chars().next().is_none_or(is_space);
     let at = line.match_indices(':').map(|(at, _)| at).find(ends_key)?;
     Some((line[..at].trim(), line[at + 1..].trim()))
 }
 
 /// The text of a `- item` line.
 pub(super) fn list_item(line: &str) -> Option<&str> {
-    line.trim().strip_prefix('-').filter(|item| item.chars().next().is_none_or(char::is_whitespace))
+    line.trim().strip_prefix('-').filter(|item| item.chars().next().is_none_or(is_space))
 }
 
 pub(super) fn indent(line: &str) -> usize {
