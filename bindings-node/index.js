@@ -10,6 +10,7 @@
  *   Engine: { create(options: string): Engine, load(options: string): Engine },
  *   describe(): string,
  *   hook(payload: string | Uint8Array, options: string): string,
+ *   hookUnfit(event: string | null, problem: string, options: string): string,
  *   runHook(options: string): void,
  *   refuse(field: string, fault: string): never,
  * }}
@@ -185,7 +186,15 @@ function give(fields, name, value) {
 
 /** @type {(payload: unknown, options?: HookOptions) => string} */
 function hook(payload, options) {
-  const [text, json] = [jsonText(payload), stringify(copy(options))];
+  const json = stringify(copy(options));
+  let text;
+  try {
+    text = jsonText(payload);
+  } catch (unfit) {
+    if (!(unfit instanceof TierwiseError)) throw unfit;
+    const event = copy(payload).hook_event_name;
+    return native(() => addon.hookUnfit(typeof event === "string" ? event : null, unfit.message, json));
+  }
   return native(() => addon.hook(text, json));
 }
 

@@ -6,7 +6,9 @@
 
 use napi::bindgen_prelude::{Either, Uint8Array};
 use napi_derive::napi;
+use serde_json::{Map, Value};
 use tierwise::wire::{self, OPERATIONS};
+use tierwise_store::catch_panic;
 use tierwise_store::embed::{self, Embedded, Unfit};
 
 /// The status becomes the `code` of the JavaScript error.
@@ -15,6 +17,10 @@ type JsonText = Either<String, Uint8Array>;
 
 fn throw(error: tierwise::Error) -> napi::Error<&'static str> {
     napi::Error::new(error.code().as_str(), error.message())
+}
+
+fn with_options<T>(json: &str, work: impl FnOnce(Map<String, Value>) -> tierwise::Result<T>) -> Result<T> {
+    catch_panic(|| work(wire::parse_object(json.as_bytes())?)).map_err(throw)
 }
 
 /// The version of Tierwise.
@@ -39,13 +45,13 @@ impl Engine {
     /// Builds a router from its options alone.
     #[napi(factory)]
     pub fn create(options: String) -> Result<Self> {
-        wire::parse_object(options.as_bytes()).and_then(Embedded::new).map(Self).map_err(throw)
+        with_options(&options, Embedded::new).map(Self)
     }
 
     /// Builds a router from the user's and the project's files.
     #[napi(factory)]
     pub fn load(options: String) -> Result<Self> {
-        wire::parse_object(options.as_bytes()).and_then(Embedded::load).map(Self).map_err(throw)
+        with_options(&options, Embedded::load).map(Self)
     }
 
     /// What was left out of the configuration.
@@ -64,13 +70,19 @@ impl Engine {
 /// Answers a command hook's payload.
 #[napi]
 pub fn hook(payload: JsonText, options: String) -> Result<String> {
-    wire::parse_object(options.as_bytes()).and_then(|options| embed::hook(payload.as_ref(), options)).map_err(throw)
+    with_options(&options, |options| embed::hook(payload.as_ref(), options))
+}
+
+/// Answers a parsed payload that cannot go on the wire.
+#[napi]
+pub fn hook_unfit(event: Option<String>, problem: String, options: String) -> Result<String> {
+    with_options(&options, |options| embed::hook_unfit(event.as_deref(), &problem, options))
 }
 
 /// Runs a command hook from standard input to standard output.
 #[napi]
 pub fn run_hook(options: String) -> Result<()> {
-    wire::parse_object(options.as_bytes()).and_then(embed::run_hook).map_err(throw)
+    with_options(&options, embed::run_hook)
 }
 
 /// Throws the shared error for a value that cannot go on the wire. `fault` names a limit, or else a type.

@@ -74,8 +74,15 @@ impl Router {
 #[pyo3(signature = (payload, **options))]
 #[pyo3(text_signature = "(payload, *, features=None, config_file=None, preset=None)")]
 fn hook(payload: &Bound<'_, PyAny>, options: Option<&Bound<'_, PyDict>>) -> PyResult<String> {
-    let (text, options) = (json_text(payload)?, Fields::of(options)?);
-    payload.py().detach(|| embed::hook(&text, options.map)).map_err(raise)
+    let (py, options) = (payload.py(), Fields::of(options)?.map);
+    match json_text(payload) {
+        Ok(text) => py.detach(|| embed::hook(&text, options)).map_err(raise),
+        Err(unfit) if unfit.is_instance_of::<TierwiseError>(py) => {
+            let event = payload.get_item("hook_event_name").and_then(|event| event.extract::<String>()).ok();
+            embed::hook_unfit(event.as_deref(), &unfit.value(py).to_string(), options).map_err(raise)
+        }
+        Err(other) => Err(other),
+    }
 }
 
 /// Runs a whole command hook, from the process's standard input to its standard output.

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use tierwise::agents::Agent;
 use tierwise::config::{Layers, Preset};
-use tierwise::hook::Feature;
+use tierwise::hook::{Feature, failure};
 use tierwise::wire::{self, Answer, MAX_REQUEST_BYTES, Request};
 use tierwise::{Error, ErrorCode, Result, Router};
 
@@ -123,9 +123,14 @@ fn preset_layer(preset: Option<Preset>) -> Map<String, Value> {
 }
 
 impl HookOptions {
-    fn answer(self, payload: &[u8]) -> String {
-        let options = Options { file: self.config_file, values: preset_layer(self.preset), ..Options::default() };
-        crate::hook(payload, self.features.as_deref().unwrap_or(Feature::ALL), &options).to_string()
+    fn features(&self) -> &[Feature] {
+        self.features.as_deref().unwrap_or(Feature::ALL)
+    }
+
+    fn answer(&self, payload: &[u8]) -> String {
+        let options =
+            Options { file: self.config_file.clone(), values: preset_layer(self.preset), ..Options::default() };
+        crate::hook(payload, self.features(), &options).to_string()
     }
 }
 
@@ -136,6 +141,17 @@ impl HookOptions {
 /// [`ErrorCode::InvalidRequest`] for a bad option. Any other trouble is answered as [`hook`](crate::hook) does.
 pub fn hook(payload: &[u8], options: Map<String, Value>) -> Result<String> {
     catch_panic(|| Ok(wire::from_fields::<HookOptions>(options)?.answer(payload)))
+}
+
+/// Answers a parsed payload that cannot go on the wire as [`hook`] answers unreadable text, so a guard still denies.
+///
+/// # Errors
+///
+/// Those of [`hook`].
+pub fn hook_unfit(event: Option<&str>, problem: &str, options: Map<String, Value>) -> Result<String> {
+    let payload = serde_json::json!({ "hook_event_name": event }).to_string();
+    let error = Error::new(ErrorCode::InvalidJson, problem);
+    Ok(failure(payload.as_bytes(), wire::from_fields::<HookOptions>(options)?.features(), &error).to_string())
 }
 
 /// Runs [`hook`] from the process's standard input to its standard output.
