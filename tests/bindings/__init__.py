@@ -1,0 +1,1 @@
+"""The Python, Node and C bindings, built from this checkout."""

@@ -1,0 +1,27 @@
+"""Only type-checked, never run."""
+
+import tierwise
+from tierwise import Action, Decision, Router, Rung, TierwiseError
+
+router = Router(preset="careful", config={"catalogue": {"opus": "claude-opus-5-6"}})
+decision: Decision = router.route("hi", files=["a.py"], verdict={"tier": "T1"}, state=None, now=1.5)
+model: Rung | None = decision["model"]
+actions: list[Action] = router.observe({"type": "stop"}, state=decision["state"])["actions"]
+router.resolve_pins(candidate=decision["recommended"], floor={"model": "opus"})
+if agent := router.read_agent("text")["agent"]:
+    Router.load(".", agents=[agent, {"name": "a", "description": "b"}])
+for action in actions:
+    if action["type"] == "send_back":
+        print(action["message"])
+try:
+    print(tierwise.hook(b"{}", features=["guard"]).strip())
+except TierwiseError as error:
+    code: tierwise.ErrorCode = error.code
+
+Router(preset="cheap")  # type: ignore[arg-type]
+router.route("hi", files="a.py")  # type: ignore[arg-type]
+router.route("hi", last_replay="")  # type: ignore[call-arg]
+router.switch_check(running="opus")  # type: ignore[call-arg]
+print(decision["modle"])  # type: ignore[typeddict-item]
+print(tierwise.Decisoin)  # type: ignore[attr-defined]
+tierwise.run_hook(features=["gaurd"])  # type: ignore[list-item]

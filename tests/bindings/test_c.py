@@ -1,0 +1,36 @@
+import json
+import re
+
+from .build import C_FLAGS, DRIVERS, ROOT, run, valgrind
+from .languages import read_cases
+
+
+def test_the_example_links_statically_and_is_clean_under_valgrind(build):
+    run("cc", "-std=c99", *C_FLAGS, ROOT / "bindings-c/examples/route.c", *build.static, "-o", "route")
+    lines = valgrind("./route", "What does HTTP status 409 mean?", "deploy the payment system").stdout.splitlines()
+    first, second, guard = (line for line in lines if not line.startswith(" "))
+    assert "haiku" in first
+    assert "opus" in second
+    assert "git_write" in json.loads(guard)["classes"]
+
+
+def test_the_contract_holds_under_valgrind(build):
+    run("cc", "-std=c99", *C_FLAGS, DRIVERS / "contract.c", *build.shared, "-pthread", "-o", "contract")
+    valgrind("./contract")
+
+
+def test_the_contract_holds_from_cpp(build):
+    run("c++", "-std=c++11", *C_FLAGS, "-x", "c++", DRIVERS / "contract.c", *build.shared, "-pthread", "-o", "contract")
+    run("./contract")
+
+
+def test_no_operation_or_error_leaks(build):
+    steps = [step for case in read_cases(ROOT / "tests/cases/wire.jsonl") for step in case["steps"]]
+    requests = "".join(json.dumps({"op": "route", **step["send"]}) + "\n" for step in steps)
+    assert valgrind(*build.driver("c", {}), input=requests).stdout.count("\n") == len(steps)
+
+
+def test_every_error_code_has_a_status():
+    codes = json.loads((ROOT / "docs/wire.schema.json").read_text(encoding="utf-8"))["$defs"]["ErrorCode"]["enum"]
+    header = (ROOT / "include/tierwise.h").read_text(encoding="utf-8")
+    assert [code for code in codes if not re.search(rf"TIERWISE_{code.upper()} = \d", header)] == []
