@@ -1,0 +1,25 @@
+//! A configuration is refused with a place, or works; as a project's file it never loosens anything.
+
+#![no_main]
+
+use tierwise::config::Layers;
+use tierwise::guard::Ruling;
+use tierwise::{Config, GuardRequest, Router, Rung};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    match Config::from_toml(text) {
+        Ok(config) => {
+            let cap = config.max_model.unwrap_or(Rung::Opus);
+            assert!(Router::new(config).unwrap().route("drop the users table").model <= Some(cap));
+        }
+        Err(error) => assert!(error.message().starts_with("configuration, line ")),
+    }
+    let mut layers = Layers::default();
+    if layers.add_project_toml("project", text).is_ok() {
+        let router = Router::new(layers.into_config()).unwrap();
+        assert_eq!(router.route("drop the users table in production").model, Some(Rung::Opus));
+        let mut request = GuardRequest::command("git push --force origin main; dropdb shop");
+        request.subagent = true;
+        assert_eq!(router.guard(request).verdict, Ruling::Deny);
+    }
+});

@@ -1,1 +1,0 @@
-//! tierwise-bench.
