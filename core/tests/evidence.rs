@@ -13,20 +13,20 @@ fn recorded(name: &str) -> (String, i32, String) {
 }
 
 fn outcome(command: &str, output: &str, code: i32) -> Outcome {
-    read_evidence(command, output, Some(code), &[]).outcome
+    read_evidence(command, output, Some(code), None, &[]).outcome
 }
 
 fn of(command: &str) -> Evidence {
-    read_evidence(command, "", Some(0), &[])
+    read_evidence(command, "", Some(0), None, &[])
 }
 
 /// The same outcome must come from the run as it was, with its status hidden, and with Windows line ends.
 fn read_every_way(name: &str, wanted: Outcome) -> Evidence {
     let (command, code, output) = recorded(name);
-    let evidence = read_evidence(&command, &output, Some(code), &[]);
+    let evidence = read_evidence(&command, &output, Some(code), None, &[]);
     assert_eq!(evidence.outcome, wanted, "{name}");
-    assert_eq!(read_evidence(&format!("{command} 2>&1 | tail -80"), &output, Some(0), &[]), evidence, "{name}");
-    assert_eq!(read_evidence(&command, &output.replace('\n', "\r\n"), Some(code), &[]), evidence, "{name}");
+    assert_eq!(read_evidence(&format!("{command} 2>&1 | tail -80"), &output, Some(0), None, &[]), evidence, "{name}");
+    assert_eq!(read_evidence(&command, &output.replace('\n', "\r\n"), Some(code), None, &[]), evidence, "{name}");
     evidence
 }
 
@@ -170,8 +170,8 @@ fn a_status_that_reaches_the_end_counts() {
     }
     assert_eq!(outcome("tsc; echo \"exit: $?\"", "exit: 0", 0), Outcome::Pass);
     assert_eq!(outcome("tsc; echo \"exit: $?\"", "exit: 2", 0), Outcome::Fail);
-    assert_eq!(read_evidence("make test", "Exit code 2\nno good", None, &[]).summary, "no good");
-    assert_eq!(read_evidence("make test", "", None, &[]).outcome, Outcome::Unknown);
+    assert_eq!(read_evidence("make test", "Exit code 2\nno good", None, None, &[]).summary, "no good");
+    assert_eq!(read_evidence("make test", "", None, None, &[]).outcome, Outcome::Unknown);
 }
 
 #[test]
@@ -247,7 +247,7 @@ fn a_check_keeps_its_name_whatever_surrounds_it() {
 #[test]
 fn a_project_names_its_own_checks() {
     let checks = ["bash tools/gate --fast".to_owned(), String::new()];
-    let name = |command| read_evidence(command, "", Some(0), &checks).check;
+    let name = |command| read_evidence(command, "", Some(0), None, &checks).check;
     assert_eq!(name("cd a && ./tools/gate --fast -v | tail").as_deref(), Some("gate --fast"));
     assert_eq!((name("./tools/gate --faster"), name("echo tools/gate --fast")), (None, None));
 }
@@ -255,8 +255,8 @@ fn a_project_names_its_own_checks() {
 #[test]
 fn failures_and_summary_are_bounded_and_free_of_secrets() {
     let line = |number| format!("FAILED a.py::test_{number:03}[postgres://a:hunter2@db/{}]\n", "é".repeat(200));
-    let forwards = read_evidence("pytest", &(0..99).map(line).collect::<String>(), Some(1), &[]);
-    assert_eq!(forwards, read_evidence("pytest", &(0..99).rev().map(line).collect::<String>(), Some(1), &[]));
+    let forwards = read_evidence("pytest", &(0..99).map(line).collect::<String>(), Some(1), None, &[]);
+    assert_eq!(forwards, read_evidence("pytest", &(0..99).rev().map(line).collect::<String>(), Some(1), None, &[]));
     assert_eq!(forwards.failures.len(), 16);
     assert!(forwards.failures.iter().all(|name| name.len() <= 120) && forwards.summary.len() <= 300);
     assert!(!format!("{forwards:?}").contains("hunter2"));

@@ -284,3 +284,12 @@ fn where_opus_cannot_be_reached_the_guard_asks() {
     assert_eq!(Session::new("").guard("dropdb shop")["verdict"], "ask");
     assert_eq!(Session::editing("mode = 'shadow'").guard("dropdb shop")["verdict"], "pass");
 }
+
+#[test]
+fn a_project_in_a_temporary_folder_has_edits_too() {
+    let status = |command| {
+        let call = json!({ "type": "tool", "tool": "Bash", "input": { "command": command }, "cwd": "/tmp/app" });
+        Session::editing("").observe(call)["status"].clone()
+    };
+    assert_eq!([status("cd /tmp/app && sed -i s/a/b/ x.py"), status("echo a > /tmp/x.py")], ["unverified", "clear"]);
+}

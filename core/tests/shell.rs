@@ -149,7 +149,7 @@ proptest! {
         let text = pieces.concat();
         let first = format!("dropdb a\n{text}");
         prop_assert_ne!(rule(&first), "");
-        let evidence = read_evidence(&format!("pytest\n{text}"), &text, Some(1), &[]);
+        let evidence = read_evidence(&format!("pytest\n{text}"), &text, Some(1), None, &[]);
         prop_assert!(evidence.summary.len() <= 300);
     }
 }

@@ -15,7 +15,7 @@ pub(super) struct Changes {
 }
 
 /// `checks` has the name of each call that is one.
-pub(super) fn of(calls: &[Call], checks: &[Option<String>]) -> Changes {
+pub(super) fn of(calls: &[Call], checks: &[Option<String>], cwd: Option<&str>) -> Changes {
     let mut changes = Changes::default();
     let mut follows_check = false;
     for (index, call) in calls.iter().enumerate() {
@@ -25,13 +25,13 @@ pub(super) fn of(calls: &[Call], checks: &[Option<String>]) -> Changes {
         if follows_check || call.elsewhere || call.is_rehearsal() {
             continue;
         }
-        let git = call.git_subcommand().filter(|git| git.place(".", None).path().is_some());
+        let git = call.git_subcommand().filter(|git| git.place(".", cwd).path().is_some());
         let (call, paths) =
             git.as_ref().map_or_else(|| (call, call.changed_paths()), |git| (git, changes.note_git(git)));
         for path in paths
             .into_iter()
             .filter(|path| !path.is_empty())
-            .filter_map(|path| project_file(call, path))
+            .filter_map(|path| project_file(call, path, cwd))
             .take(MAX_PATHS)
         {
             changes.last_edit = Some(index);
@@ -43,10 +43,10 @@ pub(super) fn of(calls: &[Call], checks: &[Option<String>]) -> Changes {
     changes
 }
 
-/// An absolute path may be the project's, since where that lies is not known here. One under `~` is taken not to be.
-fn project_file(call: &Call, path: &str) -> Option<String> {
-    let place = call.place(path, None);
-    let in_scratch_dir = path.starts_with('$') && call.place(".", None).path().is_none();
+/// A path outside `cwd` may still be in another worktree of the project.
+fn project_file(call: &Call, path: &str, cwd: Option<&str>) -> Option<String> {
+    let place = call.place(path, cwd);
+    let in_scratch_dir = path.starts_with('$') && call.place(".", cwd).path().is_none();
     let path = place.path().filter(|_| !place.is_disposable() && !in_scratch_dir)?;
     let is_state = path.starts_with("~/.") || path.starts_with("/dev/") || path.split('/').any(|name| name == ".git");
     let is_database = table::fits("*.db|*.db-wal|*.db-shm", path) || path.contains(".sqlite");

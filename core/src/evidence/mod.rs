@@ -5,7 +5,7 @@
 //!
 //! // The pipe hides the exit status, but the runner's own words tell.
 //! let output = "FAILED tests/test_cart.py::test_total - assert 3 == 4\n1 failed, 7 passed in 0.12s";
-//! let evidence = read_evidence("uv run pytest -q | tail -2", output, Some(0), &[]);
+//! let evidence = read_evidence("uv run pytest -q | tail -2", output, Some(0), None, &[]);
 //! assert_eq!(evidence.check.as_deref(), Some("pytest"));
 //! assert_eq!(evidence.outcome, Outcome::Fail);
 //! assert_eq!(evidence.failures, ["tests/test_cart.py::test_total"]);
@@ -65,14 +65,14 @@ pub struct Evidence {
 
 /// Reads a shell command that has run.
 ///
-/// `output` is both of its streams. Without an `exit_code`, a first line of `Exit code N` gives it. `checks` are the
-/// project's own check commands. A command that cannot be read shows nothing.
-pub fn read_evidence(command: &str, output: &str, exit_code: Option<i32>, checks: &[String]) -> Evidence {
+/// `output` is both of its streams. Without an `exit_code`, a first line of `Exit code N` gives it. `cwd` is the
+/// project's folder, and `checks` are its own check commands. A command that cannot be read shows nothing.
+pub fn read_evidence(command: &str, output: &str, exit_code: Option<i32>, cwd: Option<&str>, checks: &[String]) -> Evidence {
     let calls = shell::read(command).unwrap_or_default();
     let checks = Checks::new(checks);
     let names: Vec<_> = calls.iter().map(|call| checks.name(call)).collect();
     let last_check = names.iter().rposition(Option::is_some);
-    let changes = edits::of(&calls, &names);
+    let changes = edits::of(&calls, &names, cwd);
     let mut evidence = Evidence {
         check: last_check.map(|_| joined(&names)),
         outcome: Outcome::Unknown,

@@ -28,8 +28,7 @@ impl Tracker<'_> {
         // A command that was sent to the background has not shown its result.
         let is_detached = call.input.get("run_in_background") == Some(&Value::Bool(true));
         let exit_code = Some(i32::from(call.failed)).filter(|_| !is_detached);
-        let exit_code = stated_exit_code(&call.output).filter(|_| call.failed).or(exit_code);
-        let evidence = read_evidence(command, &call.output, exit_code, &self.config.checks);
+        let evidence = read_evidence(command, &call.output, exit_code, call.cwd.as_deref(), &self.config.checks);
         let diff = [String::new(), command.to_owned()];
 
         if evidence.reverts {
@@ -99,10 +98,6 @@ fn changed_text(input: &Value) -> [String; 2] {
         let texts = edits().flat_map(|edit| names.iter().filter_map(|name| edit.get(name)?.as_str()));
         texts.collect::<Vec<_>>().join("\n")
     })
-}
-
-fn stated_exit_code(output: &str) -> Option<i32> {
-    output.strip_prefix("Exit code ")?.split_whitespace().next()?.parse().ok()
 }
 
 /// Temporary files and the host's own notes. Anything else outside the folder may be another worktree of the project.

@@ -129,6 +129,8 @@ requests! {
         pub output: String,
         /// Its exit status.
         pub exit_code: Option<i32>,
+        /// The project's folder.
+        pub cwd: Option<String>,
     }
 
     /// A step up the ladder to learn from.
@@ -240,7 +242,7 @@ impl ScoreDelegationRequest {
 
 impl ReadEvidenceRequest {
     pub(super) fn run(self, router: &Router) -> Evidence {
-        read_evidence(&self.command, &self.output, self.exit_code, &router.config.checks)
+        read_evidence(&self.command, &self.output, self.exit_code, self.cwd.as_deref(), &router.config.checks)
     }
 }
 
