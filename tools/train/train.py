@@ -41,7 +41,7 @@ WRITTEN_WEIGHT = 1.5
 
 def library(rows: list[Row]) -> list[Row]:
     """The library's features and verdict for each row."""
-    command = ["cargo", "run", "--quiet", "--profile", "quick", "--package", "tierwise", "--example", "features"]
+    command = ["cargo", "run", "--quiet", "--package", "tierwise", "--example", "features"]
     lines = "".join(json.dumps({key: row.get(key) for key in ("prompt", "last_reply", "scores")}) + "\n" for row in rows)
     done = subprocess.run(command, cwd=ROOT, input=lines.encode(), stdout=subprocess.PIPE, check=True)
     return [json.loads(line) for line in done.stdout.splitlines()]

@@ -1,6 +1,7 @@
 //! What the model sees of a prompt. A feature's name is its labels, as `weights.tsv` spells them.
 
 use super::Case;
+use super::offer::Offer;
 use super::stance::Response;
 use crate::read::lexicon::Tags;
 use crate::read::prose::{Prose, opening};
@@ -94,7 +95,10 @@ pub(super) fn extract(case: &Case<'_>, add: &mut impl FnMut(&[Label<'_>], i32)) 
     add(&[label!("work"), work], FULL);
     add(&[label!("work"), work, length], FULL);
     add(&[label!("work"), work, form], FULL);
-    add(&[label!("verb"), weightiest(own.verbs)], FULL);
+    let offered = case.offer.as_ref().filter(|_| case.response == Response::Yes).map_or(Tags::NONE, Offer::verbs);
+    let verb = weightiest(own.verbs | offered);
+    add(&[label!("verb"), verb], FULL);
+    add(&[label!("verb"), verb, form], FULL);
     at_least(label!("bytes"), bytes / 4, add);
     at_least(label!("sentences"), own.sentences().len(), add);
     at_least(label!("pasted"), case.reading.pasted_bytes() / 64, add);

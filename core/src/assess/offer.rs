@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::read::excerpt::tail;
 use crate::read::lexicon::Tags;
-use crate::read::prose::{Prose, Sentence, heads};
+use crate::read::prose::{Prose, Sentence, heads, verbs};
 use crate::read::tokens::Stop;
 
 /// How much of the reply's end is read.
@@ -46,6 +46,22 @@ impl<'a> Offer<'a> {
 
     pub(super) fn sentences(&self) -> impl Iterator<Item = Sentence<'_>> {
         self.prose.sentences().take(self.sentences.end).skip(self.sentences.start)
+    }
+
+    /// The sentences before the offer, which may be what it is about.
+    pub(super) fn background(&self) -> impl Iterator<Item = Sentence<'_>> {
+        self.prose.sentences().take(self.sentences.start)
+    }
+
+    /// The tags of the verbs that say what would be done.
+    pub(super) fn verbs(&self) -> Tags {
+        let offers = self.sentences().filter(|sentence| is_offer(*sentence));
+        offers.fold(Tags::NONE, |all, sentence| all | verbs(sentence.tokens))
+    }
+
+    /// Whether the offer leaves the work to be read from the sentences before it.
+    pub(super) fn is_vague(&self) -> bool {
+        self.sentences().next().is_some_and(|first| !is_offer(first))
     }
 
     pub(super) fn tags(&self) -> Tags {

@@ -35,7 +35,7 @@ pub(super) fn of(
     } else {
         let kind = match (case.response, &case.offer) {
             (Response::No, _) => Kind::Chat,
-            (Response::Yes | Response::CarryOn, Some(offer)) => kind::named(offer.tags()),
+            (Response::Yes | Response::CarryOn, Some(offer)) => kind::named(offer.verbs() | own.verbs),
             _ => kind::of(own, complaint),
         };
         by_rule(case, kind, complaint).unwrap_or_else(|| by_model(kind, odds))

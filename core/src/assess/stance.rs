@@ -32,7 +32,7 @@ const ANNOUNCEMENT_WORDS: usize = 6;
 /// A shorter order may well be one more step of the task in progress.
 const MIN_FRESH_WORDS: usize = 12;
 const MAX_FRESH_FOLLOW_UP_PERCENT: u32 = 30;
-const MIN_COMPLAINT_PERCENT: u32 = 50;
+const MIN_COMPLAINT_PERCENT: u32 = 45;
 
 /// How a prompt answers the last reply, by its words alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,6 +73,7 @@ impl Response {
         let picks = own.tags.has(Tags::CHOICE | Tags::NUMBER) || own.tokens.len() <= 2 && first.is(Tags::ARTICLE);
         // "Fix it" and "implement both" name no work but what was on offer.
         let only_a_verb = count == 1 && content().all(|token| token.is_order(Tags::MEND | Tags::BUILD | Tags::EDIT));
+        let takes_findings = own.verbs.has(Tags::MEND) && own.tags.has(Tags::BULK | Tags::CHOICE | Tags::NUMBER);
         if count == 0 && own.tags.has(Tags::CARRY_ON) && !plain_yes {
             Self::CarryOn
         } else if count == 0 && (picks || own.tags.has(Tags::YES | Tags::APPLY))
@@ -80,6 +81,8 @@ impl Response {
             || (plain_yes || first.is(Tags::CHOICE)) && verbs == 0 && count <= MAX_OWN_WORDS
         {
             Self::Yes
+        } else if takes_findings {
+            Self::YesAnd
         } else {
             longer
         }

@@ -134,8 +134,9 @@ fn mood(tokens: &[Token], tags: Tags) -> Mood {
 }
 
 /// The tags of the verbs that open a clause. In other languages than English a verb may stand anywhere.
-fn verbs(tokens: &[Token]) -> Tags {
-    const BEFORE_VERB: Tags = Tags::of(&[Tags::JOIN, Tags::LEAD, Tags::REQUEST, Tags::WISH, Tags::YES, Tags::NEW_TASK]);
+pub(crate) fn verbs(tokens: &[Token]) -> Tags {
+    const BEFORE_VERB: Tags =
+        Tags::of(&[Tags::JOIN, Tags::LEAD, Tags::REQUEST, Tags::WISH, Tags::YES, Tags::NEW_TASK, Tags::OFFER]);
     let (mut verbs, mut opens) = (Tags::NONE, true);
     for token in tokens {
         if token.is_order(Tags::ACTION) && (opens || token.word.is_foreign()) {

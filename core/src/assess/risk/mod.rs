@@ -39,10 +39,14 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
         let limit = match (offer.is_explicit, case.response) {
             (true, Response::Yes | Response::YesAnd) => Risk::Critical,
             (false, Response::Yes) if own.has_order || own.tags.has(Tags::APPLY) => Risk::Critical,
-            (false, Response::YesAnd) => Risk::None,
+            (false, Response::YesAnd) if !own.verbs.has(Tags::MEND) => Risk::None,
             _ => Risk::Elevated,
         };
         let is_over = |sentence: &Sentence<'_>| sentence.tags.has(Tags::DONE) && !sentence.tags.has(Tags::OFFER);
+        if case.response == Response::Yes && offer.is_vague() {
+            let background = offer.background().filter(|sentence| !is_over(sentence));
+            background.for_each(|sentence| scanner.scan(&offer.prose, sentence, Risk::Elevated));
+        }
         offer.sentences().filter(|s| !is_over(s)).for_each(|sentence| scanner.scan(&offer.prose, sentence, limit));
     }
     let danger = conclude(&scanner.findings, own.tokens.len() <= MAX_FOCUSED_WORDS, reasons);

@@ -93,7 +93,8 @@ pub(super) fn matches(
                 let pair = with(one).find_map(|a| Some(a).zip(with(other).find(|b| a.at != b.at)));
                 let earlier = |here, there| with(here).next().filter(|_| before & there != 0).map(|hit| (hit, hit));
                 if let Some((a, b)) = pair.or_else(|| earlier(one, other)).or_else(|| earlier(other, one)) {
-                    found(category, risk.min(a.scope.topic_limit.max(b.scope.topic_limit)), span(a, b));
+                    let labelled = a.scope.object_limit.min(b.scope.object_limit).max(Risk::Elevated);
+                    found(category, risk.min(a.scope.topic_limit.max(b.scope.topic_limit).min(labelled)), span(a, b));
                 }
             }
             _ => {}
