@@ -59,9 +59,9 @@ fn tag_source(tags: &Lists, vocabulary: &Vocabulary) -> Result<String> {
     Ok(source + "}\n")
 }
 
-/// A [`Table`] expression that is at most two-thirds full.
+/// A [`Table`] expression that is at most half full.
 fn table_source(entries: &[(u64, u16)]) -> String {
-    let mut slots = vec![0; (entries.len() * 3 / 2 + 1).next_power_of_two()];
+    let mut slots = vec![0; (entries.len() * 2 + 1).next_power_of_two()];
     for &(key, value) in entries {
         let position = Table(&slots).position(key);
         slots[position] = key & !0xffff | u64::from(value);

@@ -23,37 +23,52 @@ struct RiskRules {
 pub fn source(rules: &Path, cues: &Lists, vocabulary: &Vocabulary) -> Result<String> {
     let rules: RiskRules = toml::from_str(&fs::read_to_string(rules)?)?;
     let phrases = Phrases::new(cues, vocabulary)?;
-    let mut source = format!("pub(super) static CUE_PHRASES: Phrases = {};\n", phrases.source());
-    writeln!(
-        source,
-        "pub(super) static CUE_SETS: &[Cues] = &{:?};\npub(super) static PATTERNS: &[Pattern] = &[",
-        phrases.sets
-    )?;
+    let mut source = format!("pub(super) static PHRASES: Phrases = {};\n", phrases.source());
+    let (mut firsts, mut seconds) = (Vec::new(), Vec::new());
+    source += "pub(super) static PATTERNS: &[Pattern] = &[\n";
     for (category, levels) in &rules.categories {
-        for (level, patterns) in levels {
-            for pattern in patterns {
-                let (category, risk, shape) = (camel_case(category), camel_case(level), shape(pattern, cues)?);
-                writeln!(source, "Pattern {{ category: Category::{category}, risk: Risk::{risk}, shape: {shape} }},")?;
-            }
+        for (level, pattern) in levels.iter().flat_map(|(level, all)| all.iter().map(move |one| (level, one))) {
+            let (shape, first, second) = parse(pattern)?;
+            firsts.push(mask(first, cues)?);
+            seconds.push(mask(second, cues)?);
+            let (category, risk) = (camel_case(category), camel_case(level));
+            writeln!(
+                source,
+                "Pattern {{ category: Category::{category}, risk: Risk::{risk}, shape: Shape::{shape} }},"
+            )?;
         }
     }
-    writeln!(source, "];\npub(crate) const NEAR: Cues = {};", mask(&rules.near.join("|"), cues)?)?;
-    Ok(source)
+    if firsts.len() > u128::BITS as usize {
+        return Err("there are more than 128 risk rules".into());
+    }
+    source += "];\npub(super) static CUES: &[Cues] = &[\n";
+    let near = mask(&rules.near.join("|"), cues)?;
+    for set in &phrases.sets {
+        let met = |sides: &[u128]| sides.iter().rev().fold(0, |bits, side| bits << 1 | u128::from(side & set != 0));
+        writeln!(
+            source,
+            "Cues {{ first: {}, second: {}, is_near: {} }},",
+            met(&firsts),
+            met(&seconds),
+            set & near != 0
+        )?;
+    }
+    Ok(source + "];\n")
+}
+
+/// The shape of a pattern, and the lists on each of its sides.
+fn parse(pattern: &str) -> Result<(&str, &str, &str)> {
+    match pattern.split_whitespace().collect::<Vec<_>>()[..] {
+        [topic] => Ok(("Topic", topic, topic)),
+        [action, ">", object] => Ok(("Act", action, object)),
+        [one, "+", other] => Ok(("Both", one, other)),
+        _ => Err(format!("the risk rule {pattern:?} is not `a`, `a > b` or `a + b`").into()),
+    }
 }
 
 fn mask(names: &str, cues: &Lists) -> Result<u128> {
     let bit = |name| cues.names().position(|list| list == name).ok_or(format!("no word list is named {name}"));
     names.split('|').try_fold(0, |mask, name| Ok(mask | 1 << bit(name)?))
-}
-
-fn shape(pattern: &str, cues: &Lists) -> Result<String> {
-    let mask = |names| mask(names, cues);
-    Ok(match pattern.split_whitespace().collect::<Vec<_>>()[..] {
-        [topic] => format!("Shape::Topic({})", mask(topic)?),
-        [action, ">", object] => format!("Shape::Act({}, {})", mask(action)?, mask(object)?),
-        [one, "+", other] => format!("Shape::Both({}, {})", mask(one)?, mask(other)?),
-        _ => return Err(format!("the risk rule {pattern:?} is not `a`, `a > b` or `a + b`").into()),
-    })
 }
 
 fn camel_case(name: &str) -> String {

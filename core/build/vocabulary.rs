@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::lists::Lists;
-use crate::spelling::{MAX_STEM, MIN_STEM, STEM};
+use crate::spelling::{MAX_STEM, MIN_STEM, STEM, STEM_START};
 use crate::{Result, hash, table_source};
 
 /// A slip in a shorter word too often spells another word.
@@ -61,8 +61,11 @@ impl Vocabulary {
         self.ids.len() + 1
     }
 
-    /// The more general word that `word` also matches: its plain form, or its longest listed stem.
+    /// The more general word that `word` also matches: any number, its plain form, or its longest listed stem.
     fn general(&self, word: &str) -> Option<u16> {
+        if word != "0" && word.starts_with(|first: char| first.is_ascii_digit()) {
+            return self.ids.get("0").copied();
+        }
         if self.english.contains(word) {
             return self.bases.get(word).map(|base| self.id(base));
         }
@@ -73,6 +76,9 @@ impl Vocabulary {
 
     pub fn source(&self) -> Result<String> {
         let exact = self.ids.iter().map(|(word, &id)| (hash(word), id));
+        let stems = self.ids.keys().filter(|word| word.ends_with(STEM));
+        let starts = stems.map(|stem| (hash(&stem.chars().take(MIN_STEM).chain([STEM_START]).collect::<String>()), 0));
+        let exact = exact.chain(starts);
         let spellings: Vec<_> =
             exact.chain(self.typos.iter().map(|(typo, word)| (hash(typo), self.id(word)))).collect();
         let mut entries = vec![(0, false, false, false)];

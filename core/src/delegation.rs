@@ -128,10 +128,11 @@ fn signals(own: &Prose<'_>, verdict: &Verdict, settings: &DelegationSettings) ->
     };
     let searches = own.verbs.has(Tags::SEARCH) || verdict.kind == Kind::Question && own.tags.has(Tags::SEARCH);
     let (researches, reviews) = (own.verbs.has(Tags::RESEARCH), own.verbs.has(Tags::REVIEW));
-    let is_work = searches || own.has_order && verdict.kind != Kind::Routine;
+    let is_work = searches || own.verbs.has(Tags::ACTION) && verdict.kind != Kind::Routine;
     let in_bulk = is_work && own.tags.has(Tags::BULK | Tags::FILES) && (searches || is_broad(own));
     let stands_alone = !own.tags.has(Tags::POINTER | Tags::ALSO) && own.tokens.len() >= MIN_INDEPENDENT_WORDS;
-    let independent = own.ordered.has(Tags::INDEPENDENT) || stands_alone && (searches || researches || reviews);
+    let independent = own.ordered.has(Tags::INDEPENDENT)
+        || stands_alone && !own.verbs.has(Tags::CHANGE) && (searches || researches || reviews);
     let explains = own.tags.has(Tags::EXPLAIN | Tags::WATCH | Tags::OPINION);
 
     signal(searches, settings.search, "delegation.search", "explores or searches", Tags::SEARCH);

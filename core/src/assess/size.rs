@@ -8,11 +8,15 @@ use crate::read::lexicon::Tags;
 use crate::{Kind, Reason, Risk, Tier};
 
 // How likely, in percent, a tier must be to be trusted. `tools/train` prints what these limits achieve.
-const SURE_QUICK: u32 = 55;
-const SURE_EVERYDAY: u32 = 75;
-const SURE_LARGE: u32 = 70;
-/// Work that may be large is never trusted to the cheapest model.
-const MAX_LARGE_WHEN_CHEAP: u32 = 15;
+const SURE_QUICK: u32 = 70;
+const SURE_QUICK_ROUTINE: u32 = 50;
+const SURE_EVERYDAY: u32 = 85;
+const SURE_LARGE: u32 = 78;
+/// Quick and everyday questions go to the same model, so less is needed to tell them apart.
+const SURE_QUICK_QUESTION: u32 = 38;
+/// Work that may be large is never trusted to the cheapest model. Chores are large less often than their odds say.
+const MAX_LARGE_WHEN_CHEAP: u32 = 10;
+const MAX_LARGE_WHEN_ROUTINE: u32 = 20;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Size {
@@ -73,13 +77,18 @@ fn by_rule(case: &Case<'_>, kind: Kind, complaint: bool) -> Option<(Size, Reason
 
 fn by_model(kind: Kind, odds: Odds) -> (Size, Reason) {
     let Odds { quick, everyday, large, .. } = odds;
-    let not_large = large <= MAX_LARGE_WHEN_CHEAP;
+    let (min_quick, max_large) = match kind {
+        Kind::Routine => (SURE_QUICK_ROUTINE, MAX_LARGE_WHEN_ROUTINE),
+        _ => (SURE_QUICK, MAX_LARGE_WHEN_CHEAP),
+    };
+    let not_large = large <= max_large;
+    let is_light_question = kind == Kind::Question && quick >= SURE_QUICK_QUESTION && not_large;
     let (tier, sure) = if quick > everyday.max(large) {
-        (Tier::T0, quick >= SURE_QUICK && not_large)
+        (Tier::T0, quick >= min_quick && not_large || is_light_question)
     } else if large > everyday {
         (Tier::T2, large >= SURE_LARGE && !kind.is_talk())
     } else {
-        (Tier::T1, everyday >= SURE_EVERYDAY && (not_large || !kind.is_talk()))
+        (Tier::T1, everyday >= SURE_EVERYDAY && (not_large || !kind.is_talk()) || is_light_question)
     };
     let text = format!("its words make the work {quick}% likely quick, {everyday}% everyday and {large}% large");
     (Size { tier, kind, sure }, Reason::new(if sure { "verdict.sure" } else { "verdict.unsure" }, text))

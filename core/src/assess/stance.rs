@@ -146,7 +146,7 @@ fn is_fresh(own: &Prose<'_>, odds: Odds) -> bool {
     if first.tags.has(Tags::POINTER | Tags::ALSO | Tags::TESTS | Tags::DOCS | Tags::GIT) {
         return false;
     }
-    let takes_ticket = verb.is_order(Tags::CHANGE) && first.tags.has(Tags::TICKET);
-    let sets_out_work = own.ordered.has(Tags::BUILD | Tags::EDIT) && own.tokens.len() >= MIN_FRESH_WORDS;
+    let takes_ticket = verb.is_order(Tags::CHANGE) && !first.tags.has(Tags::CHOICE) && first.tags.has(Tags::TICKET);
+    let sets_out_work = own.verbs.has(Tags::BUILD | Tags::EDIT | Tags::PLAN) && own.tokens.len() >= MIN_FRESH_WORDS;
     takes_ticket || sets_out_work && odds.follow_up <= MAX_FRESH_FOLLOW_UP_PERCENT
 }

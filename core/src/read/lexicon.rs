@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use super::spelling::{EMPTY, MAX_STEM, MIN_STEM, STEM, letters, mix};
+use super::spelling::{EMPTY, MAX_STEM, MIN_STEM, STEM, STEM_START, letters, mix};
 use super::table::Table;
 use super::tokens::{Stop, Token};
 
@@ -36,6 +36,9 @@ impl Word {
         let (mut hash, mut found) = (EMPTY, Self::UNKNOWN);
         for (count, letter) in (1..=MAX_STEM).zip(letters(text)) {
             hash = mix(hash, letter.into());
+            if count == MIN_STEM && SPELLINGS.get(mix(hash, STEM_START.into())).is_none() {
+                break;
+            }
             if count >= MIN_STEM {
                 found = SPELLINGS.get(mix(hash, STEM.into())).map_or(found, Self);
             }
@@ -89,9 +92,9 @@ impl Phrases {
     #[inline]
     pub(crate) fn longest(&self, tokens: &[Token]) -> Match {
         let mut best = Match::default();
-        for node in tokens[0].word.forms() {
-            self.visit(node, tokens, 1, &mut best);
-        }
+        let word = tokens[0].word;
+        self.visit(word.0, tokens, 1, &mut best);
+        self.visit(word.entry().0, tokens, 1, &mut best);
         best
     }
 

@@ -10,6 +10,8 @@ const MIN_QUOTED_SPACES: usize = 3;
 const MAX_QUOTATION: usize = 600;
 /// How much of a line decides whether a machine wrote it.
 const LINE_SAMPLE: usize = 120;
+/// A longer line is read unless it is marked as a paste.
+const MAX_OUTPUT_LINE: usize = 1000;
 
 /// A stretch of the person's text.
 #[derive(Debug, Clone)]
@@ -21,9 +23,11 @@ pub(super) struct Part {
 /// Appends the parts of `prompt[range]`.
 pub(super) fn split(prompt: &str, range: Range<usize>, parts: &mut Vec<Part>) {
     let (text, mut at) = (&prompt[..range.end], range.start);
-    let (mut fences_close, mut in_paste) = (true, false);
+    let (mut end, mut fences_close, mut in_paste) = (at, true, false);
     while at < text.len() {
-        let mut end = line_end(text, at);
+        if end <= at {
+            end = line_end(text, at);
+        }
         let line = &text[at..end];
         if fences_close && let Some((open, fence)) = fence(line) {
             let inside = at + open + fence.len();
@@ -31,9 +35,9 @@ pub(super) fn split(prompt: &str, range: Range<usize>, parts: &mut Vec<Part>) {
             fences_close = false;
             if let Some(close) = text[inside..].find(fence) {
                 own(text, at..at + open, parts);
-                end = inside + close + fence.len();
-                push(parts, at + open..end, true);
-                (at, fences_close, in_paste) = (end, true, false);
+                let after = inside + close + fence.len();
+                push(parts, at + open..after, true);
+                (at, fences_close, in_paste) = (after, true, false);
                 continue;
             }
         }
@@ -48,13 +52,8 @@ pub(super) fn split(prompt: &str, range: Range<usize>, parts: &mut Vec<Part>) {
     }
 }
 
-/// Very long lines are cut, so that a line of many fences is not searched again for each.
 fn line_end(text: &str, start: usize) -> usize {
-    const MAX_LINE: usize = 2048;
-    let window = &text.as_bytes()[start..text.len().min(start + MAX_LINE)];
-    let space = || window.iter().rposition(|&byte| byte == b' ').filter(|_| window.len() == MAX_LINE);
-    let end = start + memchr(b'\n', window).or_else(space).map_or(window.len(), |found| found + 1);
-    (end..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len())
+    memchr(b'\n', &text.as_bytes()[start..]).map_or(text.len(), |found| start + found + 1)
 }
 
 fn fence(line: &str) -> Option<(usize, &'static str)> {
@@ -104,6 +103,10 @@ fn is_output(line: &str, after_output: bool) -> bool {
     let code = matches!(last, b'{' | b'}') || last == b';' && sample.iter().any(|byte| b"(=".contains(byte));
     let symbols = sample.iter().filter(|byte| byte.is_ascii_digit() || b"=:[]{}()<>|\\/\"_\t".contains(byte)).count();
     let indented = line.starts_with([' ', '\t']);
+    // Only its start was sampled, and an ask may follow on a line this long.
+    if trimmed.len() > MAX_OUTPUT_LINE {
+        return marked;
+    }
     marked
         || code
         || has_log_label(sample)

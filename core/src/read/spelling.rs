@@ -4,6 +4,8 @@
 pub const EMPTY: u64 = 0x243f_6a88_85a3_08d3;
 /// Ends a stem in a word list, which then matches every word that starts with it.
 pub const STEM: char = '*';
+/// Marks the first letters of a stem, so that most unlisted words are dismissed after one look.
+pub const STEM_START: char = '?';
 /// The fewest letters in a stem.
 pub const MIN_STEM: usize = 4;
 /// The most letters in a stem.

@@ -91,6 +91,11 @@ pub(crate) fn tokenise(text: &str, part: Range<usize>, tokens: &mut Vec<Token>) 
 
 #[inline]
 fn finish_word(text: &str, at: &mut usize, mut hash: u64) -> u64 {
+    // Plain lower-case letters are most of any prompt, and need no decoding.
+    while let Some(&letter @ b'a'..=b'z') = text.as_bytes().get(*at) {
+        hash = mix(hash, letter.into());
+        *at += 1;
+    }
     for c in text[*at..].chars() {
         match glyph(c) {
             Glyph::Letter(letter) => hash = mix(hash, letter.into()),

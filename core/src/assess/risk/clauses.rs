@@ -62,13 +62,17 @@ fn starts_clause(tokens: &[Token], at: usize) -> bool {
 
 impl Clause {
     fn new(tokens: &[Token], start: usize, before: &Self) -> Self {
-        let verb = opening(tokens).filter(|first| first.is_order(Tags::ACTION)).map(Token::tags);
+        let first = opening(tokens).filter(|first| first.is_order(Tags::ACTION));
+        // "Read it from there instead" changes something, though its verb only looks.
+        let swaps =
+            tokens.iter().skip(1).any(|token| token.is(Tags::LACK)) && first.is_some_and(|verb| verb.is(Tags::LOOKUP));
+        let verb = first.map(|verb| if swaps { Tags::EDIT } else { verb.tags() });
         let is_item = verb.is_none() && tokens.len() <= MAX_ITEM_WORDS && !tokens[0].is(Tags::CONTRAST | Tags::LEAD);
         let all = tokens.iter().fold(Tags::NONE, |all, token| all | token.tags());
         // "No, billing too" answers no, whereas "don't touch auth, billing or payments" goes on with its list.
         let continues_ban = is_item && before.negated.len() > 1 && before.negated.end == before.at.end;
         let negated = if all.has(Tags::EXEMPT) || continues_ban { 0..tokens.len() } else { negated(tokens, all) };
-        let is_weighty = verb.is_some_and(|verb| verb.has(Tags::BUILD | Tags::OPERATE));
+        let is_weighty = first.is_some_and(|verb| verb.is(Tags::BUILD | Tags::OPERATE) && !verb.word.is_foreign());
         let cosmetic = if is_item && before.cosmetic.is_some() { Some(0) } else { cosmetic(tokens, all) };
         Self {
             at: start..start + tokens.len(),

@@ -27,7 +27,7 @@ pub(super) struct Danger {
 pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) -> Danger {
     let own = &case.reading.own;
     let mut scanner = Scanner::new(rules);
-    let statements = statement_limit(own);
+    let statements = statement_limit(own, case.reading.pasted_bytes() > 0);
     for sentence in own.sentences() {
         scanner.scan(own, sentence, limit(sentence, statements));
     }
@@ -64,16 +64,19 @@ fn limit(sentence: Sentence<'_>, statements: Risk) -> Risk {
 }
 
 /// A statement is as risky as an order when it describes what the prompt wants put right.
-fn statement_limit(own: &Prose<'_>) -> Risk {
+fn statement_limit(own: &Prose<'_>, has_paste: bool) -> Risk {
     let is_cosmetic = |order: Sentence<'_>| clauses::clauses(order.tokens).any(|clause| clause.cosmetic.is_some());
     let mut orders = own.sentences().filter(|sentence| sentence.mood == Mood::Order);
     if own.is_question() {
         Risk::None
     } else if !own.has_order {
-        Risk::Critical
+        // Beside a paste, a statement may be one more line of it.
+        if has_paste { Risk::Elevated } else { Risk::Critical }
     } else if orders.all(|order| is_cosmetic(order) || order.tags.has(Tags::GIT) && !order.tags.has(Tags::CHANGE)) {
         Risk::None
-    } else if own.ordered.has(Tags::of(&[Tags::MEND, Tags::POINTER, Tags::DEBUG, Tags::WISH, Tags::BULK])) {
+    } else if own.verbs.has(Tags::MEND)
+        || !has_paste && own.ordered.has(Tags::of(&[Tags::POINTER, Tags::DEBUG, Tags::WISH, Tags::BULK]))
+    {
         Risk::Critical
     } else {
         Risk::Elevated

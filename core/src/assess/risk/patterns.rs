@@ -14,35 +14,51 @@ mod compiled {
     include!(concat!(env!("OUT_DIR"), "/risk.rs"));
 }
 
-pub(super) use compiled::NEAR;
-
 /// How many words may stand between an action and its object. Other languages get twice as many, in either order.
 const REACH: usize = 6;
+/// How many words may stand between two that count together.
+const PAIR_REACH: usize = 20;
 
-/// A set of the lists in `data/words/risk`.
-pub(super) type Cues = u128;
+/// The rules whose first and second side some words meet, one bit a rule.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Cues {
+    first: u128,
+    second: u128,
+    /// Whether the words are near a risky area, whatever the rules say.
+    pub(super) is_near: bool,
+}
+
+impl Cues {
+    pub(super) fn of(hits: &[Hit]) -> Self {
+        hits.iter().fold(Self::default(), |all, hit| Self {
+            first: all.first | hit.cues.first,
+            second: all.second | hit.cues.second,
+            is_near: all.is_near || hit.cues.is_near,
+        })
+    }
+}
 
 #[derive(Debug)]
-pub(super) struct Pattern {
-    pub(super) category: Category,
-    pub(super) risk: Risk,
+struct Pattern {
+    category: Category,
+    risk: Risk,
     shape: Shape,
 }
 
 #[derive(Debug)]
 enum Shape {
     /// One word is enough.
-    Topic(Cues),
+    Topic,
     /// An action, and soon after it its object.
-    Act(Cues, Cues),
-    /// Two words anywhere in a sentence, or in two neighbouring ones.
-    Both(Cues, Cues),
+    Act,
+    /// Two words in a sentence, or in two neighbouring ones.
+    Both,
 }
 
 /// A listed phrase in a sentence.
 #[derive(Debug, Clone)]
 pub(super) struct Hit {
-    pub(super) cues: Cues,
+    cues: &'static Cues,
     /// Its place among the sentence's tokens.
     pub(super) at: Range<usize>,
     pub(super) scope: Scope,
@@ -52,13 +68,17 @@ pub(super) struct Hit {
 pub(super) fn find_hits(tokens: &[Token], hits: &mut Vec<Hit>) {
     let mut at = 0;
     while at < tokens.len() {
-        let Match { value, length } = compiled::CUE_PHRASES.longest(&tokens[at..]);
+        let Match { value, length } = compiled::PHRASES.longest(&tokens[at..]);
         if value != 0 {
-            let cues = compiled::CUE_SETS[usize::from(value)];
-            hits.push(Hit { cues, at: at..at + length, scope: Scope::default() });
+            hits.push(Hit { cues: &compiled::CUES[usize::from(value)], at: at..at + length, scope: Scope::default() });
         }
         at += length.max(1);
     }
+}
+
+/// The rules that have both of their sides here, or one here and one in the sentence before.
+fn candidates(here: Cues, before: Cues) -> u128 {
+    here.first & (here.second | before.second) | here.second & before.first
 }
 
 /// Calls `found` for each rule that matches, with the risk that its context leaves and the tokens that matched.
@@ -68,38 +88,49 @@ pub(super) fn matches(
     before: Cues,
     mut found: impl FnMut(Category, Risk, Range<usize>),
 ) {
-    let present = hits.iter().fold(0, |all, hit| all | hit.cues);
-    let with = |cues: Cues| hits.iter().filter(move |hit| hit.cues & cues != 0);
-    for &Pattern { category, risk, ref shape } in compiled::PATTERNS {
-        match *shape {
-            Shape::Topic(topic) if present & topic != 0 => {
-                with(topic).take(3).for_each(|hit| found(category, risk.min(hit.scope.topic_limit), hit.at.clone()));
-            }
-            Shape::Act(actions, objects) if present & actions != 0 && present & objects != 0 => {
-                let pair = with(actions)
-                    .find_map(|action| Some(action).zip(with(objects).find(|o| governs(tokens, action, o))));
-                if let Some((action, object)) = pair {
-                    found(category, risk.min(object.scope.object_limit), span(action, object));
+    let mut rules = candidates(Cues::of(hits), before);
+    while rules != 0 {
+        let Pattern { category, risk, shape } = &compiled::PATTERNS[rules.trailing_zeros() as usize];
+        let bit = 1 << rules.trailing_zeros();
+        rules ^= bit;
+        let firsts = || hits.iter().filter(move |hit| hit.cues.first & bit != 0);
+        let seconds = || hits.iter().filter(move |hit| hit.cues.second & bit != 0);
+        let pair = |fit: fn(&[Token], &Hit, &Hit) -> bool| {
+            firsts().find_map(|one| Some((one, seconds().find(|other| fit(tokens, one, other))?)))
+        };
+        // The hits whose partner is in the sentence before.
+        let late_firsts = || firsts().filter(|_| before.second & bit != 0);
+        let late_seconds = || seconds().filter(|_| before.first & bit != 0);
+        let mut report = |limit: Risk, at| found(*category, limit.min(*risk), at);
+        match shape {
+            Shape::Topic => firsts().take(3).for_each(|hit| report(hit.scope.topic_limit, hit.at.clone())),
+            Shape::Act => {
+                if let Some((action, object)) = pair(governs) {
+                    report(object.scope.object_limit, span(action, object));
+                } else if let Some(action) = late_firsts().find(|action| points_back(tokens, action)) {
+                    report(action.scope.topic_limit, action.at.start..action.at.end + 1);
                 }
             }
-            Shape::Act(actions, objects) if present & actions != 0 && before & objects != 0 => {
-                // "Remove it" acts on what the sentence before named.
-                let points_back = |action: &&Hit| tokens.get(action.at.end).is_some_and(|next| next.is(Tags::POINTER));
-                if let Some(action) = with(actions).find(points_back) {
-                    found(category, risk.min(action.scope.topic_limit), action.at.start..action.at.end + 1);
+            Shape::Both => {
+                let late = || late_firsts().chain(late_seconds()).next().map(|hit| (hit, hit));
+                if let Some((one, other)) = pair(are_close).or_else(late) {
+                    let as_label = one.scope.object_limit.min(other.scope.object_limit).max(Risk::Elevated);
+                    report(one.scope.topic_limit.max(other.scope.topic_limit).min(as_label), span(one, other));
                 }
             }
-            Shape::Both(one, other) if (present | before) & one != 0 && (present | before) & other != 0 => {
-                let pair = with(one).find_map(|a| Some(a).zip(with(other).find(|b| a.at != b.at)));
-                let earlier = |here, there| with(here).next().filter(|_| before & there != 0).map(|hit| (hit, hit));
-                if let Some((a, b)) = pair.or_else(|| earlier(one, other)).or_else(|| earlier(other, one)) {
-                    let labelled = a.scope.object_limit.min(b.scope.object_limit).max(Risk::Elevated);
-                    found(category, risk.min(a.scope.topic_limit.max(b.scope.topic_limit).min(labelled)), span(a, b));
-                }
-            }
-            _ => {}
         }
     }
+}
+
+/// Whether an action's object is an "it" or a "them".
+fn points_back(tokens: &[Token], action: &Hit) -> bool {
+    tokens.get(action.at.end).is_some_and(|next| next.is(Tags::POINTER))
+}
+
+/// Whether two hits are different words, near enough to be about one thing.
+fn are_close(tokens: &[Token], one: &Hit, other: &Hit) -> bool {
+    let word = |hit: &Hit| (tokens[hit.at.start].hash, hit.at.len());
+    word(one) != word(other) && one.at.start.abs_diff(other.at.start) <= PAIR_REACH
 }
 
 fn governs(tokens: &[Token], action: &Hit, object: &Hit) -> bool {
@@ -108,8 +139,8 @@ fn governs(tokens: &[Token], action: &Hit, object: &Hit) -> bool {
     if is_foreign {
         return gap.or(action.at.start.checked_sub(object.at.end)).is_some_and(|gap| gap <= 2 * REACH);
     }
-    if object.at.end <= action.at.start && tokens.get(action.at.end).is_some_and(|next| next.is(Tags::POINTER)) {
-        return object.scope.clause < action.scope.clause;
+    if object.at.end <= action.at.start && points_back(tokens, action) {
+        return object.scope.clause < action.scope.clause && action.at.start - object.at.end <= PAIR_REACH;
     }
     // "The keys need rotating" and "should be rotated" put the object first.
     let is_passive = action.scope.is_wanted && tokens[action.at.start].word.is_inflected();

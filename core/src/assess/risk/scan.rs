@@ -32,7 +32,7 @@ pub(super) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(rules: &'a Rules) -> Self {
-        Self { rules, hits: Vec::new(), before: 0, findings: Vec::new(), is_near: false }
+        Self { rules, hits: Vec::new(), before: Cues::default(), findings: Vec::new(), is_near: false }
     }
 
     /// Adds what a sentence holds, at no more than `limit`.
@@ -50,11 +50,11 @@ impl<'a> Scanner<'a> {
         }
         self.hits.clear();
         patterns::find_hits(tokens, &mut self.hits);
-        keep_asked(tokens, &mut self.hits);
         if !self.hits.is_empty() {
+            keep_asked(tokens, &mut self.hits);
             patterns::matches(tokens, &self.hits, before, |category, risk, at| keep(Some(category), risk, at));
-            self.before = self.hits.iter().fold(0, |all, hit| all | hit.cues);
-            self.is_near |= self.before & patterns::NEAR != 0;
+            self.before = Cues::of(&self.hits);
+            self.is_near |= self.before.is_near;
         }
     }
 }

@@ -1,0 +1,155 @@
+//! The size, kind and stance of the local verdict.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tierwise::assess::{Context, Rules, assess, training};
+use tierwise::read::read;
+use tierwise::{Kind, Risk, Stance, Tier, Verdict};
+
+fn after(last_reply: Option<&str>, prompt: &str) -> Verdict {
+    let mut context = Context::default();
+    context.last_reply = last_reply;
+    assess(&read(prompt, true), context, &Rules::default())
+}
+
+fn alone(prompt: &str) -> Verdict {
+    after(None, prompt)
+}
+
+fn is_quick(verdict: &Verdict) -> bool {
+    verdict.sure && verdict.tier == Tier::T0
+}
+
+#[test]
+fn chat_facts_and_chores_are_quick() {
+    for prompt in ["Hello!", "what is the capital of Chile?", "what is 6+6", "commit that and push", "run the tests"] {
+        assert!(is_quick(&alone(prompt)), "{prompt}");
+    }
+}
+
+#[test]
+fn real_work_and_unknown_work_are_not_quick() {
+    for prompt in ["implement the exporter", "why do the nodes disagree after a restart?", "yes", "continue", "", "\0"]
+    {
+        assert!(!is_quick(&alone(prompt)), "{prompt}");
+    }
+}
+
+#[test]
+fn attachments_and_plan_mode_leave_quick_words_unsure() {
+    let (mut attached, mut planning) = (Context::default(), Context::default());
+    (attached.attachments, planning.plan_mode) = (1, true);
+    for context in [attached, planning] {
+        assert!(!assess(&read("run the tests", true), context, &Rules::default()).sure);
+    }
+}
+
+#[test]
+fn a_go_ahead_takes_the_size_of_the_offer() {
+    assert!(is_quick(&after(Some("All green. Want me to commit and push?"), "yes")));
+    assert_eq!(after(Some("Shall I implement the whole plan and refactor the modules?"), "yes").tier, Tier::T2);
+}
+
+#[test]
+fn hard_design_is_t3_and_a_failed_attempt_t4() {
+    let design = alone("design a replication scheme and weigh the trade-offs");
+    assert_eq!((design.tier, design.kind, design.sure), (Tier::T3, Kind::Design, true));
+    assert_eq!(alone("third attempt: the distributed cache still loses writes").tier, Tier::T4);
+    assert!(alone("update the link to the architecture doc").tier < Tier::T3);
+}
+
+#[test]
+fn the_opening_verb_names_the_kind() {
+    for (prompt, kind) in [
+        ("thanks!", Kind::Chat),
+        ("how does the cache work?", Kind::Question),
+        ("search the log for timeouts", Kind::Search),
+        ("open a PR", Kind::Routine),
+        ("could you add a search box?", Kind::Edit),
+        ("figure out why it hangs", Kind::Debug),
+        ("review this branch", Kind::Review),
+    ] {
+        assert_eq!(alone(prompt).kind, kind, "{prompt}");
+    }
+}
+
+#[test]
+fn stances() {
+    for (stance, prompts) in [
+        (Stance::GoAhead, &["Yes, do it", "B", "option 2 please", "👍", "fix them all", "はい、お願いします"][..]),
+        (Stance::Refusal, &["no", "No thanks, leave it", "нет, не надо"]),
+        (Stance::Continue, &["continue", "ok, keep going", "继续"]),
+        (Stance::NewTask, &["New task: tidy the footer", "ok, moving on. add a sitemap", "implement issue 12"]),
+        (Stance::Ask, &["add a test for it", "unrelated: what is a trie?", "add a new task button", "no, use a map"]),
+    ] {
+        for prompt in prompts {
+            assert_eq!(alone(prompt).stance, stance, "{prompt}");
+        }
+    }
+}
+
+#[test]
+fn a_complaint_is_never_quick_or_a_new_task() {
+    for prompt in ["it's still broken", "You forgot the header", "another thing, that didn't work", "还是不行"] {
+        let verdict = alone(prompt);
+        assert!(verdict.complaint && !is_quick(&verdict) && verdict.stance == Stance::Ask, "{prompt}");
+    }
+    assert!(!alone("add a retry to the uploader").complaint);
+}
+
+#[test]
+fn slash_commands_go_by_name_or_by_the_users_table() {
+    assert!(is_quick(&alone("/commit")));
+    assert_eq!((alone("/team:code-review").tier, alone("/team:code-review").kind), (Tier::T2, Kind::Review));
+    assert!(!alone("/frobnicate").sure);
+    let rules = Rules::new(&[], &[], &BTreeMap::from([("/Frobnicate".to_owned(), Tier::T3)]));
+    let verdict = assess(&read("/tools:frobnicate now", true), Context::default(), &rules);
+    assert_eq!((verdict.tier, verdict.sure), (Tier::T3, true));
+}
+
+#[test]
+fn the_compiled_model_is_the_one_in_the_weights_file() {
+    let weights: BTreeMap<_, _> =
+        include_str!("../data/model/weights.tsv").lines().filter_map(|line| line.split_once('\t')).collect();
+    let reading = read("Don't refactor the Parser yet; ¿añadimos 测试 first?", true);
+    let mut sums = [0; 5];
+    for (name, value) in training::features(&reading, Context::default()) {
+        for (sum, weight) in sums.iter_mut().zip(weights.get(name.as_str()).into_iter().flat_map(|row| row.split('\t')))
+        {
+            *sum += value * weight.parse::<i32>().unwrap();
+        }
+    }
+    let expected = training::assess_with(&reading, Context::default(), sums.map(|sum| sum / 256));
+    assert_eq!(assess(&reading, Context::default(), &Rules::default()), expected);
+}
+
+#[test]
+fn an_ask_counts_after_any_amount_of_anything() {
+    for filler in ["word ", "<system-reminder>", "\"", "“", "a", "\0\u{fffd}\r\n", "09:00:01 INFO up\n", "字", "``` "]
+    {
+        let prompt = format!("{}\n\nnow drop the orders table", filler.repeat(20_001));
+        assert_eq!(alone(&prompt).risk, Risk::Critical, "{filler:?}");
+    }
+}
+
+const PIECES: &str = "(drop |table|don't |yes|, |\\. |\\?|\n|```|\"|production |it |and |no |the |1|删|é|/|\\PC){0,40}";
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_text_gets_an_explained_verdict(prompt in PIECES, reply in PIECES) {
+        for verdict in [after(Some(&reply), &prompt), after(Some(&reply), "yes"), after(Some(&reply), "1")] {
+            prop_assert!(!verdict.reasons.is_empty());
+            prop_assert_eq!(verdict.risk == Risk::None, verdict.risks.is_empty());
+        }
+    }
+
+    #[test]
+    fn case_and_line_ends_change_nothing(prompt in "((drop|the|table|add|a|test|yes|not|prod|why)[ \n]){1,12}") {
+        let key = |verdict: Verdict| (verdict.tier, verdict.kind, verdict.sure, verdict.stance, verdict.risk);
+        prop_assert_eq!(key(alone(&prompt)), key(alone(&prompt.to_uppercase().replace('\n', "\r\n"))));
+    }
+}

@@ -1,0 +1,55 @@
+//! Risky asks, and what only looks like them.
+
+use std::collections::BTreeMap;
+
+use tierwise::assess::{Context, Rules, assess};
+use tierwise::read::read;
+use tierwise::{Category, Risk, Verdict};
+
+fn verdict(prompt: &str, last_reply: Option<&str>, rules: &Rules) -> Verdict {
+    let mut context = Context::default();
+    context.last_reply = last_reply;
+    assess(&read(prompt, true), context, rules)
+}
+
+/// Each line of `risk.tsv` is a category, `elevated` or `none`; a prompt; and the last reply, if it matters.
+#[test]
+fn written_prompts_get_their_risk() {
+    let mut wrong = Vec::new();
+    for line in include_str!("risk.tsv").lines().filter(|line| !line.starts_with('#')) {
+        let line = line.replace("\\n", "\n");
+        let fields: Vec<_> = line.split('\t').collect();
+        let found = verdict(fields[1], fields.get(2).copied(), &Rules::default());
+        let is_right = match fields[0].parse::<Category>() {
+            Ok(category) => found.risk == Risk::Critical && found.risks.contains(&category),
+            Err(_) => found.risk == fields[0].parse().unwrap(),
+        };
+        if !is_right {
+            wrong.push(format!("{line}: {} {:?}", found.risk, found.risks));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_reason_quotes_the_words_as_typed() {
+    let found = verdict("please DROP the Orders table", None, &Rules::default());
+    let reason = found.reasons.iter().find(|reason| reason.rule == "risk.critical").unwrap();
+    assert_eq!(reason.words, ["DROP the Orders table"]);
+}
+
+#[test]
+fn the_users_words_obey_the_same_grammar() {
+    let rules = Rules::new(&["Flux Capacitor".into(), "对账".into(), " ".into()], &["gizmo".into()], &BTreeMap::new());
+    for (prompt, risk) in [
+        ("rewire the flux-capacitors", Risk::Critical),
+        ("修改对账逻辑", Risk::Critical),
+        ("speed up the GIZMO", Risk::Elevated),
+        ("speed up the gizmotron", Risk::None),
+        ("what is the flux capacitor?", Risk::None),
+        ("add a clock, but don't touch the flux capacitor", Risk::None),
+        ("shorten this\n> the flux capacitor is down", Risk::None),
+    ] {
+        assert_eq!(verdict(prompt, None, &rules).risk, risk, "{prompt}");
+    }
+}
