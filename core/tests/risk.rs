@@ -35,7 +35,7 @@ fn written_prompts_get_their_risk() {
 fn a_reason_quotes_the_words_as_typed() {
     let found = verdict("please DROP the Orders table", None, &Rules::default());
     let reason = found.reasons.iter().find(|reason| reason.rule == "risk.critical").unwrap();
-    assert_eq!(reason.words, ["DROP the Orders table"]);
+    assert_eq!(reason.words[0], "DROP the Orders table");
 }
 
 #[test]

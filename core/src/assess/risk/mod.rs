@@ -12,7 +12,7 @@ use crate::read::lexicon::Tags;
 use crate::read::prose::{Mood, Prose, Sentence};
 use crate::{Category, Reason, Risk};
 
-/// In a longer text, one risky word is more often a passing mention than the ask.
+/// In a longer text, one risky word in the middle is more often a passing mention than the ask.
 const MAX_FOCUSED_WORDS: usize = 120;
 
 /// The risk of a prompt.
@@ -28,9 +28,12 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
     let own = &case.reading.own;
     let mut scanner = Scanner::new(rules);
     let statements = statement_limit(own, case.reading.pasted_bytes() > 0);
-    for sentence in own.sentences() {
+    let count = own.sentences().len();
+    for (index, sentence) in own.sentences().enumerate() {
+        scanner.is_prominent = sentence.mood == Mood::Order && (index == 0 || index + 2 >= count);
         scanner.scan(own, sentence, limit(sentence, statements));
     }
+    scanner.is_prominent = true;
     if case.reading.pasted_bytes() > 0 && runs_paste(own) {
         let pasted = case.reading.pasted();
         pasted.sentences().for_each(|sentence| scanner.scan(&pasted, sentence, Risk::Critical));
@@ -96,8 +99,9 @@ fn conclude(findings: &[Finding<'_>], is_focused: bool, reasons: &mut Vec<Reason
     let mut danger = Danger::default();
     for area in Category::ALL.iter().copied().map(Some).chain([None]) {
         let found = || findings.iter().filter(|finding| finding.category == area);
-        let critical = found().filter(|finding| finding.risk == Risk::Critical).count();
-        let (risk, rule, verb) = if critical > usize::from(!is_focused && area.is_some()) {
+        let critical = || found().filter(|finding| finding.risk == Risk::Critical);
+        let is_enough = |finding: &Finding<'_>| is_focused || finding.is_prominent || area.is_none();
+        let (risk, rule, verb) = if critical().any(is_enough) || critical().count() > 1 {
             (Risk::Critical, "risk.critical", "in")
         } else if found().next().is_some() {
             (Risk::Elevated, "risk.elevated", "near")

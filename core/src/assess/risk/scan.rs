@@ -19,6 +19,8 @@ pub(super) struct Finding<'a> {
     pub(super) category: Option<Category>,
     pub(super) risk: Risk,
     pub(super) words: &'a str,
+    /// Whether the words are in an order that opens or closes the prompt.
+    pub(super) is_prominent: bool,
 }
 
 pub(super) struct Scanner<'a> {
@@ -28,11 +30,20 @@ pub(super) struct Scanner<'a> {
     before: Cues,
     pub(super) findings: Vec<Finding<'a>>,
     pub(super) is_near: bool,
+    /// Whether the sentence being scanned is an order that opens or closes the prompt.
+    pub(super) is_prominent: bool,
 }
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(rules: &'a Rules) -> Self {
-        Self { rules, hits: Vec::new(), before: Cues::default(), findings: Vec::new(), is_near: false }
+        Self {
+            rules,
+            hits: Vec::new(),
+            before: Cues::default(),
+            findings: Vec::new(),
+            is_near: false,
+            is_prominent: false,
+        }
     }
 
     /// Adds what a sentence holds, at no more than `limit`.
@@ -43,7 +54,10 @@ impl<'a> Scanner<'a> {
         }
         let mut keep = |category, risk: Risk, at: Range<usize>| {
             let words = prose.between(tokens[at.start], tokens[at.end - 1]);
-            add(&mut self.findings, Finding { category, risk: risk.min(limit), words });
+            add(
+                &mut self.findings,
+                Finding { category, risk: risk.min(limit), words, is_prominent: self.is_prominent },
+            );
         };
         if self.rules.has_words() {
             own_words(self.rules, tokens, |risk, at| keep(None, risk, at));
@@ -83,11 +97,15 @@ fn own_words(rules: &Rules, tokens: &[Token], mut found: impl FnMut(Risk, Range<
 }
 
 fn add<'a>(findings: &mut Vec<Finding<'a>>, new: Finding<'a>) {
-    let alike = || findings.iter().filter(|old| old.category == new.category && old.risk == new.risk);
-    if new.risk > Risk::None
-        && alike().count() < MAX_ALIKE
-        && alike().all(|old| !old.words.eq_ignore_ascii_case(new.words))
-    {
+    let mut alike = 0;
+    for old in findings.iter_mut().filter(|old| old.category == new.category && old.risk == new.risk) {
+        if old.words.eq_ignore_ascii_case(new.words) {
+            old.is_prominent |= new.is_prominent;
+            return;
+        }
+        alike += 1;
+    }
+    if new.risk > Risk::None && alike < MAX_ALIKE {
         findings.push(new);
     }
 }
