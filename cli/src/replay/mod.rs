@@ -1,10 +1,90 @@
-//! `tierwise replay`.
+//! `tierwise replay`: what routing would have done with the sessions that Claude Code recorded.
 
+mod html;
+mod report;
+pub(crate) mod since;
+mod tally;
+mod text;
+pub(crate) mod words;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Context as _;
+use indicatif::{ProgressBar, ProgressStyle};
+use tierwise::config::{Judges, Mode, Preset};
+use tierwise::{Config, Router, Timestamp};
+use tierwise_store::transcripts::{Item, Transcripts};
+
+use self::report::Report;
+use self::tally::Tally;
 use crate::context::{Context, Outcome};
+use crate::style;
+
+/// Less than this is read before a progress bar could be.
+const LONG_RUN_BYTES: u64 = 50_000_000;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Transcripts, or folders of them [default: Claude Code's own]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Count only from this date (2026-12-01, in UTC) or over this span (7d, 12h, 2w)
+    #[arg(long, value_name = "WHEN", value_parser = since::parse)]
+    since: Option<Timestamp>,
+    /// Print the report as JSON, with money in millionths of a dollar
+    #[arg(long)]
+    json: bool,
+    /// Also write the report as one self-contained page with charts
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
 
-pub(crate) fn run(_: &Args, _: &Context) -> Outcome {
-    anyhow::bail!("not built yet")
+pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+    let project = context.project()?;
+    let own = [project.places().claude.join("projects")];
+    let paths = if args.paths.is_empty() { &own[..] } else { &args.paths };
+    let place = paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
+    anyhow::ensure!(
+        !args.paths.is_empty() || own[0].exists(),
+        "no transcripts in {place}; give their path, or set CLAUDE_CONFIG_DIR"
+    );
+    if let Some(page) = &args.html {
+        let is_transcript = page.extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"));
+        anyhow::ensure!(!is_transcript, "--html takes the page to write, and {} is a transcript", page.display());
+    }
+
+    let report = replay(&Transcripts::find(paths)?, project.router().config(), args.since)?;
+    style::warn(&report.warnings());
+    anyhow::ensure!(report.files > 0, "no transcripts (.jsonl files) in {place}");
+    anyhow::ensure!(report.has_responses, "no model's response is recorded in {place}");
+    if let Some(page) = &args.html {
+        fs::write(page, html::render(&report)?).with_context(|| format!("cannot write {}", page.display()))?;
+    }
+    if args.json { style::print_json(&report) } else { style::print(&text::render(&report)?) }
+}
+
+fn replay(transcripts: &Transcripts, config: &Config, since: Option<Timestamp>) -> anyhow::Result<Report> {
+    let routers = Preset::ALL.iter().map(|&preset| router(config, preset)).collect::<Result<Vec<_>, _>>()?;
+    let neutral = router(config, config.preset)?;
+    let mut tally = Tally::new(&neutral, &routers, since);
+    // The bar draws on standard error, and only if that is a terminal.
+    let size = transcripts.bytes();
+    let bar = if size < LONG_RUN_BYTES { ProgressBar::hidden() } else { ProgressBar::new(size) };
+    bar.set_style(ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left")?);
+    let damage = transcripts.read(|item| match item {
+        Item::Step(conversation, step) => tally.step(conversation, step),
+        Item::End(conversation) => tally.end(conversation),
+        Item::Progress(bytes) => bar.inc(bytes),
+        _ => {}
+    });
+    bar.finish_and_clear();
+    Ok(Report { files: transcripts.files(), damage, ..tally.into_report() })
+}
+
+/// The user's configuration under a preset, with routing switched on and the local verdict alone.
+fn router(config: &Config, preset: Preset) -> tierwise::Result<Router> {
+    let mut config = config.clone();
+    (config.preset, config.mode, config.judges) = (preset, Mode::On, Judges::Never);
+    Router::new(config)
 }

@@ -1,1 +1,0 @@
-//! Reads Claude Code transcripts.

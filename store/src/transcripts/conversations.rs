@@ -1,0 +1,146 @@
+//! Joins lines into conversations, with one response for each message.
+
+use std::collections::BTreeMap;
+
+use tierwise::read::read;
+use tierwise::{RouteRequest, SpawnRequest};
+
+use super::line::{Line, Meaning};
+use super::{Conversation, Item, Response, Step};
+
+/// Past this many conversations in one file, the one that has been quiet for longest is ended.
+const MAX_OPEN: usize = 64;
+
+pub(super) struct Conversations<V> {
+    /// The one that spoke last is last.
+    open: Vec<Open>,
+    started: u64,
+    out: Out<V>,
+}
+
+struct Open {
+    agent: Option<u64>,
+    conversation: Conversation,
+    /// A slash command that no model has answered yet.
+    command: Option<Box<RouteRequest>>,
+    /// The message whose lines are still coming, with its id.
+    message: Option<(Option<u64>, Response)>,
+    last_reply: Option<String>,
+}
+
+struct Out<V> {
+    visit: V,
+    /// The most output seen for each message. A hash table would need thrice its size in order to grow.
+    outputs: BTreeMap<u64, u32>,
+}
+
+impl<V: FnMut(Item)> Conversations<V> {
+    pub(super) const fn new(visit: V) -> Self {
+        Self { open: Vec::new(), started: 0, out: Out { visit, outputs: BTreeMap::new() } }
+    }
+
+    pub(super) fn take(&mut self, Line { agent, meaning }: Line) {
+        let mut open = self.open.iter().rposition(|open| open.agent == agent).map(|index| self.open.remove(index));
+        // Old versions give subagents no id, so only a brief tells one from the next.
+        if let Some(earlier) = open.take_if(|_| matches!(meaning, Meaning::Brief(_))) {
+            self.out.end(earlier);
+        }
+        let mut open = open.unwrap_or_else(|| self.start(agent));
+        self.out.advance(&mut open, meaning);
+        self.open.push(open);
+    }
+
+    fn start(&mut self, agent: Option<u64>) -> Open {
+        let quietest = self.open.iter().position(|open| open.agent.is_some());
+        if let Some(index) = quietest.filter(|_| self.open.len() >= MAX_OPEN) {
+            self.out.end(self.open.remove(index));
+        }
+        self.started += 1;
+        let conversation = Conversation { number: self.started, is_subagent: agent.is_some() };
+        Open { agent, conversation, command: None, message: None, last_reply: None }
+    }
+
+    pub(super) fn progress(&mut self, bytes: u64) {
+        (self.out.visit)(Item::Progress(bytes));
+    }
+
+    pub(super) fn end_file(&mut self) {
+        self.open.drain(..).for_each(|open| self.out.end(open));
+    }
+}
+
+impl<V: FnMut(Item)> Out<V> {
+    fn advance(&mut self, open: &mut Open, meaning: Meaning) {
+        let command = open.command.take();
+        match meaning {
+            Meaning::Prompt(prompt) if is_injected(&prompt.prompt) => {}
+            Meaning::Prompt(prompt) => self.prompt(open, prompt),
+            Meaning::Command(command) => open.command = Some(command),
+            Meaning::Brief(brief) => self.step(open, Step::Brief(Box::new(SpawnRequest::new(brief)))),
+            Meaning::HostText => {}
+            Meaning::Block { id, response, text } => {
+                if let Some(command) = command {
+                    self.prompt(open, command);
+                }
+                if !text.is_empty() && response.request.tokens.context() > 0 {
+                    open.last_reply = Some(text);
+                }
+                self.block(open, id, response);
+            }
+            Meaning::Compacted => {
+                // A command's work may begin with a compaction.
+                open.command = command;
+                self.step(open, Step::Compacted);
+            }
+            Meaning::Cleared => {
+                open.last_reply = None;
+                self.step(open, Step::Cleared);
+            }
+        }
+    }
+
+    fn prompt(&mut self, open: &mut Open, mut prompt: Box<RouteRequest>) {
+        prompt.last_reply.clone_from(&open.last_reply);
+        self.step(open, Step::Prompt(prompt));
+    }
+
+    /// Each block repeats the usage so far, so the one with the most output is final.
+    fn block(&mut self, open: &mut Open, id: Option<u64>, response: Response) {
+        match &mut open.message {
+            Some((same, earlier)) if id.is_some() && *same == id => {
+                if response.request.tokens.output >= earlier.request.tokens.output {
+                    *earlier = response;
+                }
+            }
+            _ => {
+                self.finish_message(open);
+                open.message = Some((id, response));
+            }
+        }
+    }
+
+    fn finish_message(&mut self, open: &mut Open) {
+        let Some((id, mut response)) = open.message.take() else { return };
+        if let Some(id) = id {
+            let output = u32::try_from(response.request.tokens.output).unwrap_or(u32::MAX);
+            let counted = self.outputs.get(&id).copied();
+            self.outputs.insert(id, output.max(counted.unwrap_or_default()));
+            response.request.counted_output = counted.map(u64::from);
+        }
+        (self.visit)(Item::Step(open.conversation, Step::Response(response)));
+    }
+
+    fn step(&mut self, open: &mut Open, step: Step) {
+        self.finish_message(open);
+        (self.visit)(Item::Step(open.conversation, step));
+    }
+
+    fn end(&mut self, mut open: Open) {
+        self.finish_message(&mut open);
+        (self.visit)(Item::End(open.conversation));
+    }
+}
+
+fn is_injected(text: &str) -> bool {
+    text.trim_start().starts_with('<') && read(text, false).is_injected()
+}
