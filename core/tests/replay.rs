@@ -1,0 +1,114 @@
+//! Repricing, against sums worked out from the list prices. Money is in millionths of a dollar.
+
+use tierwise::replay::{Replay, Request};
+use tierwise::{Router, Rung, SpawnRequest, Timestamp, Tokens};
+
+/// A request with 100 tokens of output, whose cache write lasts an hour.
+fn request(at: u64, cache_read: u64, cache_write: u64) -> Request {
+    let mut request = Request::new(Tokens { input: 0, cache_read, cache_write, output: 100 });
+    (request.at, request.cache_write_1h) = (Some(Timestamp(at)), cache_write);
+    request
+}
+
+fn listed(model: &str, request: &Request) -> u64 {
+    request.cost(Router::default().config().catalogue.find(model).unwrap().model).micro_dollars()
+}
+
+/// The cost of the last of some requests, each with the model that it ran on and the one that it is replayed on.
+fn last_cost(steps: &[(&str, Rung, Request)]) -> u64 {
+    let router = Router::default();
+    let (mut replay, mut cost) = (Replay::new(&router), 0);
+    for (ran_on, model, request) in steps {
+        replay.move_to(*model);
+        cost = replay.request(router.config().catalogue.find(ran_on).unwrap(), request).cost.micro_dollars();
+    }
+    cost
+}
+
+/// Opus, then Sonnet for some requests, then Opus again. All of it ran on Opus.
+fn cost_of_return(requests_away: usize, back: Request) -> u64 {
+    let mut steps = vec![("opus", Rung::Opus, request(0, 0, 50_000))];
+    steps.extend(vec![("opus", Rung::Sonnet, request(10, 50_000, 0)); requests_away]);
+    steps.push(("opus", Rung::Opus, back));
+    last_cost(&steps)
+}
+
+#[test]
+fn each_part_of_a_cache_write_has_its_own_price() {
+    let mut mixed = request(0, 0, 3_000);
+    mixed.cache_write_1h = 1_000;
+    assert_eq!(listed("opus", &mixed), 1_000 * 8 + 2_000 * 5 + 2_000);
+}
+
+#[test]
+fn the_price_step_applies_to_the_long_lived_part_too() {
+    assert_eq!(listed("haiku", &request(0, 200_000, 1_000)), 10_000 + 1_000 + 250);
+}
+
+#[test]
+fn a_second_record_costs_only_its_further_output() {
+    let mut repeat = request(0, 50_000, 1_000);
+    repeat.counted_output = Some(40);
+    assert_eq!(listed("opus", &repeat), 60 * 20);
+    repeat.counted_output = Some(400);
+    assert_eq!(listed("opus", &repeat), 0);
+}
+
+#[test]
+fn a_recorded_miss_stands_while_the_model_stays() {
+    let steps = [("opus", Rung::Sonnet, request(0, 0, 50_000)), ("opus", Rung::Sonnet, request(5, 10_000, 41_000))];
+    assert_eq!(last_cost(&steps), 1_000 + 41_000 * 4 + 1_000);
+}
+
+#[test]
+fn a_switch_writes_the_conversation_again() {
+    let steps = [("opus", Rung::Opus, request(0, 0, 50_000)), ("opus", Rung::Sonnet, request(5, 50_000, 1_000))];
+    assert_eq!(last_cost(&steps), 51_000 * 4 + 1_000);
+}
+
+#[test]
+fn a_fixed_model_does_not_pay_for_a_recorded_switch() {
+    let steps = [("haiku", Rung::Opus, request(0, 0, 50_000)), ("sonnet", Rung::Opus, request(5, 0, 51_000))];
+    assert_eq!(last_cost(&steps), 10_000 + 1_000 * 8 + 2_000);
+}
+
+#[test]
+fn a_return_finds_what_is_left_of_the_cache() {
+    assert_eq!(cost_of_return(1, request(20, 50_000, 1_000)), 10_000 + 1_000 * 8 + 2_000);
+    assert_eq!(cost_of_return(10, request(20, 50_000, 1_000)), 4_000 + 31_000 * 8 + 2_000, "out of reach");
+    assert_eq!(cost_of_return(1, request(3_600, 50_000, 1_000)), 51_000 * 8 + 2_000, "expired");
+    assert_eq!(cost_of_return(1, request(20, 30_000, 0)), 4_000 + 10_000 * 8 + 2_000, "compacted");
+}
+
+#[test]
+fn a_five_minute_cache_expires_sooner_and_costs_less_to_write() {
+    let mut back = request(400, 50_000, 1_000);
+    back.cache_write_1h = 0;
+    assert_eq!(cost_of_return(1, back), 51_000 * 5 + 2_000);
+}
+
+#[test]
+fn the_router_hears_of_usage_and_of_clearing() {
+    let router = Router::default();
+    let opus = router.config().catalogue.find("opus").unwrap();
+    let mut replay = Replay::new(&router);
+    replay.prompt("am:sonnet add a --limit option".into());
+    assert_eq!(replay.request(opus, &request(0, 0, 400_000)).model, Rung::Sonnet);
+    assert!(replay.prompt("am:new What does HTTP status 409 mean?".into()).held);
+
+    replay.prompt("deploy the payment system".into());
+    let charge = replay.request(opus, &request(10, 400_000, 0));
+    assert_eq!((charge.model, charge.switched), (Rung::Opus, true));
+    replay.clear();
+    assert_eq!(replay.prompt("hello".into()).minimum, Rung::Haiku);
+}
+
+#[test]
+fn a_subagent_keeps_its_rung_unless_a_brief_moves_it() {
+    let router = Router::default();
+    let haiku = router.config().catalogue.find("claude-haiku-4-5").unwrap();
+    let mut replay = Replay::new(&router);
+    assert_eq!(replay.clone().request(haiku, &request(0, 0, 1_000)).model, Rung::Haiku);
+    replay.brief(SpawnRequest::new("drop the users table in production"));
+    assert_eq!(replay.request(haiku, &request(0, 0, 1_000)).model, Rung::Opus);
+}
