@@ -1,5 +1,7 @@
 //! `tierwise replay`, run as a user runs it. Money is in millionths of a dollar.
 
+#![expect(clippy::unwrap_used, reason = "a helper fails its test by panicking")]
+
 use std::fs;
 use std::process::Command;
 

@@ -1,5 +1,7 @@
 //! `tierwise stats`, on a log that real sessions wrote. Money is in millionths of a dollar.
 
+#![expect(clippy::unwrap_used, reason = "a helper fails its test by panicking")]
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;

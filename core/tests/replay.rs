@@ -1,5 +1,7 @@
 //! Repricing, against sums worked out from the list prices. Money is in millionths of a dollar.
 
+#![expect(clippy::unwrap_used, reason = "a helper fails its test by panicking")]
+
 use tierwise::replay::{Replay, Request};
 use tierwise::{Router, Rung, SpawnRequest, Timestamp, Tokens};
 

@@ -1,5 +1,7 @@
 //! Reading transcripts: what counts as a prompt, what counts once, and what damage does.
 
+#![expect(clippy::unwrap_used, reason = "a helper fails its test by panicking")]
+
 use std::fs;
 
 use serde_json::{Value, json};

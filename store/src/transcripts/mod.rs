@@ -30,7 +30,7 @@ pub const MAX_PROMPT_BYTES: usize = 1 << 20;
 /// [`Damage`] lists this many places, and counts the rest.
 pub const MAX_LISTED_PROBLEMS: usize = 20;
 /// Each thread may hold a line of the greatest length twice over, so this bounds memory.
-const MAX_THREADS: usize = 4;
+const MAX_THREADS: usize = 3;
 
 /// The transcript files under some paths.
 #[derive(Debug, Clone)]
