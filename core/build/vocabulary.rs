@@ -71,7 +71,7 @@ impl Vocabulary {
         }
         let ends = word.char_indices().map(|(start, c)| start + c.len_utf8()).rev();
         let mut stems = ends.map(|end| format!("{}{STEM}", &word[..end]));
-        stems.find_map(|stem| self.ids.get(&stem).copied())
+        stems.find_map(|stem| self.ids.get(&stem).copied().filter(|_| stem != word))
     }
 
     pub fn source(&self) -> Result<String> {

@@ -31,8 +31,15 @@ fn chat_facts_and_chores_are_quick() {
 
 #[test]
 fn real_work_and_unknown_work_are_not_quick() {
-    for prompt in ["implement the exporter", "why do the nodes disagree after a restart?", "yes", "continue", "", "\0"]
-    {
+    for prompt in [
+        "implement the exporter",
+        "why do the nodes disagree after a restart?",
+        "yes",
+        "continue",
+        "",
+        "what is this? [Image #2]",
+        "\0",
+    ] {
         assert!(!is_quick(&alone(prompt)), "{prompt}");
     }
 }
@@ -70,6 +77,8 @@ fn the_opening_verb_names_the_kind() {
         ("could you add a search box?", Kind::Edit),
         ("figure out why it hangs", Kind::Debug),
         ("review this branch", Kind::Review),
+        ("fix the typo", Kind::Edit),
+        ("run an audit", Kind::Review),
     ] {
         assert_eq!(alone(prompt).kind, kind, "{prompt}");
     }
@@ -81,7 +90,15 @@ fn stances() {
         (Stance::GoAhead, &["Yes, do it", "B", "option 2 please", "👍", "fix them all", "はい、お願いします"][..]),
         (Stance::Refusal, &["no", "No thanks, leave it", "нет, не надо"]),
         (Stance::Continue, &["continue", "ok, keep going", "继续"]),
-        (Stance::NewTask, &["New task: tidy the footer", "ok, moving on. add a sitemap", "implement issue 12"]),
+        (
+            Stance::NewTask,
+            &[
+                "New task: what is a trie?",
+                "let's work on something else: the footer",
+                "ok, moving on. add a sitemap",
+                "implement issue 12",
+            ],
+        ),
         (Stance::Ask, &["add a test for it", "unrelated: what is a trie?", "add a new task button", "no, use a map"]),
     ] {
         for prompt in prompts {

@@ -42,7 +42,9 @@ WRITTEN_WEIGHT = 1.5
 def library(rows: list[Row]) -> list[Row]:
     """The library's features and verdict for each row."""
     command = ["cargo", "run", "--quiet", "--package", "tierwise", "--example", "features"]
-    lines = "".join(json.dumps({key: row.get(key) for key in ("prompt", "last_reply", "scores")}) + "\n" for row in rows)
+    lines = "".join(
+        json.dumps({key: row.get(key) for key in ("prompt", "last_reply", "scores")}) + "\n" for row in rows
+    )
     done = subprocess.run(command, cwd=ROOT, input=lines.encode(), stdout=subprocess.PIPE, check=True)
     return [json.loads(line) for line in done.stdout.splitlines()]
 
@@ -142,7 +144,9 @@ def report(real: list[Row]) -> None:
     share("tier right when sure", [row for row in rows if row["verdict"]["sure"]], is_right)
     share("complaints found", [row for row in real if row["complaint"]], lambda row: row["verdict"]["complaint"])
     share("complaints right", [row for row in real if row["verdict"]["complaint"]], lambda row: row["complaint"])
-    share("follow-ups as new tasks", [r for r in real if r["follow_up"]], lambda r: r["verdict"]["stance"] == "new_task")
+    share(
+        "follow-ups as new tasks", [r for r in real if r["follow_up"]], lambda r: r["verdict"]["stance"] == "new_task"
+    )
 
 
 def save(weights: Weights) -> None:

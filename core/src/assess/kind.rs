@@ -12,6 +12,11 @@ pub(super) fn of(own: &Prose<'_>, complaint: bool) -> Kind {
         Kind::Debug
     } else if own.is_question() {
         if own.tags.has(Tags::FAULT) { Kind::Debug } else { Kind::Question }
+    } else if own.verbs.has(Tags::ROUTINE) && !own.verbs.has(Tags::GIT) && own.ordered.has(Tags::REVIEW) {
+        // "Run a review" is as much work as the review.
+        named(own.verbs | Tags::REVIEW)
+    } else if own.verbs.has(Tags::MEND) && own.ordered.has(Tags::COSMETIC | Tags::DOCS) {
+        Kind::Edit
     } else if own.has_order {
         named(own.verbs)
     } else if own.tags.has(Tags::FAULT) {
@@ -25,7 +30,7 @@ pub(super) fn of(own: &Prose<'_>, complaint: bool) -> Kind {
 
 /// The kind of the work that `tags` name, weightiest first.
 pub(super) fn named(tags: Tags) -> Kind {
-    if tags.has(Tags::DEBUG) || tags.has(Tags::MEND) && !tags.has(Tags::COSMETIC | Tags::DOCS) {
+    if tags.has(Tags::DEBUG | Tags::MEND) {
         Kind::Debug
     } else if tags.has(Tags::CHANGE | Tags::PLAN) {
         Kind::Edit
@@ -42,9 +47,12 @@ pub(super) fn named(tags: Tags) -> Kind {
 
 /// Whether design is ordered or weighed, and not only named as in "the design doc".
 fn is_design(own: &Prose<'_>) -> bool {
-    own.tags.has(Tags::DESIGN | Tags::HARD)
-        && !own.tags.has(Tags::COSMETIC)
-        && (opening(&own.tokens).is_some_and(|first| first.is_order(Tags::DESIGN)) && !own.tags.has(Tags::SURFACE)
-            || own.tags.has(Tags::HARD) && own.tags.has(Tags::DESIGN) && !own.verbs.has(Tags::CHANGE | Tags::GIT)
-            || own.tags.has(Tags::DESIGN) && own.verbs.has(Tags::PLAN))
+    if !own.tags.has(Tags::DESIGN | Tags::HARD) || own.tags.has(Tags::COSMETIC) {
+        return false;
+    }
+    let is_ordered = opening(&own.tokens).is_some_and(|first| first.is_order(Tags::DESIGN));
+    let is_hard = || own.quotes(Tags::HARD).nth(if own.tags.has(Tags::DESIGN) { 0 } else { 2 }).is_some();
+    is_ordered && !own.tags.has(Tags::SURFACE)
+        || own.tags.has(Tags::DESIGN) && own.verbs.has(Tags::PLAN)
+        || !own.verbs.has(Tags::CHANGE | Tags::GIT) && !own.tags.has(Tags::FAULT) && is_hard()
 }

@@ -53,6 +53,9 @@ pub(super) fn of(
         size.sure = false;
         reasons.push(Reason::new("verdict.doubt", doubt));
     }
+    if danger.risk == Risk::Critical && size.kind != Kind::Routine {
+        size.tier = size.tier.max(Tier::T1);
+    }
     size
 }
 
@@ -96,7 +99,7 @@ fn by_model(kind: Kind, odds: Odds) -> (Size, Reason) {
 
 /// Why work that looks cheap may not be.
 fn doubt(case: &Case<'_>, complaint: bool, danger: &Danger) -> Option<&'static str> {
-    Some(if case.context.attachments > 0 {
+    Some(if case.context.attachments > 0 || case.reading.marks_image() {
         "the attachments may hold more work than the words do"
     } else if case.context.plan_mode {
         "work that is being planned is seldom quick"

@@ -126,7 +126,7 @@ pub(super) fn of(case: &Case<'_>, odds: Odds, complaint: bool, reasons: &mut Vec
 
 /// The phrase, near the start and opening its clause, that announces other work. A side question announces none.
 fn announcement(own: &Prose<'_>) -> Option<Token> {
-    if !own.tags.has(Tags::NEW_TASK) || own.is_question() {
+    if !own.tags.has(Tags::NEW_TASK) || own.is_question() && own.tags.has(Tags::DIGRESSION) {
         return None;
     }
     let mut opens_clause = true;

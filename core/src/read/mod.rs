@@ -90,6 +90,11 @@ impl<'a> Reading<'a> {
         excerpt::excerpt(self.prompt, &self.parts, max_bytes)
     }
 
+    /// Whether the text has the marker that the host leaves where an image was pasted.
+    pub(crate) fn marks_image(&self) -> bool {
+        self.prompt.contains("[Image #")
+    }
+
     fn pastes(&self) -> impl Iterator<Item = Range<usize>> {
         self.parts.iter().filter(|part| part.pasted).map(|part| part.range.clone())
     }
