@@ -11,6 +11,8 @@ use crate::{Kind, Reason, Risk, Rung, Stance, Tier, Verdict};
 const MAX_CRITICAL_WORDS: usize = 8;
 /// A shorter prompt cannot brief a subagent by itself.
 const MIN_INDEPENDENT_WORDS: usize = 4;
+/// A search that is put in so few words looks for one thing.
+const MAX_LOOKUP_WORDS: usize = 10;
 
 /// The points for each signal, and the limits that turn them into a decision.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -158,11 +160,13 @@ fn is_broad(own: &Prose<'_>) -> bool {
 fn complexity(own: &Prose<'_>, verdict: &Verdict) -> u8 {
     let breadth = if is_broad(own) { 2 } else { u8::from(own.tags.has(Tags::BULK)) };
     let only_searches = verdict.kind.is_talk() && !own.verbs.has(Tags::RESEARCH);
+    let is_lookup = own.tokens.len() <= MAX_LOOKUP_WORDS && !own.tags.has(Tags::FAULT | Tags::HARD);
     match verdict.tier {
         Tier::T4 => 10,
         Tier::T3 => 7 + breadth,
         // Breadth says more about a search than its tier does.
         _ if only_searches && breadth == 2 => 4,
+        _ if only_searches && is_lookup => 1 + breadth,
         Tier::T0 | Tier::T1 if only_searches => 1 + breadth,
         Tier::T0 if verdict.sure => 1 + breadth,
         Tier::T0 | Tier::T1 => 3 + breadth,
