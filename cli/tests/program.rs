@@ -103,3 +103,11 @@ fn a_switch_for_everywhere_yields_to_the_file_once_it_is_undone() {
     home.write("config.toml", "mode = 'shadow'");
     assert_eq!(mode(), "shadow");
 }
+
+#[test]
+fn payloads_with_no_session_share_no_floor() {
+    let home = Home::new();
+    let advice =
+        |prompt| home.text(&["hook"], &json!({ "hook_event_name": "UserPromptSubmit", "prompt": prompt }).to_string());
+    assert!(advice("drop the users table in production").contains("opus") && advice("hello").contains("haiku"));
+}

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 use support::{PASSED, Session, actions, failed, rules, seeded};
-use tierwise::{Effort, Risk, Rung, State};
+use tierwise::{Effort, Risk, Rung};
 
 const PROMPTS: &[&str] = &[
     "hello",
@@ -253,5 +253,5 @@ fn the_state_stays_bounded_over_ten_thousand_turns() {
         }
         largest = largest.max(session.state.as_str().unwrap().len());
     }
-    assert!(largest < 8_000 && largest < State::MAX_BYTES, "{largest}");
+    assert!(largest < 8_000, "{largest}");
 }

@@ -224,3 +224,10 @@ fn an_interjection_raises_the_turn_and_ends_nothing() {
     assert_eq!([say("thanks"), say("also drop the orders table"), say("am:haiku go on")], ["sonnet", "opus", "haiku"]);
     assert_eq!(rules(&session.stop()), ["gate.send_back"]);
 }
+
+#[test]
+fn a_complaint_carries_nothing_past_am_new() {
+    let mut session = Session::new("");
+    session.route("drop the users table in production");
+    assert_eq!(session.route("am:new the footer link still doesn't work")["model"], "sonnet");
+}

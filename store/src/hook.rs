@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 use tierwise::hook::{Feature, Hook, failure};
-use tierwise::{Error, ErrorCode, Result};
+use tierwise::{Error, ErrorCode, Result, State};
 
 use crate::config::Options;
 use crate::{Places, Project, Session};
@@ -21,10 +21,14 @@ fn run(payload: &[u8], features: &[Feature], options: &Options) -> Result<Value>
     let hook = Hook::parse(payload, features)?;
     let options = Options { lenient: true, ..options.clone() };
     let project = Project::load(Places::find(hook.cwd().map(Path::new))?, &options)?;
+    let config = project.router().config();
+    let Some(id) = hook.session_id() else {
+        let answers: Vec<_> = hook.requests().into_iter().map(|request| project.call(request)).collect();
+        return Ok(hook.output(config, &State::default(), &answers, project.warnings()));
+    };
     // The plugin may be following the same session with other abilities, so hooks keep a state of their own.
-    let id = format!("hook-{}", hook.session_id().unwrap_or_default());
-    let outcome = Session::new(&project, &id).run(hook.requests());
-    Ok(hook.output(project.router().config(), &outcome.before, &outcome.answers, &outcome.warnings))
+    let outcome = Session::new(&project, &format!("hook-{id}")).run(hook.requests());
+    Ok(hook.output(config, &outcome.before, &outcome.answers, &outcome.warnings))
 }
 
 /// Runs work at a boundary that a panic must not cross.

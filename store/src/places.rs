@@ -21,6 +21,8 @@ pub struct Places {
     pub claude: PathBuf,
     /// The nearest folder, from the working one upwards, that has `.tierwise.toml` or `.git`; else the working one.
     pub project: PathBuf,
+    /// The working folder.
+    pub cwd: PathBuf,
 }
 
 impl Places {
@@ -40,6 +42,7 @@ impl Places {
             data: own.map_or_else(|| base.data_dir().join("tierwise"), |own| own.join("data")),
             claude: variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| base.home_dir().join(".claude")),
             project: project_root(&cwd).to_owned(),
+            cwd,
         })
     }
 
@@ -50,6 +53,7 @@ impl Places {
             data: home.join("data"),
             claude: home.join(".claude"),
             project: project_root(cwd).to_owned(),
+            cwd: cwd.to_owned(),
         }
     }
 }

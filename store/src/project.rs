@@ -73,10 +73,12 @@ impl Project {
         }
     }
 
-    /// Whether the project, or a folder just inside it, has anything to test or build.
+    /// Whether the project, the working folder, or a folder just inside the project has anything to test or build.
     pub(crate) fn has_checks(&self) -> bool {
         let root = &self.places.project;
-        has_marker(root) || entries(root).any(|entry| entry.path().is_dir() && has_marker(&entry.path()))
+        has_marker(root)
+            || has_marker(&self.places.cwd)
+            || entries(root).any(|entry| entry.path().is_dir() && has_marker(&entry.path()))
     }
 }
 

@@ -125,3 +125,15 @@ fn a_file_given_twice_is_linted_once() {
     home.agent("agents/a.md", "one");
     assert_eq!(lint(&[home.path("agents"), home.path("agents/a.md")]), lint(&[home.path("agents")]));
 }
+
+#[test]
+fn the_folder_nearest_to_the_working_one_wins() {
+    let home = Home::new();
+    home.agent("project/.claude/agents/a.md", "tester");
+    home.agent("project/web/.claude/agents/b.md", "tester");
+    let agents = discover(&Places::under(home.0.path(), &home.path("project/web/src"))).agents();
+    assert_eq!(
+        agents.iter().map(|agent| &*agent.description).collect::<Vec<_>>(),
+        ["From project/web/.claude/agents/b.md"]
+    );
+}

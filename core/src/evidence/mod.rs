@@ -67,7 +67,13 @@ pub struct Evidence {
 ///
 /// `output` is both of its streams. Without an `exit_code`, a first line of `Exit code N` gives it. `cwd` is the
 /// project's folder, and `checks` are its own check commands. A command that cannot be read shows nothing.
-pub fn read_evidence(command: &str, output: &str, exit_code: Option<i32>, cwd: Option<&str>, checks: &[String]) -> Evidence {
+pub fn read_evidence(
+    command: &str,
+    output: &str,
+    exit_code: Option<i32>,
+    cwd: Option<&str>,
+    checks: &[String],
+) -> Evidence {
     let calls = shell::read(command).unwrap_or_default();
     let checks = Checks::new(checks);
     let names: Vec<_> = calls.iter().map(|call| checks.name(call)).collect();

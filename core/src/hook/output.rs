@@ -50,7 +50,7 @@ impl Hook {
             match answer {
                 Answer::Route(decision) => self.advise(config, before, decision, &mut output),
                 Answer::Guard(guard) if guard.verdict != Ruling::Pass => {
-                    output.rule(guard.verdict, &prose(&guard.reasons))
+                    output.rule(guard.verdict, &prose(&guard.reasons));
                 }
                 Answer::Spawn(spawn) if spawn.denied => output.rule(Ruling::Deny, &prose(&spawn.reasons)),
                 Answer::Spawn(spawn) => {

@@ -79,7 +79,8 @@ impl Router {
         let Tracker { mut reasons, actions, .. } = tracker;
         reasons.extend(self.mode_reason(&memory));
 
-        let wants_judges = request.judge_replies.is_none() && self.wants_judges(&request, &verdict, &memory);
+        let wants_judges =
+            request.judge_replies.is_none() && !reading.is_blank() && self.wants_judges(&request, &verdict, &memory);
         let judges = wants_judges.then(|| judge::requests(&self.config, &reading, last_reply, task_so_far.as_deref()));
         let (applied, model_id) = memory.applied(&self.config);
         let Settled { route, minimum, held } = settled;
@@ -115,7 +116,8 @@ impl Router {
         let mut verdict = assess(reading, context, &self.rules);
         let sees_new_task = judge::consult(&mut verdict, request.judge_replies.as_ref(), request.verdict.as_ref());
         if reading.commands().new {
-            verdict.stance = Stance::NewTask;
+            // What went wrong before belongs to the task that ends here.
+            (verdict.stance, verdict.complaint) = (Stance::NewTask, false);
         } else if reading.is_blank() && request.attachments == 0 {
             verdict.stance = Stance::Continue;
         } else if sees_new_task && task.floor.risk == Risk::None && !verdict.complaint {

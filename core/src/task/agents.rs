@@ -123,7 +123,7 @@ impl Tracker<'_> {
                 self.memory.task.story.note_failure(&format!("review: {}", keepsake(answer, ANSWER_BYTES)));
                 let findings = material("review", &keepsake(answer, ANSWER_BYTES));
                 let step = self.climb(Sign::Blocker);
-                self.go_on(step, format!("A reviewer found a blocker. Fix it, or say why it is none.\n{findings}"));
+                self.go_on(step, &format!("A reviewer found a blocker. Fix it, or say why it is none.\n{findings}"));
             }
         }
     }

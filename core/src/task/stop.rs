@@ -47,7 +47,7 @@ impl Tracker<'_> {
         let Some(check) = work.failing().filter(|_| work.has_fresh_failure()) else { return false };
         let failure = material("failure", &format!("{}: {}", check.name, check.summary));
         let Some(step) = self.climb(Sign::FailingCheck) else { return false };
-        self.go_on(Some(step), format!("A check still fails. Find the cause, fix it and run it again.\n{failure}"));
+        self.go_on(Some(step), &format!("A check still fails. Find the cause, fix it and run it again.\n{failure}"));
         true
     }
 
@@ -62,12 +62,12 @@ impl Tracker<'_> {
         let step = self.memory.task.ladder.waiting.and_then(|sign| self.climb(sign));
         let message = "No test or build has passed since your last edit. Run the project's checks so that their \
                        result shows, and fix what your change broke. If none applies, say why.";
-        self.go_on(step, message.to_owned());
+        self.go_on(step, message);
         true
     }
 
     /// Continues with the main agent, unless the ladder has just called for a rescue.
-    pub(super) fn go_on(&mut self, step: Option<Step>, message: String) {
+    pub(super) fn go_on(&mut self, step: Option<Step>, message: &str) {
         if step == Some(Step::Rescue) {
             self.start_handoff();
         } else {
@@ -99,7 +99,7 @@ impl Tracker<'_> {
         }
         match (work.status(), work.failing(), work.could_not_run()) {
             (Status::Verified, ..) => {
-                self.reasons.push(Reason::new("gate.verified", "a check passed after the last edit"))
+                self.reasons.push(Reason::new("gate.verified", "a check passed after the last edit"));
             }
             (Status::Clear, ..) => {}
             (_, Some(check), _) => {

@@ -58,7 +58,7 @@ enum Run {
     Passed,
     Failed,
     FailedBefore,
-    CouldNotRun,
+    Blocked,
 }
 
 /// Half of the hash is ample for a few dozen items, and keeps the state small.
@@ -108,8 +108,8 @@ impl Work {
             Outcome::Pass => Run::Passed,
             Outcome::Fail if self.is_old(&failures) => Run::FailedBefore,
             Outcome::Fail => Run::Failed,
-            Outcome::Environment => Run::CouldNotRun,
-            _ => return None,
+            Outcome::Environment => Run::Blocked,
+            Outcome::Unknown => return None,
         };
         let failure = failures.iter().fold(0, |all: u32, one| all.rotate_left(5) ^ one);
         let earlier = self.checks.iter().position(|check| check.name == name).map(|index| self.checks.remove(index));
@@ -149,7 +149,7 @@ impl Work {
     }
 
     pub(super) fn could_not_run(&self) -> Option<&Check> {
-        self.current(Run::CouldNotRun)
+        self.current(Run::Blocked)
     }
 
     /// Whether a failing run has yet to move the ladder. With only tests changed, red is what was asked for.

@@ -87,12 +87,16 @@ pub fn discover(places: &Places) -> Discovered {
     discovered
 }
 
-/// The project's and the user's agent folders, if they exist. A project at home has only one.
+/// The agent folders that exist: those from the project's root down to the working folder, then the user's.
 pub fn own_folders(places: &Places) -> Vec<(Scope, PathBuf)> {
-    let (project, user) = (places.project.join(".claude").join("agents"), places.claude.join("agents"));
-    let is_same = project.canonicalize().ok() == user.canonicalize().ok();
-    let folders = [(!is_same).then_some((Scope::Project, project)), Some((Scope::User, user))];
-    folders.into_iter().flatten().filter(|(_, folder)| folder.exists()).collect()
+    let user = places.claude.join("agents");
+    let inside = places.cwd.ancestors().take_while(|folder| folder.starts_with(&places.project));
+    let mut folders: Vec<_> = inside.map(|folder| (Scope::Project, folder.join(".claude").join("agents"))).collect();
+    folders.reverse();
+    // A project at home shares its folder with the user.
+    folders.retain(|(_, folder)| folder.exists() && folder.canonicalize().ok() != user.canonicalize().ok());
+    folders.extend(user.exists().then_some((Scope::User, user)));
+    folders
 }
 
 /// Lints files, and the `*.md` files below folders, as one set. Also returns how many files were read.

@@ -105,6 +105,7 @@ fn workloads() -> BTreeMap<&'static str, Box<dyn Fn()>> {
 /// Descriptions of 40 words from one small vocabulary, so that most agents share words with the prompt.
 fn agents() -> Vec<Agent> {
     let words: Vec<&str> = PROSE.split_whitespace().collect();
-    let description = |seed: usize| (0..40).map(|at| words[(seed * 7 + at * (seed % 13 + 1)) % words.len()]).collect::<Vec<_>>();
+    let description =
+        |seed: usize| (0..40).map(|at| words[(seed * 7 + at * (seed % 13 + 1)) % words.len()]).collect::<Vec<_>>();
     (0..500).map(|seed| Agent::new(format!("agent-{seed}"), description(seed).join(" "))).collect()
 }
