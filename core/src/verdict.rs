@@ -34,7 +34,7 @@ pub struct Verdict {
     pub need: Rung,
     /// The effort that a judge or the caller asked for. Without one, the model's own for the tier applies.
     pub effort: Option<Effort>,
-    /// Whether the tier can be trusted. An unsure verdict never leads to a cheap route.
+    /// Whether the route that the tier implies can be trusted. An unsure verdict gets `unsure_model`.
     pub sure: bool,
     /// How the prompt relates to the conversation.
     pub stance: Stance,
