@@ -34,7 +34,11 @@ class Build:
     @classmethod
     def make(cls, folder, profile="dev"):
         # The whole workspace has the same features as in `cargo test --workspace`, so little is built twice.
-        run("cargo", "build", "--workspace", "--lib", "--bins", "--examples", "--profile", profile, cwd=ROOT)
+        tested = ["--lib", "--bins", "--examples"]
+        measured = ["--exclude=tierwise-codegen", "--exclude=tierwise-bench"]
+        run(
+            "cargo", "build", "--workspace", "--profile", profile, *(tested if profile == "dev" else measured), cwd=ROOT
+        )
         target = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / ("debug" if profile == "dev" else profile)
         build = cls(folder, target)
 

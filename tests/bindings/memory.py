@@ -1,6 +1,6 @@
 """Checks that a million calls from Python, and from Node, do not grow memory. Linux only.
 
-It needs an optimised build and about a minute, so pytest does not run it: `cd tests && python -m bindings.memory`.
+It needs an optimised build and a few minutes, so pytest does not run it: `cd tests && python -m bindings.memory`.
 """
 
 import sys

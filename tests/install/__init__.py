@@ -1,0 +1,1 @@
+"""Each way to install, run for real outside the checkout."""
