@@ -43,6 +43,8 @@ struct StoredAnswer {
 struct Standing {
     mode: Mode,
     bar: Bar,
+    /// Whether the guard can stop a call. A host needs that when a later call gets no verdict.
+    guard: bool,
     /// The ids that Claude Code's own aliases stand for. An alias also works where a provider spells ids its own way.
     aliased: Vec<String>,
     warnings: Vec<String>,
@@ -106,9 +108,11 @@ fn answer_stored(stored: &Stored, request: Request, options: &Options) -> Result
     let mut outcome = Session::new(&project, &stored.id).continuing(stored.continues.as_deref()).run(vec![request]);
     let (config, built_in) = (project.router().config(), Catalogue::default());
     let aliased = Rung::ALL.iter().filter(|&&rung| config.catalogue.id(rung) == built_in.id(rung));
+    let mode = outcome.after.mode(config);
     let stored = Standing {
-        mode: outcome.after.mode(config),
+        mode,
         bar: config.bar,
+        guard: config.guard.enabled && !matches!(mode, Mode::Off | Mode::Shadow),
         aliased: aliased.map(|&rung| built_in.id(rung).to_owned()).collect(),
         warnings: outcome.warnings,
     };

@@ -96,7 +96,8 @@ class MockApi(ThreadingHTTPServer):
         self._arrival = threading.Condition()
 
     def on(self, text: str, *replies: Reply) -> None:
-        """Scripts the replies that follow a user message that holds `text`. The newest such message rules."""
+        """Scripts the replies to a user message that holds `text`. The newest message wins, then the newest script."""
+        self._scripts.pop(text, None)
         self._scripts[text] = replies
 
     def on_system(self, text: str, reply: Reply) -> None:
@@ -116,11 +117,11 @@ class MockApi(ThreadingHTTPServer):
         """The calls with no tools, which belong to no conversation."""
         return [request for request in self.requests if not request.body.get("tools") and not request.agent]
 
-    def wait_for(self, text: str, timeout: float = 60) -> None:
-        """Waits for a request that holds `text`."""
+    def wait_for(self, text: str, count: int = 1, timeout: float = 60) -> None:
+        """Waits until `count` requests hold `text`."""
         with self._arrival:
-            if not self._arrival.wait_for(lambda: any(text in request.text for request in self.requests), timeout):
-                raise TimeoutError(f"no request holds {text!r}")
+            if not self._arrival.wait_for(lambda: sum(text in seen.text for seen in self.requests) >= count, timeout):
+                raise TimeoutError(f"fewer than {count} requests hold {text!r}")
 
     def answer(self, request: Request) -> tuple[int, Reply]:
         """Records a request, and returns its number and its reply."""
@@ -136,7 +137,7 @@ class MockApi(ThreadingHTTPServer):
         for message in reversed(request.body["messages"]):
             step += message["role"] == "assistant"
             said = "\n".join(_texts(message["content"])) if message["role"] == "user" else ""
-            for text, replies in self._scripts.items():
+            for text, replies in reversed(self._scripts.items()):
                 if text in said:
                     return replies[step] if step < len(replies) else Reply()
         return Reply()

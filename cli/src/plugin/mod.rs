@@ -1,24 +1,10 @@
-//! `tierwise install`.
+//! `tierwise install`, `uninstall` and `doctor`.
 
-use crate::context::{Context, Outcome};
+mod bundle;
+mod claude;
+mod doctor;
+mod install;
+mod settings;
 
-#[derive(clap::Args)]
-pub(crate) struct InstallArgs {}
-
-pub(crate) fn install(_: &InstallArgs, _: &Context) -> Outcome {
-    anyhow::bail!("not built yet")
-}
-
-#[derive(clap::Args)]
-pub(crate) struct UninstallArgs {}
-
-pub(crate) fn uninstall(_: &UninstallArgs, _: &Context) -> Outcome {
-    anyhow::bail!("not built yet")
-}
-
-#[derive(clap::Args)]
-pub(crate) struct DoctorArgs {}
-
-pub(crate) fn doctor(_: &DoctorArgs, _: &Context) -> Outcome {
-    anyhow::bail!("not built yet")
-}
+pub(crate) use self::doctor::{DoctorArgs, doctor};
+pub(crate) use self::install::{InstallArgs, UninstallArgs, install, uninstall};

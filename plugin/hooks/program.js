@@ -1,0 +1,106 @@
+// The child process, `tierwise pipe`: one request at a time, and a new child when one crashes or hangs.
+
+/** @import { Host } from './register.js' */
+
+const TIMEOUT_MS = 5000
+/** One send takes 4 MiB, and a UTF-16 unit is at most three bytes of UTF-8. */
+const SEND_UNITS = 1 << 20
+const MAX_STDERR_UNITS = 300
+
+/** There is no program to start. */
+export class Missing extends Error {}
+/** The program works, and has refused one request. */
+export class Refusal extends Error {}
+class Timeout extends Error {}
+
+export class Program {
+  /** @type {string | undefined} */
+  path
+  /** @type {unknown} */
+  #token
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve()
+
+  /**
+   * @param {Host} host
+   * @param {object} request
+   * @returns {Promise<unknown>}
+   */
+  call(host, request) {
+    const line = `${JSON.stringify(request)}\n`
+    const answer = this.#queue.then(() => this.#attempt(host, line))
+    this.#queue = answer.catch(() => {})
+    return answer
+  }
+
+  /**
+   * @param {Host} host
+   * @param {string} line
+   * @returns {Promise<unknown>}
+   */
+  async #attempt(host, line) {
+    const wasRunning = this.#token !== undefined
+    const token = (this.#token ??= await this.#open(host))
+    let answer
+    try {
+      answer = JSON.parse(await within(host, exchange(host, token, line)))
+    } catch (error) {
+      this.#token = undefined
+      host.close(token).catch(() => {})
+      // A child may have ended while it was idle, which is no fault of this request.
+      if (wasRunning && !(error instanceof Timeout)) return this.#attempt(host, line)
+      throw error
+    }
+    if (answer.error) throw new Refusal(answer.error.message)
+    return answer
+  }
+
+  /** @param {Host} host */
+  async #open(host) {
+    const named = await host.programVariable()
+    const recorded = await host.readFile(`${host.pluginRoot}/program.txt`).catch(() => '')
+    const paths = named ? [named] : [recorded, 'tierwise'].filter(Boolean)
+    for (const path of paths) {
+      const child = await host.open([path, 'pipe', '--lenient']).catch(() => undefined)
+      if (child) {
+        this.path = path
+        return child.token
+      }
+    }
+    throw new Missing(`cannot start ${paths.map(path => JSON.stringify(path)).join(' or ')}`)
+  }
+}
+
+/**
+ * Sends a line, and reads the one that answers it.
+ * @param {Host} host
+ * @param {unknown} token
+ * @param {string} line
+ */
+async function exchange(host, token, line) {
+  for (let start = 0, end = 0; start < line.length; start = end) {
+    end = start + SEND_UNITS
+    if ((line.codePointAt(end - 1) ?? 0) > 0xffff) end += 1
+    await host.send(token, line.slice(start, end))
+  }
+  let [answer, stderr] = ['', '']
+  for (;;) {
+    const piece = await host.read(token)
+    if ('exit' in piece) throw new Error(`the program ended${stderr && `: ${stderr.trim()}`}`)
+    if (piece.stream === 'stderr') stderr = (stderr + piece.text).slice(-MAX_STDERR_UNITS)
+    else if (piece.text.endsWith('\n')) return answer + piece.text
+    else answer += piece.text
+  }
+}
+
+/**
+ * @param {Host} host
+ * @param {Promise<string>} work
+ * @returns {Promise<string>}
+ */
+function within(host, work) {
+  return new Promise((resolve, reject) => {
+    const timer = host.after(TIMEOUT_MS, () => reject(new Timeout(`no answer in ${TIMEOUT_MS / 1000} seconds`)))
+    work.then(resolve, reject).finally(() => timer.cancel())
+  })
+}

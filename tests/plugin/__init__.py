@@ -1,0 +1,1 @@
+"""The plugin in the real Claude Code. The tests assert on the requests that the mock API receives."""

@@ -1,0 +1,23 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from host import ROOT, Sandbox
+
+from .scene import Scene
+
+
+@pytest.fixture
+def scene(sandbox: Sandbox, tierwise: Path) -> Scene:
+    """A project that has a check, with the program on the PATH and a copy of the plugin."""
+    sandbox.link("tierwise", tierwise)
+    sandbox.write("greet.py", 'GREETING = "helo"\n')
+    sandbox.write("pytest.ini", "[pytest]\n")
+    # A project's check need not be installed to be scripted: this one passes once the greeting is right.
+    sandbox.write(
+        sandbox.bin / "pytest",
+        "#!/bin/sh\ngrep -q hello greet.py && echo '1 passed in 0.01s' && exit\n"
+        "echo 'FAILED test_greet.py::test_greeting - AssertionError'; echo '1 failed in 0.01s'; exit 1\n",
+    )
+    return Scene(sandbox, Path(shutil.copytree(ROOT / "plugin", sandbox.root / "plugin")))

@@ -1,0 +1,73 @@
+"""`/tierwise`, and the bar."""
+
+import re
+import shutil
+
+import pytest
+
+from host import Reply
+
+from .scene import EDIT, FACT, HOSTS_OWN, RISKY, Scene
+from .test_tasks import script_workflow
+
+needs_tmux = pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
+
+
+def test_status_and_why_are_for_the_user_alone(scene: Scene) -> None:
+    with scene.session() as session:
+        assert "No prompt" in session.say("/tierwise why")
+        session.say(RISKY)
+        assert re.search(r"opus at high effort.*→ [^\n]*\(floor\.critical\)", session.say("/tierwise why"), re.DOTALL)
+        assert "Mode: on" in session.say("/tierwise")
+        assert "Usage:" in session.say("/tierwise sideways")
+        session.say("thanks")
+    assert len(scene.api.main()) == 2
+    assert "floor.critical" not in scene.api.main()[-1].text
+
+
+def test_each_mode_applies_what_it_says(scene: Scene) -> None:
+    expected = {"off": HOSTS_OWN, "shadow": HOSTS_OWN, "effort-only": ("opus", "low"), "ON": ("haiku", "medium")}
+    with scene.session() as session:
+        for mode, route in expected.items():
+            session.say(f"/tierwise {mode}")
+            assert scene.route_of(session, FACT) == route, mode
+
+
+def test_off_is_for_one_session_or_everywhere(scene: Scene) -> None:
+    with scene.session() as first, scene.session() as second:
+        first.say("/tierwise off")
+        assert scene.route_of(second, FACT) == ("haiku", "medium")
+        first.say("/tierwise off everywhere")
+        assert scene.route_of(second, FACT) == HOSTS_OWN
+        first.say("/tierwise on everywhere")
+        assert scene.route_of(first, FACT) == ("haiku", "medium")
+
+
+@needs_tmux
+def test_the_bar_fits_its_terminal_and_has_themes(scene: Scene) -> None:
+    scene.api.on(RISKY, Reply(usage={"cache_read_input_tokens": 240_000}))
+    with scene.terminal() as terminal:
+        terminal.wait_for("routes your next prompt")
+        terminal.enter(RISKY)
+        wide = r"◆ opus high │ context ██░{6} 24% │ cache (\d:\d\d) │ \w+"
+        [time] = re.findall(wide, terminal.wait_for(wide))
+        terminal.wait_for(rf"cache (?!{time})\d:\d\d")
+        terminal.resize(50)
+        terminal.wait_for(r"◆ opus high │ context 24% │ cache \d:\d\d +\[-\]")
+        terminal.resize(120)
+        terminal.enter("/tierwise bar plain")
+        terminal.wait_for(r"\* opus high \| context ##-{6} 24%")
+        terminal.enter("/tierwise bar minimal")
+        terminal.wait_for(r"◆ opus high +\[-\]")
+        terminal.enter("/tierwise bar hidden")
+        terminal.wait_for(r"(?s)\A(?!.*opus high).*hidden everywhere")
+
+
+@needs_tmux
+def test_the_workflow_runs_in_a_terminal_too(scene: Scene) -> None:
+    script_workflow(scene)
+    with scene.terminal() as terminal:
+        terminal.wait_for("routes your next prompt")
+        terminal.enter(f"am:run {EDIT}")
+        terminal.wait_for("the workflow is done")
+    assert [requests[0].rung for requests in scene.api.agents()] == ["haiku", "opus", "sonnet", "sonnet", "sonnet"]
