@@ -1,11 +1,10 @@
 // Routes subagents, and carries out what the program answers when a turn is about to end.
 
-/** @import { Spawn, Spawned, Step, Stop } from '../types/host.js' */
+/** @import { Report, Signal, Spawn, Spawned, Step, Stop } from '../types/host.js' */
 /** @import { Assignment } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
-/** @typedef {{ name: string, depth: number, effort?: string | null }} Subagent */
-/** @typedef {(spawn: Spawn) => Promise<Spawned>} Start */
+/** @typedef {{ name: string, depth: number, effort?: string | null, finish?: (answer?: string) => void }} Subagent */
 import { explain } from './text.js'
 
 /** The kinds of background task that are agents. A server that runs in a shell is none. */
@@ -47,7 +46,7 @@ export class Agents {
   /**
    * @param {Host} host
    * @param {Spawn} spawn
-   * @param {Start} start
+   * @param {(spawn: Spawn) => Promise<Spawned>} start
    * @returns {Promise<Spawned>}
    */
   async spawn(host, spawn, start) {
@@ -68,20 +67,10 @@ export class Agents {
   }
 
   /**
-   * The route of an assignment is final. It is set here, since the Agent tool takes only aliases.
-   * @param {Spawn} spawn
-   * @param {Start} start
-   */
-  spawnOwn(spawn, start) {
-    const started = start({ ...spawn, model: this.#session.spell(this.assignment), background: false })
-    return this.#start(started, { name: spawn.subagentType, depth: 1, effort: this.assignment?.effort })
-  }
-
-  /**
    * Reports the stop and runs the agents that follow from it. Returns the message that sends the model back, if any.
    * @param {Host} host
    * @param {Stop} stop
-   * @param {unknown} signal
+   * @param {Signal} signal
    */
   async stop(host, stop, signal) {
     const background = stop.background_tasks?.some(task => AGENT_TASKS.includes(task.type))
@@ -96,21 +85,47 @@ export class Agents {
   }
 
   /**
-   * Waiting on the host's own call takes none of the hook's time.
+   * Takes the report of an agent that the plugin started, so that the main agent hears of it only through the program.
+   * @param {Report} report
+   */
+  async takeReport({ agentId, status, text }) {
+    const agent = await this.find(agentId)
+    const finish = agent?.finish
+    if (!finish) return false
+    delete agent.finish
+    finish(status === 'completed' ? text : undefined)
+    return true
+  }
+
+  /**
+   * Starts an agent on its assigned route, and waits for its answer. An interrupt stops it.
    * @param {Host} host
    * @param {Assignment} assignment
-   * @param {unknown} signal
+   * @param {Signal} signal
    */
   async #run(host, assignment, signal) {
-    const { role, agent, model, prompt } = assignment
+    const { role, agent: name, effort, prompt } = assignment
+    /** @type {Subagent} */
+    const agent = { name, depth: 1, effort }
+    /** @type {Promise<string | undefined>} */
+    const answer = new Promise(resolve => (agent.finish = resolve))
+    const spawn = { subagentType: name, description: `Tierwise ${role}`, prompt, model: this.#session.spell(assignment) }
+    const { agentId } = await this.#start(host.spawn(spawn), agent).catch(() => ({ agentId: undefined }))
+    if (!agentId) return undefined
+
+    host.tell(`the ${role} starts on ${assignment.model}`)
     this.assignment = assignment
-    host.tell(`the ${role} starts on ${model}`)
     host.redraw()
-    const input = { subagent_type: agent, description: `Tierwise ${role}`, prompt, run_in_background: false }
-    const run = await host.runAgent(input, signal).catch(() => undefined)
-    this.assignment = undefined
-    host.redraw()
-    return run?.result?.status === 'completed' ? run.result.content?.map(block => block.text).join('\n') : undefined
+    const interrupt = () => host.stopAgent(agentId).catch(() => agent.finish?.(undefined))
+    if (signal.aborted) void interrupt()
+    signal.addEventListener('abort', interrupt)
+    try {
+      return await this.#session.program.idleUntil(host, answer)
+    } finally {
+      signal.removeEventListener('abort', interrupt)
+      this.assignment = undefined
+      host.redraw()
+    }
   }
 
   /**

@@ -55,6 +55,23 @@ export class Program {
     return answer
   }
 
+  /**
+   * Waits for something slow. A hook's time limit stands still only during a call on the host, so this reads
+   * meanwhile from a second child, which is asked nothing.
+   * @template T
+   * @param {Host} host
+   * @param {Promise<T>} work
+   */
+  async idleUntil(host, work) {
+    const token = await this.#open(host).catch(() => undefined)
+    if (token === undefined) return work
+    const idle = async () => {
+      while (!('exit' in (await host.read(token))));
+    }
+    idle().catch(() => {})
+    return work.finally(() => host.close(token).catch(() => {}))
+  }
+
   /** @param {Host} host */
   async #open(host) {
     const named = await host.programVariable()

@@ -44,7 +44,8 @@ function host($) {
     permissionMode: () => $.state.get({ plugin: 'engine', key: 'mode' }),
     complete: (/** @type {Completion} */ call) => $.model.complete(call),
     note: (/** @type {string} */ text) => $.session.append({ message: { type: 'user', content: [{ type: 'text', text }] } }),
-    runAgent: (/** @type {object} */ input, /** @type {unknown} */ signal) => $.agent.call({ tool: 'Agent', input }, { signal }),
+    spawn: (/** @type {object} */ agent) => $.agent.spawn(agent),
+    stopAgent: (/** @type {string} */ id) => $.tool.call({ tool: 'TaskStop', task_id: id }),
   }
 }
 
@@ -105,9 +106,10 @@ export function register(on) {
     return response
   })
 
-  on('agent.spawn', ($, e, next) =>
-    next.origin.plugin === $.plugin.name ? agents.spawnOwn(e, next) : agents.spawn(host($), e, next),
-  )
+  // The route of an agent that the plugin starts itself is final.
+  on('agent.spawn', ($, e, next) => (next.origin.plugin === $.plugin.name ? next(e) : agents.spawn(host($), e, next)))
+
+  on('agent.report', async (_, e, next) => ((await agents.takeReport(e)) ? { consumed: 'Tierwise started it' } : next(e)))
 
   on('classic.Stop', async ($, e, next) => {
     const result = await next(e)

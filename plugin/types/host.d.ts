@@ -7,13 +7,14 @@ export type Usage = {
   promptCache?: { expiresAt?: number; ttl: string }
 }
 export type Completion = { model: string; system: string; prompt: string; effort: string; timeoutMs: number }
-export type AgentRun = { isError?: true; result?: { status?: string; content?: { text?: string }[] } }
+export type Signal = { aborted: boolean } & Record<'addEventListener' | 'removeEventListener', Listen>
+type Listen = (event: 'abort', listener: () => unknown) => void
 export type TextStyle = { color?: string; dimColor?: boolean; weight?: 'bold'; wrap?: 'truncate' }
 export type Text = (props: TextStyle & { children: unknown }) => unknown
 
 export interface Engine {
   plugin: { name: string; root: string }
-  agent: { call(call: { tool: string; input: object }, options: { signal: unknown }): Promise<AgentRun> }
+  agent: { spawn(agent: object): Promise<Spawned> }
   clock: { now(): Promise<number>; after(ms: number, run: () => void): Timer }
   command: { register(spec: { name: string; description: string; argumentHint: string; immediate: true }): Promise<unknown> }
   env: { get(name: string): Promise<string | undefined> }
@@ -37,6 +38,7 @@ export interface Engine {
   }
   settings: { read(setting: { key: string }): Promise<unknown> }
   state: { get(value: { plugin: string; key: string }): Promise<{ value: unknown }> }
+  tool: { call(call: { tool: 'TaskStop'; task_id: string }): Promise<unknown> }
   ui: { log(text: string): void; invalidate(event: 'ui.render'): void; resolve(site: unknown): { Text: Text } }
 }
 
@@ -62,11 +64,11 @@ export type Spawn = {
   subagentType: string
   model?: string
   parentAgentId?: string
-  background: boolean
   fork: boolean
   resume?: { agentId: string }
 }
 export type Spawned = { agentId?: string; deny?: string }
+export type Report = { agentId: string; status: string; text: string }
 export type ToolCall = { tool: string; tool_use_id: string; agentId?: string }
 export type ToolResult = { deny?: string; text?: string; isError?: true }
 export type ToolCheck = { tool: string; input: unknown; tool_use_id?: string; agentId?: string; isReadOnly?: true }
@@ -85,12 +87,13 @@ interface Events {
   'prompt.attachment': [{ type: string; text: string; agentId?: string }, unknown]
   'turn.start': [{ text: string; agentId?: string }, unknown]
   'agent.spawn': [Spawn, Spawned]
+  'agent.report': [Report, { consumed?: string }]
   'tool.call': [ToolCall, ToolResult]
   'tool.check': [ToolCheck, Permission]
   'ui.render': [{ props: { hasSurvey: boolean; bodyColumns: number } }, unknown]
 }
 
-type Next<In, Out> = ((e: In) => Promise<Out>) & { origin: { plugin: string }; signal: unknown }
+type Next<In, Out> = ((e: In) => Promise<Out>) & { origin: { plugin: string }; signal: Signal }
 type Hook<Name extends keyof Events> = (
   $: Engine,
   e: Events[Name][0],

@@ -60,16 +60,16 @@ def test_a_model_in_the_settings_is_no_pin(scene: Scene, model: str) -> None:
 
 
 def test_a_large_warm_chat_holds_until_it_is_compacted_or_cleared(scene: Scene) -> None:
-    scene.api.on("Open the report", Reply(usage=LARGE))
-    scene.api.on(FACT, Reply())
+    scene.configure('judges = "never"')
     with scene.session() as session:
         for command in ("/compact", "/clear"):
-            session.say("am:sonnet Open the report")
-            scene.api.on(FACT, Reply(usage=LARGE))
-            assert scene.route_of(session, FACT) == ("sonnet", "low")
-            scene.api.on(FACT, Reply())
+            scene.api.on(EDIT, Reply(usage=LARGE))
+            session.say(f"am:opus am:max {EDIT}")
+            assert scene.route_of(session, f"am:new {EDIT}") == ("opus", "low")
+            assert "switch.hold" in session.say("/tierwise why")
+            scene.api.on(EDIT, Reply())
             session.say(command)
-            assert scene.route_of(session, FACT) == ("haiku", "medium")
+            assert scene.route_of(session, f"am:new {EDIT}") == ("sonnet", "medium")
 
 
 def test_a_resumed_session_keeps_its_floor_and_pins(scene: Scene) -> None:
@@ -97,7 +97,7 @@ def test_what_the_host_knows_shapes_the_route(scene: Scene) -> None:
 
 def test_an_alias_follows_the_hosts_own_binding(scene: Scene) -> None:
     scene.sandbox.env["ANTHROPIC_DEFAULT_HAIKU_MODEL"] = "us.anthropic.claude-haiku-5-5"
-    scene.configure('judges = "never"\n[catalogue.rungs]\nsonnet = "claude-sonnet-5-5"')
+    scene.configure('judges = "never"\n[catalogue]\nsonnet = "claude-sonnet-5-5"')
     with scene.session() as session:
         session.say(FACT)
         session.say(EDIT)

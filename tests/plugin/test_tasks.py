@@ -44,7 +44,8 @@ def test_a_failing_check_raises_the_effort_then_the_model_and_is_learned(scene: 
     with scene.session() as session:
         session.say(EDIT)
     assert scene.routes()[:9:3] == [("sonnet", "medium"), ("sonnet", "high"), ("opus", "high")]
-    assert "opus" in json.dumps(json.loads(scene.sandbox.run("tierwise", "learned", "--json").stdout))
+    [lesson] = json.loads(scene.sandbox.run("tierwise", "learned", "--json").stdout)["learned"]
+    assert lesson["failures"] == 1
 
 
 def test_a_large_conversation_gets_a_rescue_builder(scene: Scene) -> None:
