@@ -2,61 +2,51 @@
 //! `tests/plugin` runs them with the real one.
 
 #![cfg(unix)]
-#![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod support;
 
 use std::fs;
-use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
+use crate::support::Home;
+
+const CLAUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/claude.sh");
 const PLUGIN: &str = ".claude/tierwise-marketplace/plugin";
 const SETTINGS: &str = ".claude/settings.json";
 
-/// A scratch home whose `claude` is `claude.sh`.
-struct Home(TempDir);
-
 impl Home {
-    fn new() -> Self {
-        let home = Self(TempDir::new().unwrap());
-        fs::create_dir(home.path("bin")).unwrap();
-        symlink(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/claude.sh"), home.path("bin/claude")).unwrap();
-        home.write("version", "2.1.358 (Claude Code)");
-        let listed = json!({ "id": "tierwise@tierwise", "scope": "user", "enabled": true, "installPath": home.path(PLUGIN) });
+    fn with_claude() -> Self {
+        let home = Self::new();
+        let listed =
+            json!({ "id": "tierwise@tierwise", "scope": "user", "enabled": true, "installPath": home.path(PLUGIN) });
         home.write("plugins", &json!([listed]).to_string());
+        home.write("version", "2.1.358 (Claude Code)");
         home
     }
 
     fn installed() -> Self {
-        let home = Self::new();
-        assert_eq!(home.run(&["install"], &[]).0, 0);
+        let home = Self::with_claude();
+        assert_eq!(home.manage(&["install"], &[]).0, 0);
         home
     }
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text).unwrap();
-    }
-
     /// The exit status, and both streams.
-    fn run(&self, args: &[&str], variables: &[(&str, &str)]) -> (i32, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tierwise"));
-        command.env_clear().env("HOME", self.0.path()).env("TIERWISE_HOME", self.0.path()).env("PATH", self.path("bin"));
-        let output = command.envs(variables.iter().copied()).current_dir(self.0.path()).args(args).output().unwrap();
+    fn manage(&self, args: &[&str], variables: &[(&str, &str)]) -> (i32, String) {
+        let mut command = self.command(args);
+        command.args(["--claude", CLAUDE]).env("PATH", self.path("empty")).envs(variables.iter().copied());
+        let output = command.output().unwrap();
         (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     }
 
     /// The only problem that the doctor finds, with its next step.
     fn problem(&self, variables: &[(&str, &str)]) -> String {
-        let (status, report) = self.run(&["doctor", "--json"], variables);
+        let (status, report) = self.manage(&["doctor", "--json"], variables);
         let report: Value = serde_json::from_str(&report).unwrap();
-        let problems: Vec<_> = report["checks"].as_array().unwrap().iter().filter(|c| c["next_step"].is_string()).collect();
+        let mut problems = report["checks"].as_array().unwrap().clone();
+        problems.retain(|check| check["next_step"].is_string());
         assert_eq!((status, problems.len()), (1, 1), "{report:#}");
         problems[0].to_string()
     }
@@ -72,34 +62,36 @@ fn the_program_carries_every_file_of_the_plugin() {
             assert_eq!(written, fs::read(file.path()).ok(), "{}", file.path().display());
         }
     }
-    let manifest: Value = serde_json::from_slice(&fs::read(home.path(PLUGIN).join(".claude-plugin/plugin.json")).unwrap()).unwrap();
+    let manifest: Value =
+        serde_json::from_slice(&fs::read(home.path(PLUGIN).join(".claude-plugin/plugin.json")).unwrap()).unwrap();
     assert_eq!(manifest["version"], tierwise::VERSION);
-    assert_eq!(home.run(&["doctor"], &[]).0, 0);
+    assert_eq!(home.manage(&["doctor"], &[]).0, 0);
 }
 
 #[test]
 fn install_without_claude_code_says_so_and_writes_nothing() {
     let home = Home::new();
-    let (status, said) = home.run(&["install", "--claude", "absent"], &[]);
-    assert!(status == 2 && said.contains("install Claude Code"), "{said}");
+    let output = home.command(&["install"]).env("PATH", home.path("empty")).output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code() == Some(2) && said.contains("install Claude Code"), "{said}");
     assert!(!home.path(".claude").exists());
 }
 
 #[test]
 fn a_refusal_by_claude_code_is_passed_on() {
-    let home = Home::new();
-    let (status, said) = home.run(&["install"], &[("REFUSAL", "blocked by policy")]);
+    let home = Home::with_claude();
+    let (status, said) = home.manage(&["install"], &[("REFUSAL", "blocked by policy")]);
     assert!(status == 2 && said.contains("blocked by policy"), "{said}");
 }
 
 #[test]
 fn an_old_claude_code_is_named() {
-    let home = Home::new();
+    let home = Home::with_claude();
     home.write("version", "2.1.99 (Claude Code)");
-    assert!(home.run(&["install"], &[]).1.contains("2.1.99 is older"));
+    assert!(home.manage(&["install"], &[]).1.contains("2.1.99 is older"));
     assert!(home.problem(&[]).contains("claude update"));
     home.write("version", "2.10.0-beta (Claude Code)");
-    assert_eq!(home.run(&["doctor"], &[]).0, 0);
+    assert_eq!(home.manage(&["doctor"], &[]).0, 0);
 }
 
 #[test]
@@ -123,11 +115,11 @@ fn doctor_names_each_fault_and_the_next_step() {
 
 #[test]
 fn uninstall_keeps_settings_that_changed_meanwhile() {
-    let home = Home::new();
+    let home = Home::with_claude();
     home.write(SETTINGS, r#"{"theme": "dark"}"#);
-    home.run(&["install"], &[]);
+    home.manage(&["install"], &[]);
     home.write(SETTINGS, r#"{"theme": "light"}"#);
-    assert_eq!(home.run(&["uninstall"], &[]).0, 0);
+    assert_eq!(home.manage(&["uninstall"], &[]).0, 0);
     assert_eq!(fs::read_to_string(home.path(SETTINGS)).unwrap(), r#"{"theme": "light"}"#);
 }
 
@@ -135,7 +127,7 @@ fn uninstall_keeps_settings_that_changed_meanwhile() {
 fn uninstall_removes_a_settings_file_that_only_the_install_made() {
     let home = Home::installed();
     home.write(SETTINGS, r#"{"enabledPlugins": {}}"#);
-    home.run(&["uninstall"], &[]);
+    home.manage(&["uninstall"], &[]);
     assert!(!home.path(SETTINGS).exists() && !home.path(PLUGIN).exists());
 }
 
@@ -146,6 +138,6 @@ fn purge_deletes_only_the_data_of_tierwise() {
     for file in files {
         home.write(file, "");
     }
-    assert_eq!(home.run(&["uninstall", "--purge"], &[]).0, 0);
+    assert_eq!(home.manage(&["uninstall", "--purge"], &[]).0, 0);
     assert_eq!(files.map(|file| home.path(file).exists()), [false, true, true]);
 }

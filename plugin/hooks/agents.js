@@ -81,6 +81,7 @@ export class Agents {
       const next = actions.find(action => action.type === 'spawn' || action.type === 'send_back')
       if (next?.type !== 'spawn') return next && 'message' in next ? next.message : undefined
       event = { type: 'agent_finished', answer: await this.#run(host, next, signal) }
+      if (signal.aborted) return undefined
     }
   }
 
@@ -120,7 +121,7 @@ export class Agents {
     if (signal.aborted) void interrupt()
     signal.addEventListener('abort', interrupt)
     try {
-      return await this.#session.program.idleUntil(host, answer)
+      return await this.#session.program?.idleUntil(host, answer)
     } finally {
       signal.removeEventListener('abort', interrupt)
       this.assignment = undefined

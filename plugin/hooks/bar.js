@@ -65,9 +65,9 @@ export class Bar {
    * @returns {Span[]}
    */
   #route(mark) {
-    const { route, sent, decision, standing } = this.#session
-    const { model, effort } = this.#agents.assignment ?? sent ?? route ?? {}
-    const name = Object.keys(RUNG_COLORS).find(rung => model?.includes(rung)) ?? printable(model ?? 'tierwise')
+    const { shown, selected, decision, standing } = this.#session
+    const { model, effort } = this.#agents.assignment ?? shown ?? { model: 'tierwise' }
+    const name = Object.keys(RUNG_COLORS).find(rung => (model ?? selected).includes(rung)) ?? printable(model ?? selected)
     /** @type {Span[]} */
     const spans = [[`${mark} ${name}`, { color: RUNG_COLORS[name] ?? 'text', weight: 'bold' }]]
     if (effort) spans.push([` ${effort}`, {}])
@@ -78,11 +78,11 @@ export class Bar {
   }
 
   #reason() {
-    const { trouble, reason, sent } = this.#session
+    const { trouble, reason, shown } = this.#session
     if (trouble) return trouble
     if (this.#agents.assignment) return `the ${this.#agents.assignment.role} is at work`
     if (reason) return explain(reason)
-    return sent ? undefined : 'routes your next prompt'
+    return shown ? undefined : 'routes your next prompt'
   }
 
   /**

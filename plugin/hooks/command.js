@@ -51,7 +51,7 @@ async function status(host, session) {
     `Route: ${route ? describe(route) : 'none yet'}`,
     `Guard: ${standing.guard ? 'on' : 'off'}`,
     `Bar: ${standing.bar}`,
-    `Program: ${printable(program.path ?? '')}${trouble ? ` (${trouble})` : ''}`,
+    `Program: ${printable(program?.path ?? '')}${trouble ? ` (${trouble})` : ''}`,
   ].join('\n')
 }
 
@@ -93,7 +93,7 @@ async function setMode(host, session, mode) {
  */
 async function setEverywhere(host, session, key, value) {
   try {
-    await session.program.call(host, { op: 'switch_everywhere', [key]: value })
+    await session.program?.call({ op: 'switch_everywhere', [key]: value })
   } catch (error) {
     const cause = printable(error instanceof Error ? error.message : String(error))
     return `Nothing changed: ${cause}. \`/tierwise off\` works for this session even so.`

@@ -16,31 +16,47 @@ class Timeout extends Error {}
 export class Program {
   /** @type {string | undefined} */
   path
+  #host
   /** @type {unknown} */
   #token
-  /** @type {Promise<unknown>} */
-  #queue = Promise.resolve()
+  /** @type {(() => Promise<void>)[]} */
+  #queue = []
+  #wake = () => {}
 
   /**
+   * An interrupt fails every call on the host that stems from the interrupted hook. So requests are made from one
+   * loop, which stems from the session's start.
    * @param {Host} host
-   * @param {object} request
-   * @returns {Promise<unknown>}
    */
-  call(host, request) {
-    const line = `${JSON.stringify(request)}\n`
-    const answer = this.#queue.then(() => this.#attempt(host, line))
-    this.#queue = answer.catch(() => {})
-    return answer
+  constructor(host) {
+    this.#host = host
+    void this.#serve()
   }
 
   /**
-   * @param {Host} host
+   * @param {object} request
+   * @returns {Promise<unknown>}
+   */
+  call(request) {
+    const line = `${JSON.stringify(request)}\n`
+    return new Promise((resolve, reject) => {
+      this.#queue.push(() => this.#attempt(line).then(resolve, reject))
+      this.#wake()
+    })
+  }
+
+  async #serve() {
+    for (;;) await (this.#queue.shift()?.() ?? new Promise(wake => (this.#wake = () => wake(undefined))))
+  }
+
+  /**
    * @param {string} line
    * @returns {Promise<unknown>}
    */
-  async #attempt(host, line) {
+  async #attempt(line) {
+    const host = this.#host
     const wasRunning = this.#token !== undefined
-    const token = (this.#token ??= await this.#open(host))
+    const token = (this.#token ??= await this.#open())
     let answer
     try {
       answer = JSON.parse(await within(host, exchange(host, token, line)))
@@ -48,7 +64,7 @@ export class Program {
       this.#token = undefined
       host.close(token).catch(() => {})
       // A child may have ended while it was idle, which is no fault of this request.
-      if (wasRunning && !(error instanceof Timeout)) return this.#attempt(host, line)
+      if (wasRunning && !(error instanceof Timeout)) return this.#attempt(line)
       throw error
     }
     if (answer.error) throw new Refusal(answer.error.message)
@@ -63,7 +79,7 @@ export class Program {
    * @param {Promise<T>} work
    */
   async idleUntil(host, work) {
-    const token = await this.#open(host).catch(() => undefined)
+    const token = await this.#open().catch(() => undefined)
     if (token === undefined) return work
     const idle = async () => {
       while (!('exit' in (await host.read(token))));
@@ -72,8 +88,8 @@ export class Program {
     return work.finally(() => host.close(token).catch(() => {}))
   }
 
-  /** @param {Host} host */
-  async #open(host) {
+  async #open() {
+    const host = this.#host
     const named = await host.programVariable()
     const recorded = await host.readFile(`${host.pluginRoot}/program.txt`).catch(() => '')
     const paths = named ? [named] : [recorded, 'tierwise'].filter(Boolean)

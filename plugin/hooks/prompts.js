@@ -29,10 +29,15 @@ export class Prompts {
    */
   async submit(host, typed) {
     if (!this.#session.isActive || !USERS_OWN.has(typed.origin.kind)) return typed
-    if (typed.turnId) return this.#hold(host, typed)
+    if (typed.turnId) return this.#hold(typed)
     this.#waiting = this.#waiting.filter(({ text }) => !typed.text.includes(text))
     const decision = await this.#route(host, typed)
-    if (hasOnlyCommands(typed, decision?.prompt)) return { drop: 'Tierwise took the command. No prompt came with it.' }
+    if (hasOnlyCommands(typed, decision?.prompt)) {
+      this.#session.decide(host, undefined)
+      // A terminal puts a dropped prompt back for editing.
+      host.after(0, () => host.emptyComposer().catch(() => {}))
+      return { drop: 'Tierwise took the command. No prompt came with it.' }
+    }
     const text = (typed.command ? undefined : decision?.prompt) ?? typed.text
     return { ...typed, text, ...(decision?.directive && { context: [...(typed.context ?? []), decision.directive] }) }
   }
@@ -59,14 +64,13 @@ export class Prompts {
 
   /**
    * The text can change only now, so a request outside the conversation takes its commands off.
-   * @param {Host} host
    * @param {Prompt} typed
    */
-  async #hold(host, typed) {
+  async #hold(typed) {
     const isKept = typed.command || this.#session.standing.mode === 'off'
     const request = { op: 'route', prompt: typed.text }
-    const answer = isKept ? {} : await this.#session.program.call(host, request).catch(() => ({}))
-    const { prompt } = /** @type {{ prompt?: string }} */ (answer)
+    const answer = isKept ? undefined : await this.#session.program?.call(request).catch(() => {})
+    const { prompt } = /** @type {{ prompt?: string }} */ (answer ?? {})
     if (hasOnlyCommands(typed, prompt)) return { drop: 'Tierwise takes a command with no prompt only between turns.' }
     const text = prompt ?? typed.text
     this.#waiting = [...this.#waiting, { typed, text: text.trim() }].slice(-MAX_WAITING)
@@ -108,7 +112,8 @@ export class Prompts {
     }
     let decision = await session.ask(host, 'route', request)
     if (decision?.judges) {
-      const replies = await consult(host, decision.judges, session.spell(decision.judges) ?? 'haiku')
+      const { judges, prompt } = decision
+      const replies = hasOnlyCommands(typed, prompt) ? {} : await consult(host, judges, session.spell(judges) ?? 'haiku')
       decision = await session.ask(host, 'route', { ...request, judge_replies: replies })
     }
     session.decide(host, decision)

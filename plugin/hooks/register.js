@@ -25,6 +25,7 @@ function host($) {
     redraw: () => $.ui.invalidate('ui.render'),
     now: () => $.clock.now(),
     after: (/** @type {number} */ ms, /** @type {() => void} */ run) => $.clock.after(ms, run),
+    emptyComposer: () => $.prompt.fill({ text: '', mode: 'replace' }),
     readFile: (/** @type {string} */ path) => $.fs.read(path),
     programVariable: () => $.env.get('TIERWISE_BIN'),
     guardVariable: () => $.env.get('TIERWISE_GUARD'),
@@ -106,8 +107,11 @@ export function register(on) {
     return response
   })
 
-  // The route of an agent that the plugin starts itself is final.
-  on('agent.spawn', ($, e, next) => (next.origin.plugin === $.plugin.name ? next(e) : agents.spawn(host($), e, next)))
+  // The route of an agent that the plugin starts itself is final. What that agent starts has the same origin.
+  on('agent.spawn', ($, e, next) => {
+    const isOwn = next.origin.plugin === $.plugin.name && !e.parentAgentId
+    return isOwn ? next(e) : agents.spawn(host($), e, next)
+  })
 
   on('agent.report', async (_, e, next) => ((await agents.takeReport(e)) ? { consumed: 'Tierwise started it' } : next(e)))
 

@@ -3,6 +3,7 @@
 /** @import { Step, StepUsage } from '../types/host.js' */
 /** @import { Answers, Reason, Route, Standing } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
+/** @typedef {{ model: string | null, effort?: string | number | null }} Shown */
 import { Missing, Program, Refusal } from './program.js'
 import { printable } from './text.js'
 
@@ -11,9 +12,8 @@ const MAX_LATER_REASONS = 20
 const MAX_FAILURES = 2
 
 export class Session {
-  program = new Program()
-  /** False until the start, and for good if there was no program then. */
-  isActive = false
+  /** Absent until the start, and for good if there was no program then. @type {Program | undefined} */
+  program
   /** Why the last call got no answer. @type {string | undefined} */
   trouble
   /** @type {Standing} */
@@ -26,8 +26,10 @@ export class Session {
   reason
   /** What has been found since the decision. @type {Reason[]} */
   later = []
-  /** The last main request, as it went out. @type {Step | undefined} */
-  sent
+  /** The model of the last main request, which has issued any tool call since. @type {string | undefined} */
+  issuer
+  /** What the bar shows: the last main request, or a route that came after it. @type {Shown | undefined} */
+  shown
   /** The model that the user has selected. */
   selected = ''
   /** The models that the host's settings allow. @type {unknown} */
@@ -38,12 +40,16 @@ export class Session {
   #owed = []
   #failures = 0
 
+  get isActive() {
+    return this.program !== undefined
+  }
+
   /** @param {Host} host */
   async start(host) {
     const [id, cwd, guard] = await Promise.all([host.sessionId(), host.projectRoot(), host.guardVariable()])
     this.stored = { ...this.stored, id, cwd }
     this.standing.guard = !/^(off|false|no|0)$/i.test(guard?.trim() ?? '')
-    this.isActive = true
+    this.program = new Program(host)
     await this.record(host, { type: 'session' })
   }
 
@@ -58,7 +64,6 @@ export class Session {
     const continues = source === 'resume' ? undefined : this.stored.id || undefined
     this.stored = { ...this.stored, id, continues }
     this.decide(host, undefined)
-    this.sent = undefined
     return this.record(host, { type: source === 'clear' ? 'cleared' : 'session' })
   }
 
@@ -109,7 +114,7 @@ export class Session {
    * @param {Answers['route'] | undefined} decision
    */
   decide(host, decision) {
-    this.decision = this.route = decision
+    this.decision = this.route = this.shown = decision
     this.reason = decision?.reasons.findLast(reason => reason.rule === decision.rule) ?? decision?.reasons.at(-1)
     this.later = []
     host.redraw()
@@ -125,6 +130,7 @@ export class Session {
     if (!this.route) return
     if (route.model_id !== this.route.model_id || route.effort !== this.route.effort) {
       this.reason = reasons.at(-1)
+      this.shown = route
       host.redraw()
     }
     this.route = route
@@ -139,8 +145,10 @@ export class Session {
   step(host, step) {
     const route = withoutWindow(step.model) === withoutWindow(this.selected) ? this.route : undefined
     const [model, effort] = [this.spell(route) ?? step.model, route?.effort ?? step.effort]
-    if (model !== this.sent?.model || effort !== this.sent.effort) host.redraw()
-    return (this.sent = route ? { ...step, model, effort } : step)
+    this.issuer = model
+    this.shown = { model, effort }
+    host.redraw()
+    return route ? { ...step, model, effort } : step
   }
 
   /**
@@ -188,7 +196,7 @@ export class Session {
    * @param {object} fields
    */
   async #call(host, op, fields) {
-    const answer = /** @type {Answers[Op]} */ (await this.program.call(host, { op, ...fields, stored: this.stored }))
+    const answer = /** @type {Answers[Op]} */ (await this.program?.call({ op, ...fields, stored: this.stored }))
     this.standing = answer.stored
     this.trouble = undefined
     this.#failures = 0
@@ -206,8 +214,8 @@ export class Session {
     const isNews = this.trouble === undefined
     this.trouble = printable(error instanceof Error ? error.message : String(error))
     if (!(error instanceof Refusal)) this.#failures += 1
-    if (error instanceof Missing && !this.program.path) {
-      this.isActive = false
+    if (error instanceof Missing && !this.program?.path) {
+      this.program = undefined
       if (isNews) host.tell(`inactive: ${this.trouble}. Install the tierwise program, then run \`tierwise install\`.`)
     } else if (isNews && this.standing.mode !== 'off') {
       host.tell(`${this.trouble}. A prompt with no route runs on the session's own model; \`tierwise doctor\` may help.`)

@@ -28,6 +28,7 @@ export interface Engine {
     run(argv: string[], options: { timeoutMs: number }): Promise<{ stdout: string }>
     hookEnv(): Promise<Record<string, string>>
   }
+  prompt: { fill(draft: { text: string; mode: 'replace' }): Promise<unknown> }
   session: {
     id(): Promise<string>
     cwd(): Promise<string>

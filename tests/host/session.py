@@ -10,7 +10,8 @@ class Session:
     """`messages` has everything that Claude Code has written so far."""
 
     def __init__(self, child: subprocess.Popen[str]) -> None:
-        assert child.stdin and child.stdout
+        assert child.stdin
+        assert child.stdout
         self._child, self._input, self._output = child, child.stdin, child.stdout
         self.messages: list[Json] = []
 

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+PROMPT = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
+
 
 @dataclass(frozen=True)
 class Terminal:
@@ -13,7 +15,7 @@ class Terminal:
     def enter(self, text: str) -> None:
         """Types a short line at the prompt, and submits it."""
         self.tmux("send-keys", "-l", text)
-        self.wait_for(rf"❯\s{re.escape(text)}\s*\n─")
+        self.wait_for(rf"{PROMPT}\s{re.escape(text)}\s*\n─")
         self.tmux("send-keys", "Enter")
 
     def screen(self, colors: bool = False) -> str:

@@ -2,10 +2,12 @@
 
 import re
 import shutil
+import threading
 
 import pytest
 
-from host import Reply
+from host import Reply, tool
+from host.terminal import PROMPT
 
 from .scene import EDIT, FACT, HOSTS_OWN, RISKY, Scene
 from .test_tasks import script_workflow
@@ -61,6 +63,28 @@ def test_the_bar_fits_its_terminal_and_has_themes(scene: Scene) -> None:
         terminal.wait_for(r"◆ opus high +\[-\]")
         terminal.enter("/tierwise bar hidden")
         terminal.wait_for(r"(?s)\A(?!.*opus high).*hidden everywhere")
+
+
+@needs_tmux
+def test_an_interrupt_stops_the_plugins_agent_and_harms_nothing(scene: Scene) -> None:
+    never = threading.Event()
+    scene.api.on("Find the code", Reply(after=never))
+    scene.api.on(FACT, tool("Bash", command="sleep 60"))
+    with scene.terminal() as terminal:
+        terminal.wait_for("routes your next prompt")
+        terminal.enter(f"am:run {EDIT}")
+        terminal.wait_for("the explorer is at work")
+        terminal.tmux("send-keys", "Escape")
+        terminal.wait_for("Tierwise explorer +stopped")
+        terminal.enter(FACT)
+        terminal.wait_for("sleep 60")
+        terminal.tmux("send-keys", "Escape")
+        terminal.wait_for("Interrupted")
+        terminal.enter("am:reset")
+        screen = terminal.wait_for(rf"(?s)took the command.*{PROMPT}\s*\n─")
+    never.set()
+    assert "doctor" not in screen
+    assert scene.routes()[-1] == ("haiku", "medium")
 
 
 @needs_tmux

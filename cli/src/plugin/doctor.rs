@@ -136,7 +136,9 @@ fn configuration(places: &Places, context: &Context) -> Check {
     const NAME: &str = "configuration";
     let loaded = match config::load(places, &context.options()) {
         Ok(loaded) => loaded,
-        Err(error) => return Check::problem(NAME, error.to_string(), "correct it; sessions go on without it meanwhile"),
+        Err(error) => {
+            return Check::problem(NAME, error.to_string(), "correct it; sessions go on without it meanwhile");
+        }
     };
     match loaded.layers.config().mode {
         _ if !loaded.warnings.is_empty() => Check::problem(NAME, loaded.warnings.join("; "), "correct or remove it"),
