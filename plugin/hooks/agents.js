@@ -5,23 +5,22 @@
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 /** @typedef {{ name: string, depth: number, effort?: string | null, finish?: (answer?: string) => void }} Subagent */
-import { explain } from './text.js'
 
 /** The kinds of background task that are agents. A server that runs in a shell is none. */
-const AGENT_TASKS = ['subagent', 'workflow']
+const AGENT_TASKS = ["subagent", "workflow"];
 
 export class Agents {
-  #session
+  #session;
   /** @type {Map<string, Subagent>} */
-  #known = new Map()
+  #known = new Map();
   /** @type {Set<Promise<unknown>>} */
-  #starting = new Set()
+  #starting = new Set();
   /** The agent of the program's own that is at work. @type {Assignment | undefined} */
-  assignment
+  assignment;
 
   /** @param {Session} session */
   constructor(session) {
-    this.#session = session
+    this.#session = session;
   }
 
   /**
@@ -29,8 +28,8 @@ export class Agents {
    * @param {string} id
    */
   async find(id) {
-    if (!this.#known.has(id)) await Promise.allSettled(this.#starting)
-    return this.#known.get(id)
+    if (!this.#known.has(id)) await Promise.allSettled(this.#starting);
+    return this.#known.get(id);
   }
 
   /**
@@ -39,8 +38,8 @@ export class Agents {
    * @param {string} id
    */
   async step(step, id) {
-    const effort = (await this.find(id))?.effort
-    return effort ? { ...step, effort } : step
+    const effort = (await this.find(id))?.effort;
+    return effort ? { ...step, effort } : step;
   }
 
   /**
@@ -50,20 +49,20 @@ export class Agents {
    * @returns {Promise<Spawned>}
    */
   async spawn(host, spawn, start) {
-    const name = spawn.subagentType
-    const parent = spawn.parentAgentId ? await this.find(spawn.parentAgentId) : undefined
-    const depth = parent?.depth ?? (spawn.parentAgentId ? 1 : 0)
-    const agent = { name, depth: depth + 1 }
-    if (spawn.resume) return this.#start(start(spawn), this.#known.get(spawn.resume.agentId) ?? agent)
+    const name = spawn.subagentType;
+    const parent = spawn.parentAgentId ? await this.find(spawn.parentAgentId) : undefined;
+    const depth = parent?.depth ?? (spawn.parentAgentId ? 1 : 0);
+    const agent = { name, depth: depth + 1 };
+    if (spawn.resume) return this.#start(start(spawn), this.#known.get(spawn.resume.agentId) ?? agent);
 
-    const { available } = this.#session
-    const request = { prompt: spawn.prompt, agent: name, model: spawn.model, parent: parent?.name, depth, available }
-    const decision = await this.#session.ask(host, 'spawn', request)
-    if (decision?.denied) return { deny: `Tierwise: ${decision.reasons.slice(-1).map(explain).join('')}` }
-    // A fork shares its parent's cache, and so its model and effort.
-    const route = spawn.fork ? undefined : decision
-    const model = this.#session.spell(route)
-    return this.#start(start(model ? { ...spawn, model } : spawn), { ...agent, effort: route?.effort })
+    const { available } = this.#session;
+    const request = { prompt: spawn.prompt, agent: name, model: spawn.model, parent: parent?.name, depth, available };
+    const decision = await this.#session.ask(host, "spawn", request);
+    if (decision?.denied) return { deny: `Tierwise: ${decision.reasons.at(-1)?.text}` };
+    // The host chooses a fork's model.
+    const route = spawn.fork ? undefined : decision;
+    const model = this.#session.spell(route);
+    return this.#start(start(model ? { ...spawn, model } : spawn), { ...agent, effort: route?.effort });
   }
 
   /**
@@ -73,15 +72,15 @@ export class Agents {
    * @param {Signal} signal
    */
   async stop(host, stop, signal) {
-    const background = stop.background_tasks?.some(task => AGENT_TASKS.includes(task.type))
+    const background = stop.background_tasks?.some((task) => AGENT_TASKS.includes(task.type));
     /** @type {object} */
-    let event = { type: 'stop', last_reply: stop.last_assistant_message, background }
+    let event = { type: "stop", last_reply: stop.last_assistant_message, background };
     for (;;) {
-      const actions = (await this.#session.observe(host, event))?.actions ?? []
-      const next = actions.find(action => action.type === 'spawn' || action.type === 'send_back')
-      if (next?.type !== 'spawn') return next && 'message' in next ? next.message : undefined
-      event = { type: 'agent_finished', answer: await this.#run(host, next, signal) }
-      if (signal.aborted) return undefined
+      const actions = (await this.#session.observe(host, event))?.actions ?? [];
+      const next = actions.find((action) => action.type === "spawn" || action.type === "send_back");
+      if (next?.type !== "spawn") return next && "message" in next ? next.message : undefined;
+      event = { type: "agent_finished", answer: await this.#run(host, next, signal) };
+      if (signal.aborted) return undefined;
     }
   }
 
@@ -90,12 +89,12 @@ export class Agents {
    * @param {Report} report
    */
   async takeReport({ agentId, status, text }) {
-    const agent = await this.find(agentId)
-    const finish = agent?.finish
-    if (!finish) return false
-    delete agent.finish
-    finish(status === 'completed' ? text : undefined)
-    return true
+    const agent = await this.find(agentId);
+    const finish = agent?.finish;
+    if (!finish) return false;
+    delete agent.finish;
+    finish(status === "completed" ? text : undefined);
+    return true;
   }
 
   /**
@@ -105,27 +104,32 @@ export class Agents {
    * @param {Signal} signal
    */
   async #run(host, assignment, signal) {
-    const { role, agent: name, effort, prompt } = assignment
+    const { role, agent: name, effort, prompt } = assignment;
     /** @type {Subagent} */
-    const agent = { name, depth: 1, effort }
+    const agent = { name, depth: 1, effort };
     /** @type {Promise<string | undefined>} */
-    const answer = new Promise(resolve => (agent.finish = resolve))
-    const spawn = { subagentType: name, description: `Tierwise ${role}`, prompt, model: this.#session.spell(assignment) }
-    const { agentId } = await this.#start(host.spawn(spawn), agent).catch(() => ({ agentId: undefined }))
-    if (!agentId) return undefined
+    const answer = new Promise((resolve) => (agent.finish = resolve));
+    const spawn = {
+      subagentType: name,
+      description: `Tierwise ${role}`,
+      prompt,
+      model: this.#session.spell(assignment),
+    };
+    const { agentId } = await this.#start(host.spawn(spawn), agent).catch(() => ({ agentId: undefined }));
+    if (!agentId) return undefined;
 
-    host.tell(`the ${role} starts on ${assignment.model}`)
-    this.assignment = assignment
-    host.redraw()
-    const interrupt = () => host.stopAgent(agentId).catch(() => agent.finish?.(undefined))
-    if (signal.aborted) void interrupt()
-    signal.addEventListener('abort', interrupt)
+    host.tell(`the ${role} starts on ${assignment.model}`);
+    this.assignment = assignment;
+    host.redraw();
+    const interrupt = () => host.stopAgent(agentId).catch(() => agent.finish?.(undefined));
+    if (signal.aborted) void interrupt();
+    signal.addEventListener("abort", interrupt);
     try {
-      return await this.#session.program?.idleUntil(host, answer)
+      return await this.#session.program?.idleUntil(host, answer);
     } finally {
-      signal.removeEventListener('abort', interrupt)
-      this.assignment = undefined
-      host.redraw()
+      signal.removeEventListener("abort", interrupt);
+      this.assignment = undefined;
+      host.redraw();
     }
   }
 
@@ -134,11 +138,11 @@ export class Agents {
    * @param {Subagent} agent
    */
   #start(spawning, agent) {
-    const started = spawning.then(spawned => {
-      if (spawned.agentId) this.#known.set(spawned.agentId, agent)
-      return spawned
-    })
-    this.#starting.add(started)
-    return started.finally(() => this.#starting.delete(started))
+    const started = spawning.then((spawned) => {
+      if (spawned.agentId) this.#known.set(spawned.agentId, agent);
+      return spawned;
+    });
+    this.#starting.add(started);
+    return started.finally(() => this.#starting.delete(started));
   }
 }

@@ -2,10 +2,10 @@
 
 /** @import { Host } from './register.js' */
 
-const TIMEOUT_MS = 5000
+const TIMEOUT_MS = 5000;
 /** One send takes 4 MiB, and a UTF-16 unit is at most three bytes of UTF-8. */
-const SEND_UNITS = 1 << 20
-const MAX_STDERR_UNITS = 300
+const SEND_UNITS = 1 << 20;
+const MAX_STDERR_UNITS = 300;
 
 /** There is no program to start. */
 export class Missing extends Error {}
@@ -15,13 +15,13 @@ class Timeout extends Error {}
 
 export class Program {
   /** @type {string | undefined} */
-  path
-  #host
+  path;
+  #host;
   /** @type {unknown} */
-  #token
+  #token;
   /** @type {(() => Promise<void>)[]} */
-  #queue = []
-  #wake = () => {}
+  #queue = [];
+  #wake = () => {};
 
   /**
    * An interrupt fails every call on the host that stems from the interrupted hook. So requests are made from one
@@ -29,8 +29,8 @@ export class Program {
    * @param {Host} host
    */
   constructor(host) {
-    this.#host = host
-    void this.#serve()
+    this.#host = host;
+    void this.#serve();
   }
 
   /**
@@ -38,15 +38,15 @@ export class Program {
    * @returns {Promise<unknown>}
    */
   call(request) {
-    const line = `${JSON.stringify(request)}\n`
+    const line = `${JSON.stringify(request)}\n`;
     return new Promise((resolve, reject) => {
-      this.#queue.push(() => this.#attempt(line).then(resolve, reject))
-      this.#wake()
-    })
+      this.#queue.push(() => this.#attempt(line).then(resolve, reject));
+      this.#wake();
+    });
   }
 
   async #serve() {
-    for (;;) await (this.#queue.shift()?.() ?? new Promise(wake => (this.#wake = () => wake(undefined))))
+    for (;;) await (this.#queue.shift()?.() ?? new Promise((wake) => (this.#wake = () => wake(undefined))));
   }
 
   /**
@@ -54,21 +54,21 @@ export class Program {
    * @returns {Promise<unknown>}
    */
   async #attempt(line) {
-    const host = this.#host
-    const wasRunning = this.#token !== undefined
-    const token = (this.#token ??= await this.#open())
-    let answer
+    const host = this.#host;
+    const wasRunning = this.#token !== undefined;
+    const token = (this.#token ??= await this.#open());
+    let answer;
     try {
-      answer = JSON.parse(await within(host, exchange(host, token, line)))
+      answer = JSON.parse(await within(host, exchange(host, token, line)));
     } catch (error) {
-      this.#token = undefined
-      host.close(token).catch(() => {})
+      this.#token = undefined;
+      host.close(token).catch(() => {});
       // A child may have ended while it was idle, which is no fault of this request.
-      if (wasRunning && !(error instanceof Timeout)) return this.#attempt(line)
-      throw error
+      if (wasRunning && !(error instanceof Timeout)) return this.#attempt(line);
+      throw error;
     }
-    if (answer.error) throw new Refusal(answer.error.message)
-    return answer
+    if (answer.error) throw new Refusal(answer.error.message);
+    return answer;
   }
 
   /**
@@ -79,28 +79,28 @@ export class Program {
    * @param {Promise<T>} work
    */
   async idleUntil(host, work) {
-    const token = await this.#open().catch(() => undefined)
-    if (token === undefined) return work
+    const token = await this.#open().catch(() => undefined);
+    if (token === undefined) return work;
     const idle = async () => {
-      while (!('exit' in (await host.read(token))));
-    }
-    idle().catch(() => {})
-    return work.finally(() => host.close(token).catch(() => {}))
+      while (!("exit" in (await host.read(token))));
+    };
+    idle().catch(() => {});
+    return work.finally(() => host.close(token).catch(() => {}));
   }
 
   async #open() {
-    const host = this.#host
-    const named = await host.programVariable()
-    const recorded = await host.readFile(`${host.pluginRoot}/program.txt`).catch(() => '')
-    const paths = named ? [named] : [recorded, 'tierwise'].filter(Boolean)
+    const host = this.#host;
+    const named = await host.programVariable();
+    const recorded = await host.readFile(`${host.pluginRoot}/program.txt`).catch(() => "");
+    const paths = named ? [named] : [recorded, "tierwise"].filter(Boolean);
     for (const path of paths) {
-      const child = await host.open([path, 'pipe', '--lenient']).catch(() => undefined)
+      const child = await host.open([path, "pipe", "--lenient"]).catch(() => undefined);
       if (child) {
-        this.path = path
-        return child.token
+        this.path = path;
+        return child.token;
       }
     }
-    throw new Missing(`cannot start ${paths.map(path => JSON.stringify(path)).join(' or ')}`)
+    throw new Missing(`cannot start ${paths.map((path) => JSON.stringify(path)).join(" or ")}`);
   }
 }
 
@@ -112,17 +112,17 @@ export class Program {
  */
 async function exchange(host, token, line) {
   for (let start = 0, end = 0; start < line.length; start = end) {
-    end = start + SEND_UNITS
-    if ((line.codePointAt(end - 1) ?? 0) > 0xffff) end += 1
-    await host.send(token, line.slice(start, end))
+    end = start + SEND_UNITS;
+    if ((line.codePointAt(end - 1) ?? 0) > 0xffff) end += 1;
+    await host.send(token, line.slice(start, end));
   }
-  let [answer, stderr] = ['', '']
+  let [answer, stderr] = ["", ""];
   for (;;) {
-    const piece = await host.read(token)
-    if ('exit' in piece) throw new Error(`the program ended${stderr && `: ${stderr.trim()}`}`)
-    if (piece.stream === 'stderr') stderr = (stderr + piece.text).slice(-MAX_STDERR_UNITS)
-    else if (piece.text.endsWith('\n')) return answer + piece.text
-    else answer += piece.text
+    const piece = await host.read(token);
+    if ("exit" in piece) throw new Error(`the program ended${stderr && `: ${stderr.trim()}`}`);
+    if (piece.stream === "stderr") stderr = (stderr + piece.text).slice(-MAX_STDERR_UNITS);
+    else if (piece.text.endsWith("\n")) return answer + piece.text;
+    else answer += piece.text;
   }
 }
 
@@ -133,7 +133,7 @@ async function exchange(host, token, line) {
  */
 function within(host, work) {
   return new Promise((resolve, reject) => {
-    const timer = host.after(TIMEOUT_MS, () => reject(new Timeout(`no answer in ${TIMEOUT_MS / 1000} seconds`)))
-    work.then(resolve, reject).finally(() => timer.cancel())
-  })
+    const timer = host.after(TIMEOUT_MS, () => reject(new Timeout(`no answer in ${TIMEOUT_MS / 1000} seconds`)));
+    work.then(resolve, reject).finally(() => timer.cancel());
+  });
 }

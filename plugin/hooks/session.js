@@ -4,53 +4,53 @@
 /** @import { Answers, Reason, Route, Standing } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @typedef {{ model: string | null, effort?: string | number | null }} Shown */
-import { Missing, Program, Refusal } from './program.js'
-import { printable } from './text.js'
+import { Missing, Program, Refusal } from "./program.js";
+import { printable } from "./text.js";
 
-const MAX_LATER_REASONS = 20
+const MAX_LATER_REASONS = 20;
 /** After this many failures in a row, only a prompt, a command or a guard waits for the program again. */
-const MAX_FAILURES = 2
+const MAX_FAILURES = 2;
 
 export class Session {
   /** Absent until the start, and for good if there was no program then. @type {Program | undefined} */
-  program
+  program;
   /** Why the last call got no answer. @type {string | undefined} */
-  trouble
+  trouble;
   /** @type {Standing} */
-  standing = { mode: 'on', bar: 'color', guard: true, aliased: [], warnings: [] }
+  standing = { mode: "on", bar: "color", guard: true, aliased: [], warnings: [] };
   /** The decision on the last prompt. Without one, the host's choice stands. @type {Answers['route'] | undefined} */
-  decision
+  decision;
   /** The route of the next main request. @type {Route | undefined} */
-  route
+  route;
   /** The reason that did most to settle that route. @type {Reason | undefined} */
-  reason
+  reason;
   /** What has been found since the decision. @type {Reason[]} */
-  later = []
+  later = [];
   /** The model of the last main request, which has issued any tool call since. @type {string | undefined} */
-  issuer
+  issuer;
   /** What the bar shows: the last main request, or a route that came after it. @type {Shown | undefined} */
-  shown
+  shown;
   /** The model that the user has selected. */
-  selected = ''
+  selected = "";
   /** The models that the host's settings allow. @type {unknown} */
-  available
+  available;
   /** @type {{ id: string, cwd?: string, continues?: string }} */
-  stored = { id: '' }
+  stored = { id: "" };
   /** Events that must reach the program, even if it is down for now. @type {object[]} */
-  #owed = []
-  #failures = 0
+  #owed = [];
+  #failures = 0;
 
   get isActive() {
-    return this.program !== undefined
+    return this.program !== undefined;
   }
 
   /** @param {Host} host */
   async start(host) {
-    const [id, cwd, guard] = await Promise.all([host.sessionId(), host.projectRoot(), host.guardVariable()])
-    this.stored = { ...this.stored, id, cwd }
-    this.standing.guard = !/^(off|false|no|0)$/i.test(guard?.trim() ?? '')
-    this.program = new Program(host)
-    await this.record(host, { type: 'session' })
+    const [id, cwd, guard] = await Promise.all([host.sessionId(), host.projectRoot(), host.guardVariable()]);
+    this.stored = { ...this.stored, id, cwd };
+    this.standing.guard = !/^(off|false|no|0)$/i.test(guard?.trim() ?? "");
+    this.program = new Program(host);
+    await this.record(host, { type: "session" });
   }
 
   /**
@@ -60,11 +60,11 @@ export class Session {
    * @param {string} source
    */
   async enter(host, id, source) {
-    if (source === 'compact') return this.record(host, { type: 'compacted' })
-    const continues = source === 'resume' ? undefined : this.stored.id || undefined
-    this.stored = { ...this.stored, id, continues }
-    this.decide(host, undefined)
-    return this.record(host, { type: source === 'clear' ? 'cleared' : 'session' })
+    if (source === "compact") return this.record(host, { type: "compacted" });
+    const continues = source === "resume" ? undefined : this.stored.id || undefined;
+    this.stored = { ...this.stored, id, continues };
+    this.decide(host, undefined);
+    return this.record(host, { type: source === "clear" ? "cleared" : "session" });
   }
 
   /**
@@ -76,13 +76,13 @@ export class Session {
    * @returns {Promise<Answers[Op] | undefined>}
    */
   async ask(host, op, fields) {
-    if (!this.isActive) return undefined
+    if (!this.isActive) return undefined;
     try {
-      if (this.#owed.length > 0) await this.#payOwed(host)
-      return await this.#call(host, op, fields)
+      if (this.#owed.length > 0) await this.#payOwed(host);
+      return await this.#call(host, op, fields);
     } catch (error) {
-      this.#fail(host, error)
-      return undefined
+      this.#fail(host, error);
+      return undefined;
     }
   }
 
@@ -92,9 +92,9 @@ export class Session {
    * @param {object} event
    */
   async observe(host, event) {
-    const answer = this.#failures < MAX_FAILURES ? await this.ask(host, 'observe', { event }) : undefined
-    if (answer) this.follow(host, answer, answer.reasons)
-    return answer
+    const answer = this.#failures < MAX_FAILURES ? await this.ask(host, "observe", { event }) : undefined;
+    if (answer) this.follow(host, answer, answer.reasons);
+    return answer;
   }
 
   /**
@@ -103,10 +103,10 @@ export class Session {
    * @param {object} event
    */
   async record(host, event) {
-    if (!this.isActive) return
-    this.#owed.push(event)
-    await this.#payOwed(host).catch(error => this.#fail(host, error))
-    host.redraw()
+    if (!this.isActive) return;
+    this.#owed.push(event);
+    await this.#payOwed(host).catch((error) => this.#fail(host, error));
+    host.redraw();
   }
 
   /**
@@ -114,10 +114,10 @@ export class Session {
    * @param {Answers['route'] | undefined} decision
    */
   decide(host, decision) {
-    this.decision = this.route = this.shown = decision
-    this.reason = decision?.reasons.findLast(reason => reason.rule === decision.rule) ?? decision?.reasons.at(-1)
-    this.later = []
-    host.redraw()
+    this.decision = this.route = this.shown = decision;
+    this.reason = decision?.reasons.findLast((reason) => reason.rule === decision.rule) ?? decision?.reasons.at(-1);
+    this.later = [];
+    host.redraw();
   }
 
   /**
@@ -127,14 +127,14 @@ export class Session {
    * @param {Reason[]} reasons
    */
   follow(host, route, reasons) {
-    if (!this.route) return
+    if (!this.route) return;
     if (route.model_id !== this.route.model_id || route.effort !== this.route.effort) {
-      this.reason = reasons.at(-1)
-      this.shown = route
-      host.redraw()
+      this.reason = reasons.at(-1);
+      this.shown = route;
+      host.redraw();
     }
-    this.route = route
-    this.later = [...this.later, ...reasons].slice(-MAX_LATER_REASONS)
+    this.route = route;
+    this.later = [...this.later, ...reasons].slice(-MAX_LATER_REASONS);
   }
 
   /**
@@ -143,12 +143,12 @@ export class Session {
    * @param {Step} step
    */
   step(host, step) {
-    const route = withoutWindow(step.model) === withoutWindow(this.selected) ? this.route : undefined
-    const [model, effort] = [this.spell(route) ?? step.model, route?.effort ?? step.effort]
-    this.issuer = model
-    this.shown = { model, effort }
-    host.redraw()
-    return route ? { ...step, model, effort } : step
+    const route = withoutWindow(step.model) === withoutWindow(this.selected) ? this.route : undefined;
+    const [model, effort] = [this.spell(route) ?? step.model, route?.effort ?? step.effort];
+    this.issuer = model;
+    this.shown = { model, effort };
+    host.redraw();
+    return route ? { ...step, model, effort } : step;
   }
 
   /**
@@ -157,14 +157,14 @@ export class Session {
    */
   async count(host, usage) {
     await this.observe(host, {
-      type: 'usage',
+      type: "usage",
       model: usage.model,
       input: usage.input_tokens,
       cache_read: usage.cache_read_input_tokens,
       cache_write: usage.cache_creation_input_tokens,
       output: usage.output_tokens,
-    })
-    host.redraw()
+    });
+    host.redraw();
   }
 
   /**
@@ -172,19 +172,19 @@ export class Session {
    * @param {Route | undefined} route
    */
   spell(route) {
-    if (!route?.model_id) return undefined
-    return this.standing.aliased.includes(route.model_id) ? (route.model ?? undefined) : route.model_id
+    if (!route?.model_id) return undefined;
+    return this.standing.aliased.includes(route.model_id) ? (route.model ?? undefined) : route.model_id;
   }
 
   /** @param {Host} host */
   async #payOwed(host) {
-    for (let event; (event = this.#owed.shift()); ) {
+    for (let event; (event = this.#owed.shift());) {
       try {
-        const answer = await this.#call(host, 'observe', { event })
-        this.follow(host, answer, answer.reasons)
+        const answer = await this.#call(host, "observe", { event });
+        this.follow(host, answer, answer.reasons);
       } catch (error) {
-        if (!(error instanceof Refusal)) this.#owed.unshift(event)
-        throw error
+        if (!(error instanceof Refusal)) this.#owed.unshift(event);
+        throw error;
       }
     }
   }
@@ -196,13 +196,13 @@ export class Session {
    * @param {object} fields
    */
   async #call(host, op, fields) {
-    const answer = /** @type {Answers[Op]} */ (await this.program?.call({ op, ...fields, stored: this.stored }))
-    this.standing = answer.stored
-    this.trouble = undefined
-    this.#failures = 0
-    for (const warning of answer.stored.warnings) host.tell(warning)
-    for (const action of answer.actions ?? []) if (action.type === 'notify') host.tell(action.message)
-    return answer
+    const answer = /** @type {Answers[Op]} */ (await this.program?.call({ op, ...fields, stored: this.stored }));
+    this.standing = answer.stored;
+    this.trouble = undefined;
+    this.#failures = 0;
+    for (const warning of answer.stored.warnings) host.tell(warning);
+    for (const action of answer.actions ?? []) if (action.type === "notify") host.tell(action.message);
+    return answer;
   }
 
   /**
@@ -211,20 +211,22 @@ export class Session {
    * @param {unknown} error
    */
   #fail(host, error) {
-    const isNews = this.trouble === undefined
-    this.trouble = printable(error instanceof Error ? error.message : String(error))
-    if (!(error instanceof Refusal)) this.#failures += 1
+    const isNews = this.trouble === undefined;
+    this.trouble = printable(error instanceof Error ? error.message : String(error));
+    if (!(error instanceof Refusal)) this.#failures += 1;
     if (error instanceof Missing && !this.program?.path) {
-      this.program = undefined
-      if (isNews) host.tell(`inactive: ${this.trouble}. Install the tierwise program, then run \`tierwise install\`.`)
-    } else if (isNews && this.standing.mode !== 'off') {
-      host.tell(`${this.trouble}. A prompt with no route runs on the session's own model; \`tierwise doctor\` may help.`)
+      this.program = undefined;
+      if (isNews) host.tell(`inactive: ${this.trouble}. Install the tierwise program, then run \`tierwise install\`.`);
+    } else if (isNews && this.standing.mode !== "off") {
+      host.tell(
+        `${this.trouble}. A prompt with no route runs on the session's own model; \`tierwise doctor\` may help.`,
+      );
     }
-    host.redraw()
+    host.redraw();
   }
 }
 
 /** @param {string} model such as `claude-opus-5-6[1m]` */
 function withoutWindow(model) {
-  return model.split('[')[0]
+  return model.split("[")[0];
 }

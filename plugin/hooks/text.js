@@ -5,14 +5,23 @@
  * @param {string} text
  */
 export function printable(text) {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, char => `\\u{${char.charCodeAt(0).toString(16)}}`)
+  return text.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`);
+}
+
+/**
+ * Keeps text from being read as Markdown, which a command's output is.
+ * @param {string} text
+ */
+export function literal(text) {
+  return `\`${printable(text).replaceAll("`", "\\u{60}")}\``;
 }
 
 /**
  * A reason as one line of prose, with the user's words in quotes.
  * @param {Reason} reason
+ * @param {(word: string) => string} quote
  */
-export function explain({ text, words = [] }) {
-  const quotes = words.map(word => JSON.stringify(word)).join(', ')
-  return printable(quotes ? `${text}: ${quotes}` : text)
+export function explain({ text, words = [] }, quote = JSON.stringify) {
+  const quotes = words.map((word) => quote(word)).join(", ");
+  return printable(quotes ? `${text}: ${quotes}` : text);
 }

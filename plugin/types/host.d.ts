@@ -1,109 +1,111 @@
 // The parts of Claude Code's mod interface that this plugin uses.
 
-export type Piece = { stream: 'stdout' | 'stderr'; text: string } | { exit: unknown }
-export type Timer = { cancel(): void }
+export type Piece = { stream: "stdout" | "stderr"; text: string } | { exit: unknown };
+export type Timer = { cancel(): void };
 export type Usage = {
-  context: { tokens?: number; percent?: number }
-  promptCache?: { expiresAt?: number; ttl: string }
-}
-export type Completion = { model: string; system: string; prompt: string; effort: string; timeoutMs: number }
-export type Signal = { aborted: boolean } & Record<'addEventListener' | 'removeEventListener', Listen>
-type Listen = (event: 'abort', listener: () => unknown) => void
-export type TextStyle = { color?: string; dimColor?: boolean; weight?: 'bold'; wrap?: 'truncate' }
-export type Text = (props: TextStyle & { children: unknown }) => unknown
+  context: { tokens?: number; percent?: number };
+  promptCache?: { expiresAt?: number; ttl: string };
+};
+export type Completion = { model: string; system: string; prompt: string; effort: string; timeoutMs: number };
+export type Signal = { aborted: boolean } & Record<"addEventListener" | "removeEventListener", Listen>;
+type Listen = (event: "abort", listener: () => unknown) => void;
+export type TextStyle = { color?: string; dimColor?: boolean; weight?: "bold"; wrap?: "truncate" };
+export type Text = (props: TextStyle & { children: unknown }) => unknown;
 
 export interface Engine {
-  plugin: { name: string; root: string }
-  agent: { spawn(agent: object): Promise<Spawned> }
-  clock: { now(): Promise<number>; after(ms: number, run: () => void): Timer }
-  command: { register(spec: { name: string; description: string; argumentHint: string; immediate: true }): Promise<unknown> }
-  env: { get(name: string): Promise<string | undefined> }
-  fs: { read(path: string): Promise<string> }
-  model: { complete(call: Completion): Promise<{ text?: string }> }
+  plugin: { name: string; root: string };
+  agent: { spawn(agent: object): Promise<Spawned> };
+  clock: { now(): Promise<number>; after(ms: number, run: () => void): Timer };
+  command: {
+    register(spec: { name: string; description: string; argumentHint: string; immediate: true }): Promise<unknown>;
+  };
+  env: { get(name: string): Promise<string | undefined> };
+  fs: { read(path: string): Promise<string> };
+  model: { complete(call: Completion): Promise<{ text?: string }> };
   process: {
-    open(child: { argv: string[] }): Promise<{ token: unknown }>
-    send(input: { token: unknown; text: string }): Promise<void>
-    read(child: { token: unknown }): Promise<Piece>
-    close(child: { token: unknown }): Promise<void>
-    run(argv: string[], options: { timeoutMs: number }): Promise<{ stdout: string }>
-    hookEnv(): Promise<Record<string, string>>
-  }
-  prompt: { fill(draft: { text: string; mode: 'replace' }): Promise<unknown> }
+    open(child: { argv: string[] }): Promise<{ token: unknown }>;
+    send(input: { token: unknown; text: string }): Promise<void>;
+    read(child: { token: unknown }): Promise<Piece>;
+    close(child: { token: unknown }): Promise<void>;
+    run(argv: string[], options: { timeoutMs: number }): Promise<{ stdout: string }>;
+    hookEnv(): Promise<Record<string, string>>;
+  };
+  prompt: { fill(draft: { text: string; mode: "replace" }): Promise<unknown> };
   session: {
-    id(): Promise<string>
-    cwd(): Promise<string>
-    root(): Promise<string>
-    model(): Promise<string>
-    usage(): Promise<Usage>
-    append(row: { message: { type: 'user'; content: { type: 'text'; text: string }[] } }): Promise<unknown>
-  }
-  settings: { read(setting: { key: string }): Promise<unknown> }
-  state: { get(value: { plugin: string; key: string }): Promise<{ value: unknown }> }
-  tool: { call(call: { tool: 'TaskStop'; task_id: string }): Promise<unknown> }
-  ui: { log(text: string): void; invalidate(event: 'ui.render'): void; resolve(site: unknown): { Text: Text } }
+    id(): Promise<string>;
+    cwd(): Promise<string>;
+    root(): Promise<string>;
+    model(): Promise<string>;
+    usage(): Promise<Usage>;
+    append(row: { message: { type: "user"; content: { type: "text"; text: string }[] } }): Promise<unknown>;
+  };
+  settings: { read(setting: { key: string }): Promise<unknown> };
+  state: { get(value: { plugin: string; key: string }): Promise<{ value: unknown }> };
+  tool: { call(call: { tool: "TaskStop"; task_id: string }): Promise<unknown> };
+  ui: { log(text: string): void; invalidate(event: "ui.render"): void; resolve(site: unknown): { Text: Text } };
 }
 
 export type Prompt = {
-  text: string
-  origin: { kind: string }
-  command?: unknown
-  attachments?: unknown[]
-  context?: string[]
+  text: string;
+  origin: { kind: string };
+  command?: unknown;
+  attachments?: unknown[];
+  context?: string[];
   /** The turn that was running when the prompt was typed. */
-  turnId?: string
-}
-export type Step = { model: string; effort?: string | number; agentId?: string }
+  turnId?: string;
+};
+export type Step = { model: string; effort?: string | number; agentId?: string };
 export type StepUsage = {
-  model: string
-  input_tokens: number
-  output_tokens: number
-  cache_read_input_tokens: number
-  cache_creation_input_tokens: number
-}
+  model: string;
+  input_tokens: number;
+  output_tokens: number;
+  cache_read_input_tokens: number;
+  cache_creation_input_tokens: number;
+};
 export type Spawn = {
-  prompt: string
-  subagentType: string
-  model?: string
-  parentAgentId?: string
-  fork: boolean
-  resume?: { agentId: string }
-}
-export type Spawned = { agentId?: string; deny?: string }
-export type Report = { agentId: string; status: string; text: string }
-export type ToolCall = { tool: string; tool_use_id: string; agentId?: string }
-export type ToolResult = { deny?: string; text?: string; isError?: true }
-export type ToolCheck = { tool: string; input: unknown; tool_use_id?: string; agentId?: string; isReadOnly?: true }
-export type Permission = { decision: 'allow' | 'ask' | 'deny'; reason?: string }
-export type Stop = { last_assistant_message?: string; background_tasks?: { type: string }[] }
-export type ModelSwitch = { to_model: string; requested_model: string | null; source: string }
+  prompt: string;
+  subagentType: string;
+  model?: string;
+  parentAgentId?: string;
+  fork: boolean;
+  resume?: { agentId: string };
+};
+export type Spawned = { agentId?: string; deny?: string };
+export type Report = { agentId: string; status: string; text: string };
+export type ToolCall = { tool: string; tool_use_id: string; agentId?: string };
+export type ToolResult = { deny?: string; text?: string; isError?: true };
+export type ToolCheck = { tool: string; input: unknown; tool_use_id?: string; agentId?: string; isReadOnly?: true };
+export type Permission = { decision: "allow" | "ask" | "deny"; reason?: string };
+export type Stop = { last_assistant_message?: string; background_tasks?: { type: string }[] };
+export type ModelSwitch = { to_model: string; requested_model: string | null; source: string };
 
 /** The input and the result of each event. */
 interface Events {
-  'session.start': [unknown, unknown]
-  'classic.SessionStart': [{ session_id: string; source: string; agent_id?: string }, unknown]
-  'classic.PostModelSwitch': [ModelSwitch, unknown]
-  'classic.Stop': [Stop, { block?: string }]
-  'command.run': [{ command: string; args: string }, { text?: string; isTextDisplayOnly?: boolean }]
-  'prompt.submit': [Prompt, { drop?: string }]
-  'prompt.attachment': [{ type: string; text: string; agentId?: string }, unknown]
-  'turn.start': [{ text: string; agentId?: string }, unknown]
-  'agent.spawn': [Spawn, Spawned]
-  'agent.report': [Report, { consumed?: string }]
-  'tool.call': [ToolCall, ToolResult]
-  'tool.check': [ToolCheck, Permission]
-  'ui.render': [{ props: { hasSurvey: boolean; bodyColumns: number } }, unknown]
+  "session.start": [unknown, unknown];
+  "classic.SessionStart": [{ session_id: string; source: string; agent_id?: string }, unknown];
+  "classic.PostModelSwitch": [ModelSwitch, unknown];
+  "classic.Stop": [Stop, { block?: string }];
+  "command.run": [{ command: string; args: string }, { text?: string; isTextDisplayOnly?: boolean }];
+  "prompt.submit": [Prompt, { drop?: string }];
+  "prompt.attachment": [{ type: string; text: string; agentId?: string }, unknown];
+  "turn.start": [{ text: string; agentId?: string }, unknown];
+  "agent.spawn": [Spawn, Spawned];
+  "agent.report": [Report, { consumed?: string }];
+  "tool.call": [ToolCall, ToolResult];
+  "tool.check": [ToolCheck, Permission];
+  "ui.render": [{ props: { hasSurvey: boolean; bodyColumns: number } }, unknown];
 }
 
-type Next<In, Out> = ((e: In) => Promise<Out>) & { origin: { plugin: string }; signal: Signal }
+type Next<In, Out> = ((e: In) => Promise<Out>) & { origin: { plugin: string }; signal: Signal };
 type Hook<Name extends keyof Events> = (
   $: Engine,
   e: Events[Name][0],
   next: Next<Events[Name][0], Events[Name][1]>,
-) => Events[Name][1] | Promise<Events[Name][1]>
-type Response = AsyncGenerator<unknown, { usage?: StepUsage }>
+) => Events[Name][1] | Promise<Events[Name][1]>;
+type Response = AsyncGenerator<unknown, { usage?: StepUsage }>;
 
 export interface On {
-  (event: 'turn.step', hook: ($: Engine, e: Step, next: (e: Step) => Response) => Response): void
-  <Name extends keyof Events>(event: Name, hook: Hook<Name>): void
-  <Name extends keyof Events>(event: Name, matcher: object, hook: Hook<Name>): { catch(handler: Hook<Name>): void }
+  (event: "turn.step", hook: ($: Engine, e: Step, next: (e: Step) => Response) => Response): void;
+  <Name extends keyof Events>(event: Name, hook: Hook<Name>): void;
+  <Name extends keyof Events>(event: Name, matcher: object, hook: Hook<Name>): { catch(handler: Hook<Name>): void };
 }

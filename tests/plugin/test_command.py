@@ -27,6 +27,13 @@ def test_status_and_why_are_for_the_user_alone(scene: Scene) -> None:
     assert "floor.critical" not in scene.api.main()[-1].text
 
 
+def test_why_shows_a_quoted_command_as_text(scene: Scene) -> None:
+    scene.api.on(FACT, tool("Bash", command="rm -rf src '**a** `b` \u202ec'"))
+    with scene.session() as session:
+        session.say(FACT)
+        assert r"`rm -rf src **a** \u{60}b\u{60} \u{202e}c`" in session.say("/tierwise why")
+
+
 def test_each_mode_applies_what_it_says(scene: Scene) -> None:
     expected = {"off": HOSTS_OWN, "shadow": HOSTS_OWN, "effort-only": ("opus", "low"), "ON": ("haiku", "medium")}
     with scene.session() as session:
