@@ -686,7 +686,7 @@ export interface Verdict {
   need: Rung;
   /** The effort that a judge or the caller asked for. Without one, the model's own for the tier applies. */
   effort: Effort | null;
-  /** Whether the tier can be trusted. An unsure verdict never leads to a cheap route. */
+  /** Whether the route that the tier implies can be trusted. An unsure verdict gets `unsure_model`. */
   sure: boolean;
   /** How the prompt relates to the conversation. */
   stance: Stance;
@@ -1256,6 +1256,8 @@ export interface ReadAgentRequest {
 export interface ReadEvidenceRequest {
   /** The command. */
   command: string;
+  /** The project's folder. */
+  cwd?: string | null | undefined;
   /** Its exit status. */
   exit_code?: number | null | undefined;
   /** What it printed. */

@@ -292,6 +292,7 @@ class Router:
         self,
         command: str,
         *,
+        cwd: str | None = None,
         exit_code: int | None = None,
         output: str | None = None,
     ) -> _t.Evidence:
@@ -299,6 +300,7 @@ class Router:
 
         Args:
             command: The command.
+            cwd: The project's folder.
             exit_code: Its exit status.
             output: What it printed.
         """

@@ -699,7 +699,7 @@ class Verdict(TypedDict):
     effort: Effort | None
     """The effort that a judge or the caller asked for. Without one, the model's own for the tier applies."""
     sure: bool
-    """Whether the tier can be trusted. An unsure verdict never leads to a cheap route."""
+    """Whether the route that the tier implies can be trusted. An unsure verdict gets `unsure_model`."""
     stance: Stance
     """How the prompt relates to the conversation."""
     complaint: bool
@@ -1319,6 +1319,8 @@ class ReadEvidenceRequest(TypedDict):
 
     command: str
     """The command."""
+    cwd: NotRequired[str | None]
+    """The project's folder."""
     exit_code: NotRequired[int | None]
     """Its exit status."""
     output: NotRequired[str | None]

@@ -33,7 +33,7 @@ class Build:
 
     @classmethod
     def make(cls, folder, profile="dev"):
-        # The whole workspace has the same features as in `cargo test --workspace`, so little is built twice.
+        # One build of the whole workspace settles on one set of features, so the core is compiled once.
         tested = ["--lib", "--bins", "--examples"]
         measured = ["--exclude=tierwise-codegen", "--exclude=tierwise-bench"]
         run(
