@@ -105,17 +105,34 @@ export class Program {
 }
 
 /**
- * Sends a line, and reads the one that answers it.
+ * Sends a line, and reads the one that answers it. To start both at once saves a trip to the host.
  * @param {Host} host
  * @param {unknown} token
  * @param {string} line
  */
 async function exchange(host, token, line) {
+  const [, answer] = await Promise.all([sendLine(host, token, line), readLine(host, token)]);
+  return answer;
+}
+
+/**
+ * @param {Host} host
+ * @param {unknown} token
+ * @param {string} line
+ */
+async function sendLine(host, token, line) {
   for (let start = 0, end = 0; start < line.length; start = end) {
     end = start + SEND_UNITS;
     if ((line.codePointAt(end - 1) ?? 0) > 0xffff) end += 1;
     await host.send(token, line.slice(start, end));
   }
+}
+
+/**
+ * @param {Host} host
+ * @param {unknown} token
+ */
+async function readLine(host, token) {
   let [answer, stderr] = ["", ""];
   for (;;) {
     const piece = await host.read(token);

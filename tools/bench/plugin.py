@@ -2,8 +2,8 @@
 
     cargo build --release && TIERWISE_BIN=target/release/tierwise python tools/bench/plugin.py
 
-Two small mods read the clock, one just before the plugin's hook on a prompt and one just after it. A second session
-has nothing between them, and its median is subtracted.
+Two small mods read the clock just before and just after each of the plugin's three hooks on the way from a prompt to
+its request. A second session has nothing between the two, and its median is subtracted.
 """
 
 import argparse
@@ -27,13 +27,16 @@ PROMPTS = [
     "thanks, carry on",
 ]
 CLOCK = """
+let sum = 0;
 export function register(on) {
-  on('prompt.submit', async ($, e, next) => {
-    const at = performance.timeOrigin + performance.now()
-    const result = await next(e)
-    $.ui.log(`${$.plugin.name} ${at}`)
-    return result
-  })
+  on("prompt.submit", ($, e, next) => ((sum = performance.now()), next(e)));
+  on("turn.start", ($, e, next) => ((sum += performance.now()), next(e)));
+  on("turn.step", async function* ($, e, next) {
+    sum += performance.now();
+    const response = yield* next(e);
+    $.ui.log(`${$.plugin.name} ${sum}`);
+    return response;
+  });
 }
 """
 
@@ -60,7 +63,7 @@ def measure(prompts: int, between: list[Path]) -> list[float]:
         [float(notice.split()[1]) for notice in session.notices if notice.startswith(f"{name} ")]
         for name in ("before", "after")
     )
-    return [abs(end - start) for start, end in zip(before, after, strict=True)][WARM_UP:]
+    return [end - start for start, end in zip(before, after, strict=True)][WARM_UP:]
 
 
 def main() -> None:
