@@ -4,7 +4,14 @@
 /** @import { Assignment } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
-/** @typedef {{ name: string, depth: number, effort?: string | null, finish?: (answer?: string) => void }} Subagent */
+/**
+ * @typedef {object} Subagent
+ * @property {string} name
+ * @property {number} depth
+ * @property {string} [model] only for a fork, whose spawn takes none
+ * @property {string | number | null} [effort]
+ * @property {(answer?: string) => void} [finish] only while the plugin waits for its answer
+ */
 
 /** The kinds of background task that are agents. A server that runs in a shell is none. */
 const AGENT_TASKS = ["subagent", "workflow"];
@@ -33,13 +40,13 @@ export class Agents {
   }
 
   /**
-   * A spawn sets the model; the effort goes on each request.
+   * Puts on a request what a spawn cannot set.
    * @param {Step} step
    * @param {string} id
    */
   async step(step, id) {
-    const effort = (await this.find(id))?.effort;
-    return effort ? { ...step, effort } : step;
+    const { model = step.model, effort } = (await this.find(id)) ?? {};
+    return { ...step, model, ...(typeof effort === "string" && { effort }) };
   }
 
   /**
@@ -59,10 +66,13 @@ export class Agents {
     const request = { prompt: spawn.prompt, agent: name, model: spawn.model, parent: parent?.name, depth, available };
     const decision = await this.#session.ask(host, "spawn", request);
     if (decision?.denied) return { deny: `Tierwise: ${decision.reasons.at(-1)?.text}` };
-    // The host chooses a fork's model.
-    const route = spawn.fork ? undefined : decision;
-    const model = this.#session.spell(route);
-    return this.#start(start(model ? { ...spawn, model } : spawn), { ...agent, effort: route?.effort });
+    if (spawn.fork) {
+      // A fork shares its parent's cache only on the parent's route. The host would give it the session's model.
+      const { model, effort } = (spawn.parentAgentId ? parent : this.#session.sent) ?? {};
+      return this.#start(start(spawn), { ...agent, model, effort });
+    }
+    const model = this.#session.spell(decision);
+    return this.#start(start(model ? { ...spawn, model } : spawn), { ...agent, effort: decision?.effort });
   }
 
   /**

@@ -26,8 +26,8 @@ export class Session {
   reason;
   /** What has been found since the decision. @type {Reason[]} */
   later = [];
-  /** The model of the last main request, which has issued any tool call since. @type {string | undefined} */
-  issuer;
+  /** The last main request, which has issued any tool call since. @type {Step | undefined} */
+  sent;
   /** What the bar shows: the last main request, or a route that came after it. @type {Shown | undefined} */
   shown;
   /** The model that the user has selected. */
@@ -145,10 +145,9 @@ export class Session {
   step(host, step) {
     const route = withoutWindow(step.model) === withoutWindow(this.selected) ? this.route : undefined;
     const [model, effort] = [this.spell(route) ?? step.model, route?.effort ?? step.effort];
-    this.issuer = model;
-    this.shown = { model, effort };
+    this.sent = this.shown = route ? { ...step, model, effort } : step;
     host.redraw();
-    return route ? { ...step, model, effort } : step;
+    return this.sent;
   }
 
   /**

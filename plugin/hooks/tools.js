@@ -19,7 +19,7 @@ export async function guard(host, session, agents, call) {
   if (!call.tool_use_id || (session.trouble && !needsVerdict(session, call))) return undefined;
   const caller = call.agentId
     ? { subagent: true, agent: (await agents.find(call.agentId))?.name }
-    : { model: session.issuer };
+    : { model: session.sent?.model };
   const answer = await session.ask(host, "guard", {
     tool: call.tool,
     input: call.input,

@@ -29,6 +29,16 @@ def test_a_subagent_is_routed_from_its_brief(scene: Scene) -> None:
     assert set(scene.routes()) == {("sonnet", "low")}
 
 
+def test_a_fork_runs_on_its_parents_route(scene: Scene) -> None:
+    scene.sandbox.env["CLAUDE_CODE_FORK_SUBAGENT"] = "1"
+    scene.api.on("Ask around", tool("Agent", description="work", prompt=FACT, subagent_type="fork"))
+    scene.api.on(FACT, Reply())
+    with scene.session() as session:
+        session.say("am:sonnet am:xhigh Ask around")
+        scene.api.wait_for(FACT)
+    assert [requests[0].route for requests in scene.api.agents()] == [("sonnet", "xhigh")]
+
+
 def test_agents_nest_no_deeper_than_the_limit(scene: Scene) -> None:
     scene.configure("max_depth = 2")
     scene.api.on("Pass it on", delegate("Pass it on"))
