@@ -18,10 +18,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.sparse import csr_matrix
+from scipy.special import log_softmax
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
 
 Row = dict[str, Any]
+Floats = NDArray[np.float64]
 Weights = dict[str, NDArray[np.int64]]
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -31,12 +34,13 @@ OUTPUTS = ("quick", "everyday", "large", "complaint", "follow_up")
 UNIT = 256
 # A feature that fewer owners use is a project's name or a person's habit.
 MIN_OWNERS = 2
-TIER_STRENGTH = 0.06
-FLAG_STRENGTH = 0.2
-# Rarer kinds of feature are held back less.
-BOOSTS = {"word": 1.7, "tag": 1.3}
-# Written rows are few and clean, and each counts for more than a real one.
-WRITTEN_WEIGHT = 1.5
+# How far the weights of each kind of feature may stray from zero. Kinds that overlap are held back more.
+SPREADS = {"bias": 5.0, "word": 1.9, "pair": 1.9, "tag": 1.3, "form": 0.6, "work": 0.6, "opens": 0.6, "pasted": 0.6}
+# The directions in which a feature may move the logits. Tiers are ordered, so it mostly trades quick against large.
+TIER_AXES = np.array([[-0.21, 0.0, 0.21], [-0.07, 0.14, -0.07]])
+FLAG_AXES = np.array([[0.0, 0.4]])
+# Written rows are clean, and each counts for more than a real one.
+WRITTEN_WEIGHT = 1.2
 
 
 def library(rows: list[Row]) -> list[Row]:
@@ -68,8 +72,25 @@ def add_features(rows: list[Row]) -> None:
             row["features"][name] += value / UNIT
 
 
-def boost(name: str) -> float:
-    return BOOSTS.get(name.split()[0], 1.0)
+def fit(matrix: csr_matrix, labels: list[Any], counts: Floats, axes: Floats) -> Floats:
+    """Logistic regression whose weights move along `axes`, with a standard normal prior on each."""
+    targets = counts[:, None] * [[label == outcome for outcome in range(axes.shape[1])] for label in labels]
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        logs = log_softmax(matrix @ flat.reshape(-1, len(axes)) @ axes, axis=1)
+        errors = np.exp(logs) * targets.sum(axis=1, keepdims=True) - targets
+        return flat @ flat / 2 - (targets * logs).sum(), flat + (matrix.T @ (errors @ axes.T)).ravel()
+
+    best = minimize(loss, np.zeros(matrix.shape[1] * len(axes)), jac=True, method="L-BFGS-B", tol=1e-7)
+    weights: Floats = best.x.reshape(-1, len(axes)) @ axes
+    return weights
+
+
+def importance(rows: list[Row]) -> Floats:
+    """How much each row counts. A prompt that one owner repeats says less each time."""
+    keys = [(row["owner"], row["prompt"].lower()[:40], len(row["prompt"]) < 20 and row["last_reply"]) for row in rows]
+    repeats = Counter(keys)
+    return np.array([repeats[key] ** -0.5 if key[0] else WRITTEN_WEIGHT for key in keys])
 
 
 def train(rows: list[Row]) -> Weights:
@@ -77,26 +98,18 @@ def train(rows: list[Row]) -> Weights:
     for number, row in enumerate(rows):
         for name in row["features"]:
             owners[name].add(row["owner"] or number)
-    kept = {name for name, users in owners.items() if len(users) >= MIN_OWNERS}
+    spreads = {name: SPREADS.get(name.split()[0], 1.0) for name, users in owners.items() if len(users) >= MIN_OWNERS}
     vectorizer = DictVectorizer()
     matrix = vectorizer.fit_transform(
-        {name: value * boost(name) for name, value in row["features"].items() if name in kept} for row in rows
+        {name: value * spreads[name] for name, value in row["features"].items() if name in spreads} for row in rows
     )
-    names = vectorizer.feature_names_
-    counts = np.array([1.0 if row["owner"] else WRITTEN_WEIGHT for row in rows])
-
-    def fit(labels: list[Any], strength: float) -> NDArray[np.float64]:
-        known = [index for index, label in enumerate(labels) if label is not None]
-        model = LogisticRegression(C=strength, max_iter=1000)
-        model.fit(matrix[known], [labels[index] for index in known], sample_weight=counts[known])
-        weights: NDArray[np.float64] = model.coef_ * [boost(name) for name in names]
-        weights[:, names.index("bias")] += model.intercept_
-        return weights
-
-    tiers = [None if row["tier"] is None else min(row["tier"], 2) for row in rows]
-    flags = [fit([row[flag] for row in rows], FLAG_STRENGTH) for flag in OUTPUTS[3:]]
-    columns = np.vstack([fit(tiers, TIER_STRENGTH), *flags])
-    return dict(zip(names, np.rint(columns.T * UNIT / math.log(2)).astype(np.int64), strict=True))
+    counts = importance(rows)
+    tiers = fit(matrix, [None if row["tier"] is None else min(row["tier"], 2) for row in rows], counts, TIER_AXES)
+    flags = [fit(matrix, [row[flag] for row in rows], counts, FLAG_AXES)[:, 1] for flag in OUTPUTS[3:]]
+    return {
+        name: np.rint(weights * spreads[name] * UNIT / math.log(2)).astype(np.int64)
+        for name, weights in zip(vectorizer.feature_names_, np.column_stack([tiers, *flags]), strict=True)
+    }
 
 
 def cross_validate(real: list[Row], extra: list[Row]) -> None:

@@ -6,10 +6,12 @@ use super::stance::Response;
 use crate::read::lexicon::Tags;
 use crate::read::prose::{Prose, opening};
 use crate::read::spelling::{EMPTY, letters, mix, short};
-use crate::read::tokens::Token;
+use crate::read::tokens::{Stop, Token};
 
 /// How many words the model reads at each end of a long text.
 const END_WORDS: usize = 40;
+/// How many words it reads of an offer, from the end.
+const OFFER_WORDS: usize = 24;
 /// How much of a word it reads.
 const WORD_BYTES: usize = 5;
 
@@ -87,7 +89,8 @@ const WEIGHTIEST: [Tags; 17] = [
 pub(super) fn extract(case: &Case<'_>, add: &mut impl FnMut(&[Label<'_>], i32)) {
     let own = &case.reading.own;
     let (form, work) = (form(case), weightiest(own.tags));
-    let bytes: usize = own.tokens.iter().take(4 * END_WORDS).map(|token| token.range().len() + 1).sum();
+    let start = &own.tokens[..own.tokens.len().min(4 * END_WORDS)];
+    let bytes: usize = start.iter().map(|token| token.range().len() + 1).sum();
     let length = STEPS[[30, 80, 250].partition_point(|&limit| limit <= bytes)];
     add(&[label!("bias")], FULL);
     add(&[label!("form"), form], FULL);
@@ -99,9 +102,10 @@ pub(super) fn extract(case: &Case<'_>, add: &mut impl FnMut(&[Label<'_>], i32)) 
     let verb = weightiest(own.verbs | offered);
     add(&[label!("verb"), verb], FULL);
     add(&[label!("verb"), verb, form], FULL);
-    at_least(label!("bytes"), bytes / 4, add);
-    at_least(label!("sentences"), own.sentences().len(), add);
     at_least(label!("pasted"), case.reading.pasted_bytes() / 64, add);
+    let clauses = start.iter().filter(|token| token.stop >= Stop::Pause || token.is(Tags::JOIN)).count();
+    add(&[label!("length")], logarithm(bytes + case.reading.pasted_bytes() + 4) - 6 * FULL);
+    add(&[label!("clauses")], logarithm(clauses));
     tags(label!("tag"), own.tags, add);
     if let Some(first) = opening(&own.tokens) {
         add(&[label!("first"), Label::of(own, first)], FULL);
@@ -111,6 +115,7 @@ pub(super) fn extract(case: &Case<'_>, add: &mut impl FnMut(&[Label<'_>], i32)) 
     if let Some(offer) = &case.offer {
         add(&[label!("offered"), weightiest(offer.tags())], FULL);
         tags(label!("offer"), offer.tags(), add);
+        offered_words(offer, add);
     }
 }
 
@@ -137,6 +142,13 @@ fn form(case: &Case<'_>) -> Label<'static> {
     }
 }
 
+/// The logarithm to base 2, in 256ths, drawn straight between powers of two.
+fn logarithm(count: usize) -> i32 {
+    let count = i32::from(u16::try_from(count.max(1)).unwrap_or(u16::MAX));
+    let whole = count.ilog2();
+    (whole.cast_signed() - 1) * FULL + ((count * FULL) >> whole)
+}
+
 /// One feature for each power of two that `count` reaches, so that like sizes share their weights.
 fn at_least(name: Label<'_>, count: usize, add: &mut impl FnMut(&[Label<'_>], i32)) {
     let doublings = count.checked_ilog2().map_or(0, |log| log as usize + 1);
@@ -161,5 +173,15 @@ fn words(prose: &Prose<'_>, add: &mut impl FnMut(&[Label<'_>], i32)) {
                 add(&[label!("pair"), last, word], value);
             }
         }
+    }
+}
+
+/// To accept an offer is to ask for it, so its words weigh as the prompt's own do.
+fn offered_words(offer: &Offer<'_>, add: &mut impl FnMut(&[Label<'_>], i32)) {
+    let tokens = || offer.sentences().flat_map(|sentence| sentence.tokens);
+    let count = tokens().count();
+    let value = share(count.min(OFFER_WORDS));
+    for &token in tokens().skip(count.saturating_sub(OFFER_WORDS)) {
+        add(&[label!("word"), Label::of(&offer.prose, token)], value);
     }
 }

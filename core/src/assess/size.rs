@@ -8,14 +8,14 @@ use crate::read::lexicon::Tags;
 use crate::{Kind, Reason, Risk, Tier};
 
 // How likely, in percent, a tier must be to be trusted. `tools/train` prints what these limits achieve.
-const SURE_QUICK: u32 = 70;
+const SURE_QUICK: u32 = 60;
 const SURE_QUICK_ROUTINE: u32 = 50;
-const SURE_EVERYDAY: u32 = 85;
-const SURE_LARGE: u32 = 78;
+const SURE_EVERYDAY: u32 = 90;
+const SURE_LARGE: u32 = 80;
 /// Quick and everyday questions go to the same model, so less is needed to tell them apart.
-const SURE_QUICK_QUESTION: u32 = 38;
+const SURE_QUICK_QUESTION: u32 = 35;
 /// Work that may be large is never trusted to the cheapest model. Chores are large less often than their odds say.
-const MAX_LARGE_WHEN_CHEAP: u32 = 10;
+const MAX_LARGE_WHEN_CHEAP: u32 = 15;
 const MAX_LARGE_WHEN_ROUTINE: u32 = 20;
 
 #[derive(Debug, Clone, Copy)]

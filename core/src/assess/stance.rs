@@ -32,7 +32,7 @@ const ANNOUNCEMENT_WORDS: usize = 6;
 /// A shorter order may well be one more step of the task in progress.
 const MIN_FRESH_WORDS: usize = 12;
 const MAX_FRESH_FOLLOW_UP_PERCENT: u32 = 30;
-const MIN_COMPLAINT_PERCENT: u32 = 45;
+const MIN_COMPLAINT_PERCENT: u32 = 50;
 
 /// How a prompt answers the last reply, by its words alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,9 +74,12 @@ impl Response {
         // "Fix it" and "implement both" name no work but what was on offer.
         let only_a_verb = count == 1 && content().all(|token| token.is_order(Tags::MEND | Tags::BUILD | Tags::EDIT));
         let takes_findings = own.verbs.has(Tags::MEND) && own.tags.has(Tags::BULK | Tags::CHOICE | Tags::NUMBER);
+        // A menu may offer any letter.
+        let is_letter = own.tokens.len() == 1 && first.range().len() == 1;
         if count == 0 && own.tags.has(Tags::CARRY_ON) && !plain_yes {
             Self::CarryOn
         } else if count == 0 && (picks || own.tags.has(Tags::YES | Tags::APPLY))
+            || is_letter
             || only_a_verb
             || (plain_yes || first.is(Tags::CHOICE)) && verbs == 0 && count <= MAX_OWN_WORDS
         {
