@@ -2,7 +2,7 @@
 
 /** @import { Host } from './register.js' */
 
-const TIMEOUT_MS = 5000;
+const TIMEOUT_SECONDS = 5;
 /** One send takes 4 MiB, and a UTF-16 unit is at most three bytes of UTF-8. */
 const SEND_UNITS = 1 << 20;
 const MAX_STDERR_UNITS = 300;
@@ -22,6 +22,7 @@ export class Program {
   /** @type {(() => Promise<void>)[]} */
   #queue = [];
   #wake = () => {};
+  #onSecond = () => {};
 
   /**
    * An interrupt fails every call on the host that stems from the interrupted hook. So requests are made from one
@@ -30,6 +31,8 @@ export class Program {
    */
   constructor(host) {
     this.#host = host;
+    // A timer for each request would add two calls on the host to every prompt.
+    host.every(1000, () => this.#onSecond());
     void this.#serve();
   }
 
@@ -59,7 +62,7 @@ export class Program {
     const token = (this.#token ??= await this.#open());
     let answer;
     try {
-      answer = JSON.parse(await within(host, exchange(host, token, line)));
+      answer = JSON.parse(await this.#inTime(exchange(host, token, line)));
     } catch (error) {
       this.#token = undefined;
       host.close(token).catch(() => {});
@@ -69,6 +72,20 @@ export class Program {
     }
     if (answer.error) throw new Refusal(answer.error.message);
     return answer;
+  }
+
+  /**
+   * @param {Promise<string>} work
+   * @returns {Promise<string>}
+   */
+  #inTime(work) {
+    return new Promise((resolve, reject) => {
+      let seconds = 0;
+      this.#onSecond = () => {
+        if (seconds++ === TIMEOUT_SECONDS) reject(new Timeout(`no answer in ${TIMEOUT_SECONDS} seconds`));
+      };
+      work.then(resolve, reject);
+    });
   }
 
   /**
@@ -141,16 +158,4 @@ async function readLine(host, token) {
     else if (piece.text.endsWith("\n")) return answer + piece.text;
     else answer += piece.text;
   }
-}
-
-/**
- * @param {Host} host
- * @param {Promise<string>} work
- * @returns {Promise<string>}
- */
-function within(host, work) {
-  return new Promise((resolve, reject) => {
-    const timer = host.after(TIMEOUT_MS, () => reject(new Timeout(`no answer in ${TIMEOUT_MS / 1000} seconds`)));
-    work.then(resolve, reject).finally(() => timer.cancel());
-  });
 }

@@ -92,16 +92,8 @@ export class Prompts {
   async #route(host, typed) {
     const session = this.#session;
     session.route = undefined;
-    const [model, usage, mode, available, cwd] = await Promise.all([
-      host.sessionModel(),
-      host.usage(),
-      host.permissionMode(),
-      host.availableModels(),
-      host.projectRoot(),
-    ]);
+    const [model, usage, mode] = await Promise.all([host.sessionModel(), host.usage(), host.permissionMode()]);
     session.selected = model;
-    session.available = available;
-    session.stored.cwd = cwd;
     const request = {
       prompt: typed.text,
       session_model: model,
@@ -109,7 +101,7 @@ export class Prompts {
       cache_ttl: usage.promptCache?.ttl,
       plan_mode: mode.value === "plan",
       attachments: typed.attachments?.length,
-      available,
+      available: session.available,
     };
     let decision = await session.ask(host, "route", request);
     if (decision?.judges) {

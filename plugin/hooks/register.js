@@ -25,6 +25,7 @@ function host($) {
     redraw: () => $.ui.invalidate("ui.render"),
     now: () => $.clock.now(),
     after: (/** @type {number} */ ms, /** @type {() => void} */ run) => $.clock.after(ms, run),
+    every: (/** @type {number} */ ms, /** @type {() => void} */ run) => $.clock.every(ms, run),
     emptyComposer: () => $.prompt.fill({ text: "", mode: "replace" }),
     readFile: (/** @type {string} */ path) => $.fs.read(path),
     programVariable: () => $.env.get("TIERWISE_BIN"),
@@ -78,6 +79,12 @@ export function register(on) {
   on("command.run", { command: ["effort", "model"] }, async ($, e, next) => {
     const result = await next(e);
     await pinEffort(host($), session, result.text ?? "");
+    return result;
+  });
+
+  on("command.run", { command: "cd" }, async ($, e, next) => {
+    const result = await next(e);
+    await session.survey(host($));
     return result;
   });
 

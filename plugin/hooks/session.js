@@ -46,11 +46,21 @@ export class Session {
 
   /** @param {Host} host */
   async start(host) {
-    const [id, cwd, guard] = await Promise.all([host.sessionId(), host.projectRoot(), host.guardVariable()]);
-    this.stored = { ...this.stored, id, cwd };
+    const [id, guard] = await Promise.all([host.sessionId(), host.guardVariable(), this.survey(host)]);
+    this.stored.id = id;
     this.standing.guard = !/^(off|false|no|0)$/i.test(guard?.trim() ?? "");
     this.program = new Program(host);
     await this.record(host, { type: "session" });
+  }
+
+  /**
+   * Reads what seldom changes, at a time when no prompt waits for it.
+   * @param {Host} host
+   */
+  async survey(host) {
+    const [available, cwd] = await Promise.all([host.availableModels(), host.projectRoot()]);
+    this.available = available;
+    this.stored.cwd = cwd;
   }
 
   /**
@@ -63,6 +73,7 @@ export class Session {
     if (source === "compact") return this.record(host, { type: "compacted" });
     const continues = source === "resume" ? undefined : this.stored.id || undefined;
     this.stored = { ...this.stored, id, continues };
+    await this.survey(host);
     this.decide(host, undefined);
     return this.record(host, { type: source === "clear" ? "cleared" : "session" });
   }
@@ -145,8 +156,8 @@ export class Session {
   step(host, step) {
     const route = withoutWindow(step.model) === withoutWindow(this.selected) ? this.route : undefined;
     const [model, effort] = [this.spell(route) ?? step.model, route?.effort ?? step.effort];
+    if (model !== this.shown?.model || effort !== this.shown.effort) host.redraw();
     this.sent = this.shown = route ? { ...step, model, effort } : step;
-    host.redraw();
     return this.sent;
   }
 
@@ -164,6 +175,7 @@ export class Session {
       output: usage.output_tokens,
     });
     host.redraw();
+    await this.survey(host);
   }
 
   /**

@@ -15,7 +15,11 @@ export type Text = (props: TextStyle & { children: unknown }) => unknown;
 export interface Engine {
   plugin: { name: string; root: string };
   agent: { spawn(agent: object): Promise<Spawned> };
-  clock: { now(): Promise<number>; after(ms: number, run: () => void): Timer };
+  clock: {
+    now(): Promise<number>;
+    after(ms: number, run: () => void): Timer;
+    every(ms: number, run: () => void): Timer;
+  };
   command: {
     register(spec: { name: string; description: string; argumentHint: string; immediate: true }): Promise<unknown>;
   };
