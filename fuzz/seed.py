@@ -28,7 +28,7 @@ def write(target: str, seeds: Iterable[str]) -> None:
 
 
 def main() -> None:
-    cases = [json.loads(line) for text in texts("tests/cases/*.jsonl") for line in text.splitlines()]
+    cases = [json.loads(line) for text in texts("tests/cases/*.jsonl") for line in text.splitlines() if line]
     sessions = [[{"op": "route", **step["send"]} for step in case["steps"]] for case in cases]
     requests = [json.dumps(request) for session in sessions for request in session]
 

@@ -17,8 +17,8 @@ use tierwise::{Error, ErrorCode, Result};
 use tierwise_store::embed::{self, Embedded};
 
 use crate::boundary::{c_string, deliver, free, object, required, text};
-use crate::decision::tierwise_decision;
-use crate::status::tierwise_status;
+pub use crate::decision::*;
+pub use crate::status::*;
 
 /// A configuration and its agents. It is immutable, so any number of threads may use one at once.
 #[derive(Debug)]

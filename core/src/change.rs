@@ -1,10 +1,13 @@
 //! What a changed file is, and how risky the change looks from its path and its lines.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use memchr::memmem;
 
 use crate::config::RiskRules;
 use crate::{Category, Risk, text};
 
+const TABLE: &str = include_str!("../data/changes.txt");
 /// Longer paths are judged by their end, which keeps glob matching cheap.
 const MAX_PATH_BYTES: usize = 1024;
 
@@ -56,55 +59,59 @@ fn glob_matches(glob: &str, path: &str) -> bool {
     fast_glob::glob_match(&glob, &path) || fast_glob::glob_match(glob + "/**", &path)
 }
 
-/// The built-in words and the user's globs.
-pub(crate) struct Sensitivity<'a> {
-    rules: &'a RiskRules,
-    words: BTreeMap<(&'static str, &'static str), Category>,
+/// The risk of changing a file, by the built-in words and the user's globs.
+pub(crate) fn path_risk(rules: &RiskRules, path: &str) -> Finding {
+    let listed = |globs: &[String]| globs.iter().any(|glob| glob_matches(glob, path));
+    let category = find("path", &path.replace(".env", ".dotenv")).filter(|_| purpose(path) == Purpose::Code);
+    if listed(&rules.critical_paths) {
+        (Risk::Critical, category)
+    } else if listed(&rules.elevated_paths) || category.is_some() {
+        (Risk::Elevated, category)
+    } else {
+        (Risk::None, None)
+    }
 }
 
-impl<'a> Sensitivity<'a> {
-    pub(crate) fn new(rules: &'a RiskRules) -> Self {
-        let rows = include_str!("../data/changes.txt").lines().filter_map(|line| {
-            let mut cells = line.split_whitespace();
-            let (usage, category) = (cells.next().filter(|&cell| cell != "#")?, cells.next()?.parse().ok()?);
-            Some(cells.map(move |word| ((usage, word), category)))
-        });
-        Self { rules, words: rows.flatten().collect() }
-    }
+/// What the changed lines of an edit speak of. It is read once, however many files the edit touches.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Diff {
+    is_always_critical: bool,
+    is_critical_near_risk: bool,
+}
 
-    pub(crate) fn of_path(&self, path: &str) -> Finding {
-        let listed = |globs: &[String]| globs.iter().any(|glob| glob_matches(glob, path));
-        let category = self.find("path", &path.replace(".env", ".dotenv")).filter(|_| purpose(path) == Purpose::Code);
-        if listed(&self.rules.critical_paths) {
-            (Risk::Critical, category)
-        } else if listed(&self.rules.elevated_paths) || category.is_some() {
-            (Risk::Elevated, category)
-        } else {
-            (Risk::None, None)
-        }
-    }
-
+impl Diff {
     /// Lines that both versions share are context, and say nothing of the change.
-    pub(crate) fn of_diff(&self, path: &str, before: &str, after: &str, task_risk: Risk) -> Risk {
-        let (path_risk, _) = self.of_path(path);
-        if purpose(path) != Purpose::Code {
-            return path_risk;
-        }
+    pub(crate) fn new(before: &str, after: &str) -> Self {
         let [before, after] = [before, after].map(|text| text.lines().map(str::trim).collect::<BTreeSet<_>>());
-        let is_near_risk = path_risk > Risk::None || task_risk == Risk::Critical;
-        let is_critical =
-            |line: &&str| self.find("always", line).is_some() || is_near_risk && self.find("line", line).is_some();
-        if before.symmetric_difference(&after).any(is_critical) { Risk::Critical } else { path_risk }
+        let has = |usage| before.symmetric_difference(&after).any(|line| find(usage, line).is_some());
+        Self { is_always_critical: has("always"), is_critical_near_risk: has("line") }
     }
 
-    fn find(&self, usage: &'static str, text: &str) -> Option<Category> {
-        let mut previous = String::new();
-        words(text).find_map(|word| {
-            let pair = std::mem::replace(&mut previous, word.clone()) + &word;
-
-            [pair, word].iter().find_map(|word| self.words.get(&(usage, word.as_str())).copied())
-        })
+    pub(crate) fn risk(self, rules: &RiskRules, path: &str, task_risk: Risk) -> Risk {
+        let (of_path, _) = path_risk(rules, path);
+        let is_near_risk = of_path > Risk::None || task_risk == Risk::Critical;
+        let is_critical = self.is_always_critical || is_near_risk && self.is_critical_near_risk;
+        if is_critical && purpose(path) == Purpose::Code { Risk::Critical } else { of_path }
     }
+}
+
+/// The category of the first word, or pair of neighbours, that the table lists for this use.
+fn find(usage: &str, text: &str) -> Option<Category> {
+    let mut previous = String::new();
+    words(text).find_map(|word| {
+        let pair = std::mem::replace(&mut previous, word.clone()) + &word;
+        look_up(usage, &pair).or_else(|| look_up(usage, &word))
+    })
+}
+
+/// The table is small, so searching its text is quicker than building a map for each call.
+fn look_up(usage: &str, word: &str) -> Option<Category> {
+    memmem::find_iter(TABLE.as_bytes(), &[" ", word].concat()).find_map(|at| {
+        let row = TABLE[..at].rfind('\n').map_or(0, |end| end + 1);
+        let (mut earlier, mut rest) = (TABLE[row..at].split_whitespace(), TABLE[at..].split_whitespace());
+        let is_listed = rest.next() == Some(word) && earlier.next() == Some(usage);
+        earlier.next().filter(|_| is_listed)?.parse().ok()
+    })
 }
 
 /// Each run of letters and digits in lower case, followed by its parts where capitals divide it.
@@ -123,7 +130,7 @@ mod tests {
     #[test]
     fn paths_are_sensitive_by_whole_words() {
         let rules = RiskRules::default();
-        let risk = |path| Sensitivity::new(&rules).of_path(path).1;
+        let risk = |path| path_risk(&rules, path).1;
         assert_eq!(risk("src/AuthService.ts"), Some(Category::Security));
         assert_eq!(risk(".env.local"), Some(Category::Credentials));
         assert_eq!(risk("db/schema.rb"), Some(Category::Migration));
@@ -149,7 +156,7 @@ mod tests {
     #[test]
     fn only_changed_lines_make_a_diff_critical() {
         let rules = RiskRules::default();
-        let risk = |path, before, after| Sensitivity::new(&rules).of_diff(path, before, after, Risk::None);
+        let risk = |path, before, after| Diff::new(before, after).risk(&rules, path, Risk::None);
         assert_eq!(risk("auth.py", "check(password)\nx = 1", "check(password)\nx = 2"), Risk::Elevated);
         assert_eq!(risk("auth.py", "check(password)\nx = 1", "x = 1"), Risk::Critical);
         assert_eq!(risk("form.py", "", "label = 'password'"), Risk::None);

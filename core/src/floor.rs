@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::change::{self, Sensitivity};
-use crate::{Category, Choice, Config, Effort, Reason, Risk, Rung, Verdict};
+use crate::{Category, Choice, Config, Effort, Reason, Risk, Rung, Verdict, change};
 
 /// What sets a floor, besides the prompt.
 #[derive(Debug, Clone, Copy, Default)]
@@ -55,9 +54,8 @@ impl Floor {
         if files.is_empty() {
             return;
         }
-        let sensitivity = Sensitivity::new(&config.risk);
         let paths = files.iter().map(|file| change::project_path(file, cwd));
-        let found: Vec<_> = paths.map(|path| (sensitivity.of_path(&path), path)).collect();
+        let found: Vec<_> = paths.map(|path| (change::path_risk(&config.risk, &path), path)).collect();
         let risk = found.iter().map(|((risk, _), _)| *risk).max().unwrap_or_default();
         let risks: Vec<_> = found.iter().filter_map(|((_, category), _)| *category).collect();
         let culprits = found.iter().filter(|((found, _), _)| *found == risk).map(|(_, path)| path);

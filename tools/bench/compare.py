@@ -84,7 +84,9 @@ def starts(scratch: Path) -> None:
     ]
     heading("Whole process", "µs", "Beside", "µs", "Ratio")
     for name, command, baseline in measured:
-        ours, bare = json.loads(output(RUST, "starts", payload, json.dumps([command, baselines[baseline]]), cwd=scratch))
+        ours, bare = json.loads(
+            output(RUST, "starts", payload, json.dumps([command, baselines[baseline]]), cwd=scratch)
+        )
         row(name, ours, baseline, bare, f"{ours / bare:.2f}")
 
     start = time.perf_counter()

@@ -22,7 +22,9 @@ def count(*command: str | Path) -> int:
     with tempfile.TemporaryDirectory() as home:
         valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={home}/out"]
         environment = {"HOME": home, "PATH": "/usr/local/bin:/usr/bin:/bin"}
-        run = subprocess.run([*valgrind, *command], cwd=home, env=environment, capture_output=True, text=True, check=True)
+        run = subprocess.run(
+            [*valgrind, *command], cwd=home, env=environment, capture_output=True, text=True, check=True
+        )
     return int(re.findall(r"I\s+refs:\s+([\d,]+)", run.stderr)[0].replace(",", ""))
 
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Tracker;
-use crate::change::{self, Purpose, Sensitivity};
+use crate::change::{self, Diff, Purpose};
 use crate::event::{Status, ToolUse};
 use crate::evidence::{Evidence, read_evidence};
 use crate::floor::Floor;
@@ -61,10 +61,10 @@ impl Tracker<'_> {
             self.lift_to_floor();
         }
 
-        let (task, sensitivity) = (&mut self.memory.task, Sensitivity::new(&self.config.risk));
+        let (task, diff) = (&mut self.memory.task, Diff::new(before, after));
         let is_quick = self.memory.turn.as_ref().is_some_and(|turn| turn.sure && turn.tier == Tier::T0);
         for path in &paths {
-            let (purpose, risk) = (change::purpose(path), sensitivity.of_diff(path, before, after, task.floor.risk));
+            let (purpose, risk) = (change::purpose(path), diff.risk(&self.config.risk, path, task.floor.risk));
             let is_cosmetic = is_quick && risk == Risk::None && task.floor.risk == Risk::None && task.handoff.is_none();
             task.work.edit(path, purpose, is_cosmetic);
             task.work.unreviewed = task.work.unreviewed.max(risk);
