@@ -5,7 +5,8 @@
 #![expect(clippy::missing_safety_doc, reason = "the contract is stated once, at the top of the header")]
 
 mod boundary;
-mod decision;
+#[expect(missing_docs, reason = "the numbered values are named for the words of the wire")]
+pub mod decision;
 mod status;
 
 use std::ffi::{CString, c_char};
@@ -17,8 +18,8 @@ use tierwise::{Error, ErrorCode, Result};
 use tierwise_store::embed::{self, Embedded};
 
 use crate::boundary::{c_string, deliver, free, object, required, text};
-pub use crate::decision::*;
-pub use crate::status::*;
+use crate::decision::tierwise_decision;
+use crate::status::tierwise_status;
 
 /// A configuration and its agents. It is immutable, so any number of threads may use one at once.
 #[derive(Debug)]

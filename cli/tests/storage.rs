@@ -161,3 +161,30 @@ fn gaps_are_summarised_by_kind() {
     assert!(gaps["kinds"]["search"]["turns"] == 2 && gaps["missed"].as_u64() > Some(0), "{gaps}");
     assert!(home.text(&["gaps"], "").contains("search"));
 }
+
+/// The fixtures are what format 1 wrote. They never change: a later format must migrate them.
+#[test]
+fn what_format_1_stored_still_opens() {
+    let home = Home::new();
+    home.stored("s", &failing_task("x"));
+    let places = [
+        ("session.json", files(&home, "data/sessions").remove(0)),
+        ("learned.json", files(&home, "data/learned").remove(0)),
+        ("decisions.jsonl", home.path("data/log/decisions.jsonl")),
+        ("switches.json", home.path("data/switches.json")),
+    ];
+    for (name, path) in places {
+        fs::copy(format!("{}/tests/fixtures/format-1/{name}", env!("CARGO_MANIFEST_DIR")), path).unwrap();
+    }
+    let gaps = home.run(&["gaps", "--json"], "");
+    assert!(gaps.stderr.is_empty() && String::from_utf8(gaps.stdout).unwrap().contains(r#""turns":1"#));
+
+    let answer = &home.stored("s", &[observe(&json!({ "type": "agent_finished", "answer": "A plan." }))])[0];
+    let found = ["model", "effort", "status", "workflow"].map(|field| &answer[field]);
+    assert_eq!(found, ["opus", "max", "failing", "build"]);
+    assert_eq!((&answer["stored"]["bar"], &answer["stored"]["warnings"]), (&json!("plain"), &json!([])));
+
+    let mut on_that_day = ask("x");
+    on_that_day["now"] = 1_798_230_000.into();
+    assert_eq!(home.stored("new", &[on_that_day])[0]["rule"], "floor.learned");
+}

@@ -92,3 +92,7 @@ pub use word_enum::UnknownWord;
 
 /// The version of this library, which every binding and the program share.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;

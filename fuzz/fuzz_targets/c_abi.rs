@@ -5,9 +5,9 @@
 use std::ffi::{CStr, CString, c_char};
 use std::ptr::{null, null_mut};
 
+use tierwise_c::decision::{tierwise_decision_free, tierwise_decision_state};
 use tierwise_c::{
-    tierwise_decision_free, tierwise_decision_state, tierwise_router_call, tierwise_router_free, tierwise_router_new,
-    tierwise_router_route, tierwise_string_free,
+    tierwise_router_call, tierwise_router_free, tierwise_router_new, tierwise_router_route, tierwise_string_free,
 };
 use tierwise_fuzz::{ROUTER, check_answer};
 
