@@ -60,6 +60,13 @@ fn a_go_ahead_takes_the_size_of_the_offer() {
 }
 
 #[test]
+fn a_chore_that_leads_into_more_work_is_not_quick() {
+    for prompt in ["push this, then review the entire branch", "commit and start on the next phase of the plan"] {
+        assert!(!is_quick(&alone(prompt)), "{prompt}");
+    }
+}
+
+#[test]
 fn hard_design_is_t3_and_a_failed_attempt_t4() {
     let design = alone("design a replication scheme and weigh the trade-offs");
     assert_eq!((design.tier, design.kind, design.sure), (Tier::T3, Kind::Design, true));
@@ -87,7 +94,7 @@ fn the_opening_verb_names_the_kind() {
 #[test]
 fn stances() {
     for (stance, prompts) in [
-        (Stance::GoAhead, &["Yes, do it", "B", "option 2 please", "👍", "fix them all", "はい、お願いします"][..]),
+        (Stance::GoAhead, &["Yes, do it", "B", "r", "option 2 please", "👍", "fix them all", "はい、お願いします"][..]),
         (Stance::Refusal, &["no", "No thanks, leave it", "нет, не надо"]),
         (Stance::Continue, &["continue", "ok, keep going", "继续"]),
         (

@@ -88,6 +88,7 @@ def fit(matrix: csr_matrix, labels: list[Any], counts: Floats, axes: Floats) -> 
 
 def importance(rows: list[Row]) -> Floats:
     """How much each row counts. A prompt that one owner repeats says less each time."""
+    # A template is known by its opening, and a short answer by what it answers.
     keys = [(row["owner"], row["prompt"].lower()[:40], len(row["prompt"]) < 20 and row["last_reply"]) for row in rows]
     repeats = Counter(keys)
     return np.array([repeats[key] ** -0.5 if key[0] else WRITTEN_WEIGHT for key in keys])

@@ -185,3 +185,13 @@ fn offered_words(offer: &Offer<'_>, add: &mut impl FnMut(&[Label<'_>], i32)) {
         add(&[label!("word"), Label::of(&offer.prose, token)], value);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::logarithm;
+
+    #[test]
+    fn the_logarithm_is_exact_at_powers_of_two_and_bounded() {
+        assert_eq!([0, 1, 2, 3, 1024, usize::MAX].map(logarithm), [0, 0, 256, 384, 2560, 4095]);
+    }
+}
