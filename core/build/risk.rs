@@ -15,6 +15,7 @@ use crate::vocabulary::Vocabulary;
 #[derive(Deserialize)]
 struct RiskRules {
     near: Vec<String>,
+    unless: Vec<String>,
     /// The patterns of each category and level.
     #[serde(flatten)]
     categories: BTreeMap<String, BTreeMap<String, Vec<String>>>,
@@ -24,10 +25,13 @@ pub fn source(rules: &Path, cues: &Lists, vocabulary: &Vocabulary) -> Result<Str
     let rules: RiskRules = toml::from_str(&fs::read_to_string(rules)?)?;
     let phrases = Phrases::new(cues, vocabulary)?;
     let mut source = format!("pub(super) static PHRASES: Phrases = {};\n", phrases.source());
-    let (mut firsts, mut seconds) = (Vec::new(), Vec::new());
+    let (mut firsts, mut seconds, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
+    let always = rules.unless.join("|");
     source += "pub(super) static PATTERNS: &[Pattern] = &[\n";
     for (category, levels) in &rules.categories {
         for (level, pattern) in levels.iter().flat_map(|(level, all)| all.iter().map(move |one| (level, one))) {
+            let (pattern, unless) = pattern.split_once(" unless ").unwrap_or((pattern, &always));
+            doubts.push(mask(unless, cues)? | mask(&always, cues)?);
             let (shape, first, second) = parse(pattern)?;
             firsts.push(mask(first, cues)?);
             seconds.push(mask(second, cues)?);
@@ -47,9 +51,10 @@ pub fn source(rules: &Path, cues: &Lists, vocabulary: &Vocabulary) -> Result<Str
         let met = |sides: &[u128]| sides.iter().rev().fold(0, |bits, side| bits << 1 | u128::from(side & set != 0));
         writeln!(
             source,
-            "Cues {{ first: {}, second: {}, is_near: {} }},",
+            "Cues {{ first: {}, second: {}, doubts: {}, is_near: {} }},",
             met(&firsts),
             met(&seconds),
+            met(&doubts),
             set & near != 0
         )?;
     }

@@ -33,6 +33,12 @@ impl Word {
         if text.as_bytes().first().is_some_and(u8::is_ascii_digit) {
             return Self(NUMBER);
         }
+        // French joins an article to its noun: "l'interblocage".
+        if let Some(noun) = text.strip_prefix(['l', 'd', 'L', 'D']).and_then(|rest| rest.strip_prefix(['\'', '’']))
+            && !noun.contains(['\'', '’'])
+        {
+            return Self::find(noun, letters(noun).fold(EMPTY, |hash, letter| mix(hash, letter.into())));
+        }
         let (mut hash, mut found) = (EMPTY, Self::UNKNOWN);
         for (count, letter) in (1..=MAX_STEM).zip(letters(text)) {
             hash = mix(hash, letter.into());

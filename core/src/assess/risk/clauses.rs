@@ -73,12 +73,14 @@ impl Clause {
         let continues_ban = is_item && before.negated.len() > 1 && before.negated.end == before.at.end;
         let negated = if all.has(Tags::EXEMPT) || continues_ban { 0..tokens.len() } else { negated(tokens, all) };
         let is_weighty = first.is_some_and(|verb| verb.is(Tags::BUILD | Tags::OPERATE) && !verb.word.is_foreign());
+        // "When two people edit the doc" tells what happens, and asks for no edit to docs.
+        let is_condition = verb.is_none() && tokens[0].is(Tags::ASIDE);
         let cosmetic = if is_item && before.cosmetic.is_some() { Some(0) } else { cosmetic(tokens, all) };
         Self {
             at: start..start + tokens.len(),
             verb: verb.unwrap_or(if is_item { before.verb } else { Tags::NONE }),
             negated: start + negated.start..start + negated.end,
-            cosmetic: cosmetic.filter(|_| !is_weighty).map(|at| start + at),
+            cosmetic: cosmetic.filter(|_| !is_weighty && !is_condition).map(|at| start + at),
             is_wanted: all.has(Tags::WISH | Tags::REQUEST),
         }
     }
@@ -102,7 +104,7 @@ impl Clause {
         } else {
             Risk::None
         };
-        let by_subject = if self.cosmetic.is_some() { Risk::Elevated } else { Risk::Critical };
+        let by_subject = if self.cosmetic.is_some_and(|word| !at.contains(&word)) { Risk::Elevated } else { Risk::Critical };
         let topic_limit = by_verb.min(by_subject).min(object_limit);
         Some(Scope { clause: self.at.start, topic_limit, object_limit, is_noun, is_wanted: self.is_wanted })
     }

@@ -9,11 +9,17 @@ use scan::{Finding, Scanner};
 use super::stance::Response;
 use super::{Case, Rules};
 use crate::read::lexicon::Tags;
-use crate::read::prose::{Mood, Prose, Sentence};
+use crate::read::prose::{Mood, Prose, Sentence, opening};
 use crate::{Category, Reason, Risk};
 
-/// In a longer text, one risky word in the middle is more often a passing mention than the ask.
+/// Every word of a prompt this short is about its one ask.
+const MAX_BRIEF_WORDS: usize = 48;
+/// In a longer text, a risky word in an order in the middle is more often a passing mention than the ask.
 const MAX_FOCUSED_WORDS: usize = 120;
+/// A longer sentence of a long prompt reasons more than it asks.
+const MAX_ASK_WORDS: usize = 28;
+/// How many passing mentions of one area make it the subject.
+const MIN_MENTIONS: usize = 3;
 
 /// The risk of a prompt.
 #[derive(Debug, Default)]
@@ -26,14 +32,18 @@ pub(super) struct Danger {
 
 pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) -> Danger {
     let own = &case.reading.own;
-    let mut scanner = Scanner::new(rules);
+    let is_brief = own.tokens.len() <= MAX_BRIEF_WORDS;
+    let mut scanner = Scanner::new(rules, if is_brief { Risk::Critical } else { Risk::Elevated });
     let statements = statement_limit(own, case.reading.pasted_bytes() > 0);
     let count = own.sentences().len();
     for (index, sentence) in own.sentences().enumerate() {
-        scanner.is_prominent = sentence.mood == Mood::Order && (index == 0 || index + 2 >= count);
+        let is_ask = sentence.mood == Mood::Order && sentence.tokens.len() <= MAX_ASK_WORDS;
+        let is_in_view = own.tokens.len() <= MAX_FOCUSED_WORDS || index == 0 || index + 2 >= count;
+        scanner.is_prominent = is_brief || is_ask && is_in_view;
+        scanner.topics = if is_remark(own, sentence) { Risk::Elevated } else { Risk::Critical };
         scanner.scan(own, sentence, limit(sentence, statements));
     }
-    scanner.is_prominent = true;
+    (scanner.is_prominent, scanner.topics) = (true, Risk::Critical);
     if case.reading.pasted_bytes() > 0 && runs_paste(own) {
         let pasted = case.reading.pasted();
         pasted.sentences().for_each(|sentence| scanner.scan(&pasted, sentence, Risk::Critical));
@@ -52,7 +62,7 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
         }
         offer.sentences().filter(|s| !is_over(s)).for_each(|sentence| scanner.scan(&offer.prose, sentence, limit));
     }
-    let danger = conclude(&scanner.findings, own.tokens.len() <= MAX_FOCUSED_WORDS, reasons);
+    let danger = conclude(&scanner.findings, reasons);
     Danger { is_near: scanner.is_near, ..danger }
 }
 
@@ -64,6 +74,12 @@ fn limit(sentence: Sentence<'_>, statements: Risk) -> Risk {
         Mood::Question if sentence.tags.has(Tags::FAULT) => statements,
         Mood::Statement | Mood::Question => Risk::None,
     }
+}
+
+/// Whether a sentence only tells how things are, in a prompt that finds no fault and orders nothing.
+fn is_remark(own: &Prose<'_>, sentence: Sentence<'_>) -> bool {
+    let has_subject = || opening(sentence.tokens).is_some_and(|first| first.is(Tags::POINTER | Tags::DONE | Tags::DENIAL));
+    !own.has_order && !own.tags.has(Tags::FAULT) && has_subject()
 }
 
 /// A statement is as risky as an order when it describes what the prompt wants put right.
@@ -95,13 +111,13 @@ fn runs_paste(own: &Prose<'_>) -> bool {
     })
 }
 
-fn conclude(findings: &[Finding<'_>], is_focused: bool, reasons: &mut Vec<Reason>) -> Danger {
+fn conclude(findings: &[Finding<'_>], reasons: &mut Vec<Reason>) -> Danger {
     let mut danger = Danger::default();
     for area in Category::ALL.iter().copied().map(Some).chain([None]) {
         let found = || findings.iter().filter(|finding| finding.category == area);
         let critical = || found().filter(|finding| finding.risk == Risk::Critical);
-        let is_enough = |finding: &Finding<'_>| is_focused || finding.is_prominent || area.is_none();
-        let (risk, rule, verb) = if critical().any(is_enough) || critical().count() > 1 {
+        let is_enough = |finding: &Finding<'_>| finding.is_prominent || area.is_none();
+        let (risk, rule, verb) = if critical().any(is_enough) || critical().count() >= MIN_MENTIONS {
             (Risk::Critical, "risk.critical", "in")
         } else if found().next().is_some() {
             (Risk::Elevated, "risk.elevated", "near")

@@ -24,6 +24,8 @@ const PAIR_REACH: usize = 20;
 pub(super) struct Cues {
     first: u128,
     second: u128,
+    /// The rules that these words make doubtful.
+    pub(super) doubts: u128,
     /// Whether the words are near a risky area, whatever the rules say.
     pub(super) is_near: bool,
 }
@@ -33,9 +35,23 @@ impl Cues {
         hits.iter().fold(Self::default(), |all, hit| Self {
             first: all.first | hit.cues.first,
             second: all.second | hit.cues.second,
+            doubts: all.doubts | hit.cues.doubts,
             is_near: all.is_near || hit.cues.is_near,
         })
     }
+}
+
+/// What bears on a sentence besides the phrases that it asks about.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Around {
+    /// The cues of the sentence before.
+    pub(super) before: Cues,
+    /// The rules that some word of the sentence makes doubtful.
+    pub(super) doubts: u128,
+    /// The most that one word can mean by itself.
+    pub(super) topics: Risk,
+    /// The most that two words in neighbouring sentences can mean.
+    pub(super) across: Risk,
 }
 
 #[derive(Debug)]
@@ -85,9 +101,10 @@ fn candidates(here: Cues, before: Cues) -> u128 {
 pub(super) fn matches(
     tokens: &[Token],
     hits: &[Hit],
-    before: Cues,
+    around: Around,
     mut found: impl FnMut(Category, Risk, Range<usize>),
 ) {
+    let Around { before, doubts, across, .. } = around;
     let mut rules = candidates(Cues::of(hits), before);
     while rules != 0 {
         let Pattern { category, risk, shape } = &compiled::PATTERNS[rules.trailing_zeros() as usize];
@@ -101,9 +118,10 @@ pub(super) fn matches(
         // The hits whose partner is in the sentence before.
         let late_firsts = || firsts().filter(|_| before.second & bit != 0);
         let late_seconds = || seconds().filter(|_| before.first & bit != 0);
-        let mut report = |limit: Risk, at| found(*category, limit.min(*risk), at);
+        let risk = if doubts & bit == 0 { *risk } else { Risk::Elevated };
+        let mut report = |limit: Risk, at| found(*category, limit.min(risk), at);
         match shape {
-            Shape::Topic => firsts().take(3).for_each(|hit| report(hit.scope.topic_limit, hit.at.clone())),
+            Shape::Topic => firsts().take(3).for_each(|hit| report(hit.scope.topic_limit.min(around.topics), hit.at.clone())),
             Shape::Act => {
                 if let Some((action, object)) = pair(governs) {
                     report(object.scope.object_limit, span(action, object));
@@ -115,7 +133,9 @@ pub(super) fn matches(
                 let late = || late_firsts().chain(late_seconds()).next().map(|hit| (hit, hit));
                 if let Some((one, other)) = pair(are_close).or_else(late) {
                     let as_label = one.scope.object_limit.min(other.scope.object_limit).max(Risk::Elevated);
-                    report(one.scope.topic_limit.max(other.scope.topic_limit).min(as_label), span(one, other));
+                    let by_distance = if one.at == other.at { across } else { Risk::Critical };
+                    let limit = one.scope.topic_limit.max(other.scope.topic_limit);
+                    report(limit.min(as_label).min(by_distance), span(one, other));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::clauses::clauses;
-use super::patterns::{self, Cues, Hit};
+use super::patterns::{self, Around, Cues, Hit};
 use crate::assess::Rules;
 use crate::read::prose::{Prose, Sentence};
 use crate::read::tokens::Token;
@@ -19,7 +19,7 @@ pub(super) struct Finding<'a> {
     pub(super) category: Option<Category>,
     pub(super) risk: Risk,
     pub(super) words: &'a str,
-    /// Whether the words are in an order that opens or closes the prompt.
+    /// Whether the words stand where an ask would.
     pub(super) is_prominent: bool,
 }
 
@@ -30,12 +30,16 @@ pub(super) struct Scanner<'a> {
     before: Cues,
     pub(super) findings: Vec<Finding<'a>>,
     pub(super) is_near: bool,
-    /// Whether the sentence being scanned is an order that opens or closes the prompt.
+    /// Whether the sentence being scanned stands where an ask would.
     pub(super) is_prominent: bool,
+    /// The most that one word of the sentence being scanned can mean by itself.
+    pub(super) topics: Risk,
+    /// The most that two words in neighbouring sentences can mean.
+    across: Risk,
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(rules: &'a Rules) -> Self {
+    pub(super) fn new(rules: &'a Rules, across: Risk) -> Self {
         Self {
             rules,
             hits: Vec::new(),
@@ -43,6 +47,8 @@ impl<'a> Scanner<'a> {
             findings: Vec::new(),
             is_near: false,
             is_prominent: false,
+            topics: Risk::Critical,
+            across,
         }
     }
 
@@ -65,8 +71,9 @@ impl<'a> Scanner<'a> {
         self.hits.clear();
         patterns::find_hits(tokens, &mut self.hits);
         if !self.hits.is_empty() {
+            let around = Around { before, doubts: Cues::of(&self.hits).doubts, topics: self.topics, across: self.across };
             keep_asked(tokens, &mut self.hits);
-            patterns::matches(tokens, &self.hits, before, |category, risk, at| keep(Some(category), risk, at));
+            patterns::matches(tokens, &self.hits, around, |category, risk, at| keep(Some(category), risk, at));
             self.before = Cues::of(&self.hits);
             self.is_near |= self.before.is_near;
         }
