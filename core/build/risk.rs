@@ -35,10 +35,11 @@ pub fn source(rules: &Path, cues: &Lists, vocabulary: &Vocabulary) -> Result<Str
             let (shape, first, second) = parse(pattern)?;
             firsts.push(mask(first, cues)?);
             seconds.push(mask(second, cues)?);
-            let (category, risk) = (camel_case(category), camel_case(level));
+            let is_hint = level == "hinted";
+            let (category, risk) = (camel_case(category), camel_case(if is_hint { "elevated" } else { level }));
             writeln!(
                 source,
-                "Pattern {{ category: Category::{category}, risk: Risk::{risk}, shape: Shape::{shape} }},"
+                "Pattern {{ category: Category::{category}, risk: Risk::{risk}, is_hint: {is_hint}, shape: Shape::{shape} }},"
             )?;
         }
     }

@@ -11,6 +11,8 @@ use crate::read::tokens::Stop;
 const TAIL_BYTES: usize = 640;
 /// How many words before a bare "Shall I?" say what it means.
 const LEAD_UP_WORDS: usize = 36;
+/// A reply this short is all about its offer.
+const MAX_BRIEF_WORDS: usize = 60;
 
 /// The sentences of a reply that a yes accepts.
 pub(super) struct Offer<'a> {
@@ -62,6 +64,17 @@ impl<'a> Offer<'a> {
     /// Whether the offer leaves the work to be read from the sentences before it.
     pub(super) fn is_vague(&self) -> bool {
         self.sentences().next().is_some_and(|first| !is_offer(first))
+    }
+
+    /// Whether the whole reply is a few sentences about one matter.
+    pub(super) fn is_brief(&self) -> bool {
+        self.prose.tokens.len() <= MAX_BRIEF_WORDS
+    }
+
+    /// Whether the sentences before the offer may hold its risk: they name the work, or the fault that it answers.
+    pub(super) fn leans_on_background(&self) -> bool {
+        let is_light = || self.tags().has(Tags::GIT | Tags::DOCS | Tags::TESTS | Tags::COSMETIC);
+        self.is_vague() || self.is_brief() && !is_light()
     }
 
     pub(super) fn tags(&self) -> Tags {

@@ -10,7 +10,7 @@ use crate::read::tokens::{Stop, Token};
 /// A clause this short, with no verb, is one more item of the clause before it.
 const MAX_ITEM_WORDS: usize = 4;
 /// How many words a "no" or an "instead of" covers in the middle of a clause.
-const LACK_WORDS: usize = 3;
+const LACK_WORDS: usize = 2;
 /// How far a word reaches back to make a risky one its mere label, as in "the password field's placeholder".
 const LABEL_WORDS: usize = 4;
 
@@ -39,6 +39,8 @@ pub(super) struct Clause {
     /// Where a word shows that it is about looks, docs or tests.
     pub(super) cosmetic: Option<usize>,
     is_wanted: bool,
+    /// Whether it reports what is over: "we already rotated the keys".
+    is_over: bool,
 }
 
 /// The clauses of a sentence. One ends at a pause, or at an "and" before a verb.
@@ -67,7 +69,9 @@ impl Clause {
         let swaps =
             tokens.iter().skip(1).any(|token| token.is(Tags::LACK)) && first.is_some_and(|verb| verb.is(Tags::LOOKUP));
         let verb = first.map(|verb| if swaps { Tags::EDIT } else { verb.tags() });
-        let is_item = verb.is_none() && tokens.len() <= MAX_ITEM_WORDS && !tokens[0].is(Tags::CONTRAST | Tags::LEAD);
+        // In "sanitise it" the first word is a verb, though no list has it.
+        let has_object = tokens.len() == 2 && tokens[1].is(Tags::POINTER) && !tokens[0].is(Tags::JOIN);
+        let is_item = verb.is_none() && !has_object && tokens.len() <= MAX_ITEM_WORDS && !tokens[0].is(Tags::CONTRAST | Tags::LEAD);
         let all = tokens.iter().fold(Tags::NONE, |all, token| all | token.tags());
         // "No, billing too" answers no, whereas "don't touch auth, billing or payments" goes on with its list.
         let continues_ban = is_item && before.negated.len() > 1 && before.negated.end == before.at.end;
@@ -82,6 +86,7 @@ impl Clause {
             negated: start + negated.start..start + negated.end,
             cosmetic: cosmetic.filter(|_| !is_weighty && !is_condition).map(|at| start + at),
             is_wanted: all.has(Tags::WISH | Tags::REQUEST),
+            is_over: verb.is_none() && !all.has(Tags::WISH | Tags::FAULT) && tokens.iter().take(2).any(|token| token.is(Tags::DONE)),
         }
     }
 
@@ -93,7 +98,7 @@ impl Clause {
         let previous = at.start.checked_sub(1).map(|previous| tokens[previous]);
         let is_noun = previous.is_some_and(|token| token.is(Tags::ARTICLE));
         let in_name = tokens[at.end - 1].stop == Stop::Glue || previous.is_some_and(|token| token.stop == Stop::Glue);
-        let object_limit = self.label_limit(tokens, at);
+        let object_limit = self.label_limit(tokens, at).min(if self.is_over { Risk::Elevated } else { Risk::Critical });
         // A phrase that brings its own verb, such as "push --force", does not depend on the clause's.
         let is_command = at.len() > 1 && !is_noun && tokens[at.start].is_order(Tags::ACTION);
         let by_verb = if is_command || self.verb == Tags::NONE || self.verb.has(Tags::CHANGE | Tags::DEBUG | Tags::PLAN)
@@ -129,7 +134,7 @@ fn negated(tokens: &[Token], all: Tags) -> Range<usize> {
     };
     let is_aside = tokens[at].is(Tags::LACK)
         && heads(&tokens[..at]).any(|token| !token.is(Tags::LEAD | Tags::JOIN | Tags::CONTRAST));
-    let after = at + 1 + tokens[at + 1..].iter().take_while(|token| token.continues).count();
+    let after = at + 1 + tokens[at + 1..].iter().take_while(|token| token.continues || token.is(Tags::ARTICLE)).count();
     at + 1..if is_aside { tokens.len().min(after + LACK_WORDS) } else { tokens.len() }
 }
 

@@ -33,7 +33,7 @@ pub(super) struct Danger {
 pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) -> Danger {
     let own = &case.reading.own;
     let is_brief = own.tokens.len() <= MAX_BRIEF_WORDS;
-    let mut scanner = Scanner::new(rules, if is_brief { Risk::Critical } else { Risk::Elevated });
+    let mut scanner = Scanner::new(rules, is_brief);
     let statements = statement_limit(own, case.reading.pasted_bytes() > 0);
     let count = own.sentences().len();
     for (index, sentence) in own.sentences().enumerate() {
@@ -49,6 +49,7 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
         pasted.sentences().for_each(|sentence| scanner.scan(&pasted, sentence, Risk::Critical));
     }
     if let Some(offer) = &case.offer {
+        scanner.is_brief &= offer.is_brief();
         let limit = match (offer.is_explicit, case.response) {
             (true, Response::Yes | Response::YesAnd) => Risk::Critical,
             (false, Response::Yes) if own.has_order || own.tags.has(Tags::APPLY) => Risk::Critical,
@@ -56,7 +57,7 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
             _ => Risk::Elevated,
         };
         let is_over = |sentence: &Sentence<'_>| sentence.tags.has(Tags::DONE) && !sentence.tags.has(Tags::OFFER);
-        if case.response == Response::Yes && offer.is_vague() {
+        if case.response == Response::Yes && offer.leans_on_background() {
             let background = offer.background().filter(|sentence| !is_over(sentence));
             background.for_each(|sentence| scanner.scan(&offer.prose, sentence, Risk::Elevated));
         }

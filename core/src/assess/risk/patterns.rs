@@ -50,14 +50,16 @@ pub(super) struct Around {
     pub(super) doubts: u128,
     /// The most that one word can mean by itself.
     pub(super) topics: Risk,
-    /// The most that two words in neighbouring sentences can mean.
-    pub(super) across: Risk,
+    /// Whether the prompt is so short that all of its words are about one ask.
+    pub(super) is_brief: bool,
 }
 
 #[derive(Debug)]
 struct Pattern {
     category: Category,
     risk: Risk,
+    /// Whether its words are so common that they count only in a brief prompt.
+    is_hint: bool,
     shape: Shape,
 }
 
@@ -104,12 +106,15 @@ pub(super) fn matches(
     around: Around,
     mut found: impl FnMut(Category, Risk, Range<usize>),
 ) {
-    let Around { before, doubts, across, .. } = around;
+    let Around { before, doubts, is_brief, .. } = around;
     let mut rules = candidates(Cues::of(hits), before);
     while rules != 0 {
-        let Pattern { category, risk, shape } = &compiled::PATTERNS[rules.trailing_zeros() as usize];
+        let Pattern { category, risk, is_hint, shape } = &compiled::PATTERNS[rules.trailing_zeros() as usize];
         let bit = 1 << rules.trailing_zeros();
         rules ^= bit;
+        if *is_hint && !is_brief {
+            continue;
+        }
         let firsts = || hits.iter().filter(move |hit| hit.cues.first & bit != 0);
         let seconds = || hits.iter().filter(move |hit| hit.cues.second & bit != 0);
         let pair = |fit: fn(&[Token], &Hit, &Hit) -> bool| {
@@ -133,7 +138,7 @@ pub(super) fn matches(
                 let late = || late_firsts().chain(late_seconds()).next().map(|hit| (hit, hit));
                 if let Some((one, other)) = pair(are_close).or_else(late) {
                     let as_label = one.scope.object_limit.min(other.scope.object_limit).max(Risk::Elevated);
-                    let by_distance = if one.at == other.at { across } else { Risk::Critical };
+                    let by_distance = if is_brief || one.at != other.at { Risk::Critical } else { Risk::Elevated };
                     let limit = one.scope.topic_limit.max(other.scope.topic_limit);
                     report(limit.min(as_label).min(by_distance), span(one, other));
                 }

@@ -34,12 +34,12 @@ pub(super) struct Scanner<'a> {
     pub(super) is_prominent: bool,
     /// The most that one word of the sentence being scanned can mean by itself.
     pub(super) topics: Risk,
-    /// The most that two words in neighbouring sentences can mean.
-    across: Risk,
+    /// Whether the text is so short that all of its words are about one ask.
+    pub(super) is_brief: bool,
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(rules: &'a Rules, across: Risk) -> Self {
+    pub(super) fn new(rules: &'a Rules, is_brief: bool) -> Self {
         Self {
             rules,
             hits: Vec::new(),
@@ -48,7 +48,7 @@ impl<'a> Scanner<'a> {
             is_near: false,
             is_prominent: false,
             topics: Risk::Critical,
-            across,
+            is_brief,
         }
     }
 
@@ -71,7 +71,7 @@ impl<'a> Scanner<'a> {
         self.hits.clear();
         patterns::find_hits(tokens, &mut self.hits);
         if !self.hits.is_empty() {
-            let around = Around { before, doubts: Cues::of(&self.hits).doubts, topics: self.topics, across: self.across };
+            let around = Around { before, doubts: Cues::of(&self.hits).doubts, topics: self.topics, is_brief: self.is_brief };
             keep_asked(tokens, &mut self.hits);
             patterns::matches(tokens, &self.hits, around, |category, risk, at| keep(Some(category), risk, at));
             self.before = Cues::of(&self.hits);
