@@ -39,6 +39,8 @@ pub(super) struct Clause {
     /// Where a word shows that it is about looks, docs or tests.
     pub(super) cosmetic: Option<usize>,
     is_wanted: bool,
+    /// Whether its negation may go on into a list, which an "instead of" does not.
+    is_ban: bool,
     /// Whether it reports what is over: "we already rotated the keys".
     is_over: bool,
 }
@@ -71,10 +73,10 @@ impl Clause {
         let verb = first.map(|verb| if swaps { Tags::EDIT } else { verb.tags() });
         // In "sanitise it" the first word is a verb, though no list has it.
         let has_object = tokens.len() == 2 && tokens[1].is(Tags::POINTER) && !tokens[0].is(Tags::JOIN);
-        let is_item = verb.is_none() && !has_object && tokens.len() <= MAX_ITEM_WORDS && !tokens[0].is(Tags::CONTRAST | Tags::LEAD);
+        let is_item = verb.is_none() && !has_object && tokens.len() <= MAX_ITEM_WORDS && !tokens[0].is(Tags::CONTRAST | Tags::LEAD | Tags::POINTER);
         let all = tokens.iter().fold(Tags::NONE, |all, token| all | token.tags());
         // "No, billing too" answers no, whereas "don't touch auth, billing or payments" goes on with its list.
-        let continues_ban = is_item && before.negated.len() > 1 && before.negated.end == before.at.end;
+        let continues_ban = is_item && before.is_ban && before.negated.len() > 1 && before.negated.end == before.at.end;
         let negated = if all.has(Tags::EXEMPT) || continues_ban { 0..tokens.len() } else { negated(tokens, all) };
         let is_weighty = first.is_some_and(|verb| verb.is(Tags::BUILD | Tags::OPERATE) && !verb.word.is_foreign());
         // "When two people edit the doc" tells what happens, and asks for no edit to docs.
@@ -86,6 +88,7 @@ impl Clause {
             negated: start + negated.start..start + negated.end,
             cosmetic: cosmetic.filter(|_| !is_weighty && !is_condition).map(|at| start + at),
             is_wanted: all.has(Tags::WISH | Tags::REQUEST),
+            is_ban: continues_ban || all.has(Tags::FORBID | Tags::EXEMPT) || tokens[0].is(Tags::LACK),
             is_over: verb.is_none() && !all.has(Tags::WISH | Tags::FAULT) && tokens.iter().take(2).any(|token| token.is(Tags::DONE)),
         }
     }

@@ -6,6 +6,7 @@ mod scan;
 
 use scan::{Finding, Scanner};
 
+use super::offer::Offer;
 use super::stance::Response;
 use super::{Case, Rules};
 use crate::read::lexicon::Tags;
@@ -18,6 +19,8 @@ const MAX_BRIEF_WORDS: usize = 48;
 const MAX_FOCUSED_WORDS: usize = 120;
 /// A longer sentence of a long prompt reasons more than it asks.
 const MAX_ASK_WORDS: usize = 28;
+/// An answer in words that no list has is no longer than this.
+const MAX_ANSWER_WORDS: usize = 4;
 /// How many passing mentions of one area make it the subject.
 const MIN_MENTIONS: usize = 3;
 
@@ -63,6 +66,10 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
         }
         offer.sentences().filter(|s| !is_over(s)).for_each(|sentence| scanner.scan(&offer.prose, sentence, limit));
     }
+    let unclear = case.context.last_reply.filter(|_| case.response == Response::Other && may_accept(own));
+    if let Some(offer) = unclear.map(|reply| Offer::new(reply, own)).filter(|offer| offer.is_explicit) {
+        offer.sentences().for_each(|sentence| scanner.scan(&offer.prose, sentence, Risk::Elevated));
+    }
     let danger = conclude(&scanner.findings, reasons);
     Danger { is_near: scanner.is_near, ..danger }
 }
@@ -81,6 +88,12 @@ fn limit(sentence: Sentence<'_>, statements: Risk) -> Risk {
 fn is_remark(own: &Prose<'_>, sentence: Sentence<'_>) -> bool {
     let has_subject = || opening(sentence.tokens).is_some_and(|first| first.is(Tags::POINTER | Tags::DONE | Tags::DENIAL));
     !own.has_order && !own.tags.has(Tags::FAULT) && has_subject()
+}
+
+/// Whether a few words may be a yes that no list has, such as "fire away".
+fn may_accept(own: &Prose<'_>) -> bool {
+    const OTHERWISE: Tags = Tags::of(&[Tags::ACTION, Tags::NO, Tags::FORBID, Tags::LACK, Tags::EXEMPT, Tags::CHAT, Tags::DONE]);
+    (1..=MAX_ANSWER_WORDS).contains(&own.tokens.len()) && !own.has_question && !own.tags.has(OTHERWISE)
 }
 
 /// A statement is as risky as an order when it describes what the prompt wants put right.
