@@ -120,8 +120,11 @@ fn mood(tokens: &[Token], tags: Tags) -> Mood {
     {
         let asks_anyway = !inquires && !tags.has(Tags::EXPLAIN) && tags.has(Tags::REQUEST);
         // An order that follows a question is set off from it: "what does it actually block" has none.
-        let has_second_clause = || tokens.iter().rev().skip(1).any(|token| token.stop == Stop::Pause || token.is(Tags::JOIN));
-        let adds_order = !queried && (first.word.is_foreign() || !inquires || has_second_clause()) && verbs(tokens).has(Tags::EDIT | Tags::MEND | Tags::BUILD | Tags::TWEAK);
+        let has_second_clause =
+            || tokens.iter().rev().skip(1).any(|token| token.stop == Stop::Pause || token.is(Tags::JOIN));
+        let adds_order = !queried
+            && (first.word.is_foreign() || !inquires || has_second_clause())
+            && verbs(tokens).has(Tags::EDIT | Tags::MEND | Tags::BUILD | Tags::TWEAK);
         return if asks_anyway || adds_order { Mood::Order } else { Mood::Question };
     }
     if first.is_order(Tags::ACTION) || tags.has(Tags::REQUEST) {

@@ -5,6 +5,8 @@ use std::ops::Range;
 use super::lexicon::{Tags, Word};
 use super::spelling::{EMPTY, Glyph, glyph, mix, short};
 
+const WE: u64 = mix(mix(EMPTY, b'w' as u64), b'e' as u64);
+
 /// What separates a word from the next, weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Stop {
@@ -99,6 +101,11 @@ fn finish_word(text: &str, at: &mut usize, mut hash: u64) -> u64 {
     for c in text[*at..].chars() {
         match glyph(c) {
             Glyph::Letter(letter) => hash = mix(hash, letter.into()),
+            // "We're" is read as "we", since "were" would open a question.
+            Glyph::Silent if hash == WE && text[*at + c.len_utf8()..].starts_with("re") => {
+                *at += c.len_utf8() + "re".len();
+                break;
+            }
             Glyph::Silent => {}
             Glyph::Alone | Glyph::Gap => break,
         }

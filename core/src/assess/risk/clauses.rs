@@ -73,7 +73,10 @@ impl Clause {
         let verb = first.map(|verb| if swaps { Tags::EDIT } else { verb.tags() });
         // In "sanitise it" the first word is a verb, though no list has it.
         let has_object = tokens.len() == 2 && tokens[1].is(Tags::POINTER) && !tokens[0].is(Tags::JOIN);
-        let is_item = verb.is_none() && !has_object && tokens.len() <= MAX_ITEM_WORDS && !tokens[0].is(Tags::CONTRAST | Tags::LEAD | Tags::POINTER);
+        let is_item = verb.is_none()
+            && !has_object
+            && tokens.len() <= MAX_ITEM_WORDS
+            && !tokens[0].is(Tags::CONTRAST | Tags::LEAD | Tags::POINTER);
         let all = tokens.iter().fold(Tags::NONE, |all, token| all | token.tags());
         // "No, billing too" answers no, whereas "don't touch auth, billing or payments" goes on with its list.
         let continues_ban = is_item && before.is_ban && before.negated.len() > 1 && before.negated.end == before.at.end;
@@ -89,7 +92,9 @@ impl Clause {
             cosmetic: cosmetic.filter(|_| !is_weighty && !is_condition).map(|at| start + at),
             is_wanted: all.has(Tags::WISH | Tags::REQUEST),
             is_ban: continues_ban || all.has(Tags::FORBID | Tags::EXEMPT) || tokens[0].is(Tags::LACK),
-            is_over: verb.is_none() && !all.has(Tags::WISH | Tags::FAULT) && tokens.iter().take(2).any(|token| token.is(Tags::DONE)),
+            is_over: verb.is_none()
+                && !all.has(Tags::WISH | Tags::FAULT)
+                && tokens.iter().take(2).any(|token| token.is(Tags::DONE)),
         }
     }
 
@@ -112,7 +117,11 @@ impl Clause {
         } else {
             Risk::None
         };
-        let by_subject = if self.cosmetic.is_some_and(|word| !at.contains(&word)) { Risk::Elevated } else { Risk::Critical };
+        let by_subject = if self.cosmetic.is_some_and(|word| !(at.start + 1..at.end).contains(&word)) {
+            Risk::Elevated
+        } else {
+            Risk::Critical
+        };
         let topic_limit = by_verb.min(by_subject).min(object_limit);
         Some(Scope { clause: self.at.start, topic_limit, object_limit, is_noun, is_wanted: self.is_wanted })
     }

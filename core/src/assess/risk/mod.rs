@@ -51,7 +51,9 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
         let pasted = case.reading.pasted();
         pasted.sentences().for_each(|sentence| scanner.scan(&pasted, sentence, Risk::Critical));
     }
-    if let Some(offer) = &case.offer {
+    // "Absolutely not" only starts like a yes.
+    let declines = own.tokens.len() <= MAX_ANSWER_WORDS && own.tokens.last().is_some_and(|last| last.is(Tags::LACK));
+    if let Some(offer) = case.offer.as_ref().filter(|_| !declines) {
         scanner.is_brief &= offer.is_brief();
         let limit = match (offer.is_explicit, case.response) {
             (true, Response::Yes | Response::YesAnd) => Risk::Critical,
@@ -60,8 +62,12 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
             _ => Risk::Elevated,
         };
         let is_over = |sentence: &Sentence<'_>| sentence.tags.has(Tags::DONE) && !sentence.tags.has(Tags::OFFER);
-        if case.response == Response::Yes && offer.leans_on_background() {
-            let background = offer.background().filter(|sentence| !is_over(sentence));
+        if case.response == Response::Yes {
+            let leans = offer.leans_on_background();
+            // "Merging will release it" says what an ordinary step sets off.
+            let is_effect =
+                |sentence: &Sentence<'_>| sentence.tokens[0].is(Tags::GIT) && sentence.tokens[0].word.is_inflected();
+            let background = offer.background().filter(|sentence| !is_over(sentence) && (leans || is_effect(sentence)));
             background.for_each(|sentence| scanner.scan(&offer.prose, sentence, Risk::Elevated));
         }
         offer.sentences().filter(|s| !is_over(s)).for_each(|sentence| scanner.scan(&offer.prose, sentence, limit));
@@ -86,13 +92,15 @@ fn limit(sentence: Sentence<'_>, statements: Risk) -> Risk {
 
 /// Whether a sentence only tells how things are, in a prompt that finds no fault and orders nothing.
 fn is_remark(own: &Prose<'_>, sentence: Sentence<'_>) -> bool {
-    let has_subject = || opening(sentence.tokens).is_some_and(|first| first.is(Tags::POINTER | Tags::DONE | Tags::DENIAL));
+    let has_subject =
+        || opening(sentence.tokens).is_some_and(|first| first.is(Tags::POINTER | Tags::DONE | Tags::DENIAL));
     !own.has_order && !own.tags.has(Tags::FAULT) && has_subject()
 }
 
 /// Whether a few words may be a yes that no list has, such as "fire away".
 fn may_accept(own: &Prose<'_>) -> bool {
-    const OTHERWISE: Tags = Tags::of(&[Tags::ACTION, Tags::NO, Tags::FORBID, Tags::LACK, Tags::EXEMPT, Tags::CHAT, Tags::DONE]);
+    const OTHERWISE: Tags =
+        Tags::of(&[Tags::ACTION, Tags::NO, Tags::FORBID, Tags::LACK, Tags::EXEMPT, Tags::CHAT, Tags::DONE]);
     (1..=MAX_ANSWER_WORDS).contains(&own.tokens.len()) && !own.has_question && !own.tags.has(OTHERWISE)
 }
 

@@ -126,7 +126,9 @@ pub(super) fn matches(
         let risk = if doubts & bit == 0 { *risk } else { Risk::Elevated };
         let mut report = |limit: Risk, at| found(*category, limit.min(risk), at);
         match shape {
-            Shape::Topic => firsts().take(3).for_each(|hit| report(hit.scope.topic_limit.min(around.topics), hit.at.clone())),
+            Shape::Topic => {
+                firsts().take(3).for_each(|hit| report(hit.scope.topic_limit.min(around.topics), hit.at.clone()))
+            }
             Shape::Act => {
                 if let Some((action, object)) = pair(governs) {
                     report(object.scope.object_limit, span(action, object));
