@@ -127,7 +127,7 @@ pub(super) fn matches(
         let mut report = |limit: Risk, at| found(*category, limit.min(risk), at);
         match shape {
             Shape::Topic => {
-                firsts().take(3).for_each(|hit| report(hit.scope.topic_limit.min(around.topics), hit.at.clone()))
+                firsts().take(3).for_each(|hit| report(hit.scope.topic_limit.min(around.topics), hit.at.clone()));
             }
             Shape::Act => {
                 if let Some((action, object)) = pair(governs) {
