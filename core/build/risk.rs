@@ -26,6 +26,7 @@ pub fn source(rules: &Path, cues: &Lists, vocabulary: &Vocabulary) -> Result<Str
     let phrases = Phrases::new(cues, vocabulary)?;
     let mut source = format!("pub(super) static PHRASES: Phrases = {};\n", phrases.source());
     let (mut firsts, mut seconds, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
+    let mut hints = Vec::new();
     let always = rules.unless.join("|");
     source += "pub(super) static PATTERNS: &[Pattern] = &[\n";
     for (category, levels) in &rules.categories {
@@ -36,17 +37,20 @@ pub fn source(rules: &Path, cues: &Lists, vocabulary: &Vocabulary) -> Result<Str
             firsts.push(mask(first, cues)?);
             seconds.push(mask(second, cues)?);
             let is_hint = level == "hinted";
+            hints.push(is_hint);
             let (category, risk) = (camel_case(category), camel_case(if is_hint { "elevated" } else { level }));
             writeln!(
                 source,
-                "Pattern {{ category: Category::{category}, risk: Risk::{risk}, is_hint: {is_hint}, shape: Shape::{shape} }},"
+                "Pattern {{ category: Category::{category}, risk: Risk::{risk}, shape: Shape::{shape} }},"
             )?;
         }
     }
     if firsts.len() > u128::BITS as usize {
         return Err("there are more than 128 risk rules".into());
     }
-    source += "];\npub(super) static CUES: &[Cues] = &[\n";
+    let hints = hints.iter().rev().fold(0, |bits, &is_hint| bits << 1 | u128::from(is_hint));
+    writeln!(source, "];\npub(super) const HINTS: u128 = {hints};")?;
+    source += "pub(super) static CUES: &[Cues] = &[\n";
     let near = mask(&rules.near.join("|"), cues)?;
     for set in &phrases.sets {
         let met = |sides: &[u128]| sides.iter().rev().fold(0, |bits, side| bits << 1 | u128::from(side & set != 0));

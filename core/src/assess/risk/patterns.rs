@@ -58,8 +58,6 @@ pub(super) struct Around {
 struct Pattern {
     category: Category,
     risk: Risk,
-    /// Whether its words are so common that they count only in a brief prompt.
-    is_hint: bool,
     shape: Shape,
 }
 
@@ -80,6 +78,18 @@ pub(super) struct Hit {
     /// Its place among the sentence's tokens.
     pub(super) at: Range<usize>,
     pub(super) scope: Scope,
+}
+
+impl Hit {
+    /// Whether any rule in force has a use for it.
+    pub(super) fn counts(&self, is_brief: bool) -> bool {
+        self.cues.is_near || (self.cues.first | self.cues.second) & in_force(is_brief) != 0
+    }
+}
+
+/// The words of the hinted rules are so common that they count only in a brief prompt.
+fn in_force(is_brief: bool) -> u128 {
+    if is_brief { u128::MAX } else { !compiled::HINTS }
 }
 
 /// The longest listed phrases of a sentence. A longer phrase hides its words, which is how look-alikes are set aside.
@@ -107,14 +117,11 @@ pub(super) fn matches(
     mut found: impl FnMut(Category, Risk, Range<usize>),
 ) {
     let Around { before, doubts, is_brief, .. } = around;
-    let mut rules = candidates(Cues::of(hits), before);
+    let mut rules = candidates(Cues::of(hits), before) & in_force(is_brief);
     while rules != 0 {
-        let Pattern { category, risk, is_hint, shape } = &compiled::PATTERNS[rules.trailing_zeros() as usize];
+        let Pattern { category, risk, shape } = &compiled::PATTERNS[rules.trailing_zeros() as usize];
         let bit = 1 << rules.trailing_zeros();
         rules ^= bit;
-        if *is_hint && !is_brief {
-            continue;
-        }
         let firsts = || hits.iter().filter(move |hit| hit.cues.first & bit != 0);
         let seconds = || hits.iter().filter(move |hit| hit.cues.second & bit != 0);
         let pair = |fit: fn(&[Token], &Hit, &Hit) -> bool| {

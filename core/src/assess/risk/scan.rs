@@ -70,9 +70,10 @@ impl<'a> Scanner<'a> {
         }
         self.hits.clear();
         patterns::find_hits(tokens, &mut self.hits);
+        let doubts = Cues::of(&self.hits).doubts;
+        self.hits.retain(|hit| hit.counts(self.is_brief));
         if !self.hits.is_empty() {
-            let around =
-                Around { before, doubts: Cues::of(&self.hits).doubts, topics: self.topics, is_brief: self.is_brief };
+            let around = Around { before, doubts, topics: self.topics, is_brief: self.is_brief };
             keep_asked(tokens, &mut self.hits);
             patterns::matches(tokens, &self.hits, around, |category, risk, at| keep(Some(category), risk, at));
             self.before = Cues::of(&self.hits);
