@@ -167,6 +167,7 @@ fn continue_keeps_the_route() {
     let mut session = Session::new("");
     assert_eq!(route_of(&session.ask("x", "T3", "design")), "opus/high");
     assert_eq!(route_of(&session.route("continue")), "opus/high");
+    assert_eq!(route_of(&session.route("go ahead")), "opus/high");
 }
 
 #[test]
@@ -230,4 +231,11 @@ fn a_complaint_carries_nothing_past_am_new() {
     let mut session = Session::new("");
     session.route("drop the users table in production");
     assert_eq!(session.route("am:new the footer link still doesn't work")["model"], "sonnet");
+}
+
+#[test]
+fn an_emphatic_no_takes_nothing_from_the_offer() {
+    let request =
+        json!({ "prompt": "absolutely not", "last_reply": "Shall I redo the parser and drop the users table?" });
+    assert!(rules(&Session::new("").call("route", request)).contains(&"verdict.refusal"));
 }

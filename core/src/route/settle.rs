@@ -62,8 +62,11 @@ impl Tracker<'_> {
         self.memory.turn =
             Some(Turn { tier, kind, sure, route, wanted, minimum, eligible, issuer: None, fixed, progress });
         let same_model = |turn: &&Turn| turn.route.model == route.model;
-        let least = floor.effort.max(carried.filter(same_model).and_then(|turn| turn.route.effort));
         let before = previous.as_ref().filter(same_model).and_then(|turn| turn.route.effort);
+        // A go-ahead of unknown size starts the work that the last turn weighed.
+        let goes_on = carried.is_some() || verdict.stance == Stance::GoAhead && !verdict.sure;
+        let was_pinned = previous.as_ref().is_some_and(|turn| turn.fixed.effort.is_some()) && carried.is_none();
+        let least = floor.effort.max(before.filter(|_| goes_on && !was_pinned));
         let route = Choice { effort: self.effort(work, resolution.effort, least, before), ..route };
 
         if route.model < floor.model || route.effort.is_some_and(|effort| Some(effort) < floor.effort) {
