@@ -7,6 +7,7 @@ use std::io::{self, Write};
 
 use serde::Deserialize;
 use serde_json::json;
+use tierwise::Config;
 use tierwise::assess::{Context, Rules, assess, training};
 use tierwise::read::read;
 
@@ -18,15 +19,15 @@ struct Row {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut out = io::stdout().lock();
+    let (config, mut out) = (Config::default(), io::stdout().lock());
     for line in io::stdin().lines() {
         let row: Row = serde_json::from_str(&line?)?;
-        let reading = read(&row.prompt, true);
+        let reading = read(&config, &row.prompt);
         let mut context = Context::default();
         context.last_reply = row.last_reply.as_deref();
         let verdict = match row.scores {
             Some(scores) => training::assess_with(&reading, context, scores),
-            None => assess(&reading, context, &Rules::default()),
+            None => assess(&Rules::default(), &reading, context),
         };
         writeln!(out, "{}", json!({ "features": training::features(&reading, context), "verdict": verdict }))?;
     }

@@ -21,6 +21,12 @@ impl Choice {
     pub fn at_least(self, other: Self) -> Self {
         Self { model: self.model.max(other.model), effort: self.effort.max(other.effort) }
     }
+
+    /// This choice, with what it leaves open taken from the other.
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        Self { model: self.model.or(other.model), effort: self.effort.or(other.effort) }
+    }
 }
 
 word_enum! {

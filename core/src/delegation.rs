@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::read::Reading;
 use crate::read::lexicon::Tags;
 use crate::read::prose::Prose;
-use crate::{Kind, Reason, Risk, Rung, Stance, Tier, Verdict};
+use crate::{Config, Kind, Reason, Risk, Rung, Stance, Tier, Verdict};
 
 /// How many critical words are counted.
 const MAX_CRITICAL_WORDS: usize = 8;
@@ -99,15 +99,17 @@ pub struct Points {
 ///
 /// ```
 /// use tierwise::assess::{Context, Rules, assess};
-/// use tierwise::delegation::{DelegationSettings, score_delegation};
-/// use tierwise::{Rung, read::read};
+/// use tierwise::delegation::score_delegation;
+/// use tierwise::{Config, Rung, read::read};
 ///
-/// let reading = read("search the codebase for all authentication patterns", true);
-/// let verdict = assess(&reading, Context::default(), &Rules::default());
-/// let delegation = score_delegation(&reading, &verdict, &DelegationSettings::default());
+/// let config = Config::default();
+/// let reading = read(&config, "search the codebase for all authentication patterns");
+/// let verdict = assess(&Rules::new(&config), &reading, Context::default());
+/// let delegation = score_delegation(&config, &reading, &verdict);
 /// assert_eq!(delegation.model, Some(Rung::Sonnet));
 /// ```
-pub fn score_delegation(reading: &Reading<'_>, verdict: &Verdict, settings: &DelegationSettings) -> Delegation {
+pub fn score_delegation(config: &Config, reading: &Reading<'_>, verdict: &Verdict) -> Delegation {
+    let settings = &config.delegation;
     let mut points = signals(&reading.own, verdict, settings);
     let score = points.iter().fold(0, |sum: i32, signal| sum.saturating_add(signal.points));
     let complexity = complexity(&reading.own, verdict);

@@ -36,7 +36,8 @@ pub struct Floor {
 }
 
 impl Floor {
-    pub(crate) const fn choice(&self) -> Choice {
+    /// The weakest model and the least effort, as the later stages take them.
+    pub const fn choice(&self) -> Choice {
         Choice { model: self.model, effort: self.effort }
     }
 

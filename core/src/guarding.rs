@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::config::Mode;
 use crate::floor::Floor;
-use crate::guard::{Caller, Class, Ruling, inspect};
+use crate::guard::{Caller, Class, Ruling, ToolCall, inspect};
 use crate::state::Memory;
 use crate::task::{Handoff, Tracker};
 use crate::{Category, Reason, Risk, Role, Router, Rung, State};
@@ -36,9 +36,20 @@ pub struct GuardRequest {
 }
 
 impl GuardRequest {
+    /// A call from the main agent.
+    pub fn new(tool: impl Into<String>, input: Value) -> Self {
+        Self { tool: tool.into(), input, ..Self::default() }
+    }
+
     /// A shell command from the main agent.
     pub fn command(command: impl Into<String>) -> Self {
-        Self { tool: "Bash".to_owned(), input: serde_json::json!({ "command": command.into() }), ..Self::default() }
+        Self::new("Bash", serde_json::json!({ "command": command.into() }))
+    }
+
+    /// The same request, as part of a session.
+    #[must_use]
+    pub fn with_state(self, state: State) -> Self {
+        Self { state: Some(state), ..self }
     }
 }
 
@@ -75,13 +86,8 @@ impl Router {
         let config = &self.config;
         let State(mut memory) = request.state.take().unwrap_or_default();
         let caller = self.caller(&request, &memory);
-        let mut found =
-            inspect(&request.tool, &request.input, caller, request.cwd.as_deref(), &config.guard, &config.checks);
-        let least = found.classes.iter().filter_map(|class| config.guard_floor.get(class)).max();
-        if let Some(&least) = least.filter(|&&least| least > found.verdict) {
-            found.verdict = least;
-            found.reasons.push(Reason::new("guard.floor", "The configuration is stricter with this class of command"));
-        }
+        let call = ToolCall { tool: &request.tool, input: &request.input, caller, cwd: request.cwd.as_deref() };
+        let found = inspect(config, call);
         let (mode, intervenes) = (memory.mode(config), memory.reach(config).intervene);
 
         let mut tracker = Tracker::new(config, &mut memory);

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::assess::Context;
 use crate::read::Reading;
 use crate::{Category, Config, Effort, Kind, Reason, Risk, Rung, Stance, Tier, Verdict, floor, text};
 
@@ -65,9 +66,9 @@ pub struct Opinion {
 }
 
 /// Writes the judges' requests. `task` is a line or two on the work in progress.
-pub fn requests(config: &Config, reading: &Reading<'_>, last_reply: Option<&str>, task: Option<&str>) -> JudgeRequests {
+pub fn requests(config: &Config, reading: &Reading<'_>, context: Context<'_>, task: Option<&str>) -> JudgeRequests {
     let task = task.map(|task| text::material("task_in_progress", task));
-    let reply = last_reply.map(|reply| text::material("last_reply", text::tail(reply, LAST_REPLY_BYTES)));
+    let reply = context.last_reply.map(|reply| text::material("last_reply", text::tail(reply, LAST_REPLY_BYTES)));
     let prompt = text::material("prompt", &reading.excerpt(PROMPT_BYTES));
     JudgeRequests {
         model: Rung::Haiku,

@@ -8,7 +8,7 @@ use crate::read::read;
 use crate::state::{Conversation, Pins, model_name};
 use crate::switch::Cache;
 use crate::task::{Task, Tracker};
-use crate::{Choice, Router, State};
+use crate::{Router, State};
 
 impl Router {
     /// Takes an event, and answers with the new state and what the host should do.
@@ -54,14 +54,13 @@ impl Router {
     }
 
     fn on_interjection(&self, tracker: &mut Tracker<'_>, prompt: &str) {
-        let reading = read(prompt, self.config.commands);
-        let (verdict, commands) = (assess(&reading, Context::default(), &self.rules), reading.commands());
+        let reading = read(&self.config, prompt);
+        let (verdict, commands) = (assess(&self.rules, &reading, Context::default()), reading.commands());
         if commands.reset {
             tracker.memory.pins = Pins::default();
         }
         if let Some(turn) = &mut tracker.memory.turn {
-            turn.fixed =
-                Choice { model: commands.model.or(turn.fixed.model), effort: commands.effort.or(turn.fixed.effort) };
+            turn.fixed = commands.choice().or(turn.fixed);
         }
         tracker.memory.task.story.hear(&reading, &verdict, None);
         tracker.raise_floor(floor(&self.config, &verdict, Facts::default()));

@@ -41,6 +41,13 @@ pub struct Candidate {
     pub reasons: Vec<Reason>,
 }
 
+impl Candidate {
+    /// The model and its effort, as the next stage takes them.
+    pub const fn choice(&self) -> Choice {
+        Choice { model: self.model, effort: self.effort }
+    }
+}
+
 /// Picks the cheapest eligible model that is no weaker than the work and the floor allow.
 pub fn optimize(config: &Config, verdict: &Verdict, limits: Limits<'_>) -> Candidate {
     let (for_work, reason) = weakest(config, verdict, limits.needed);

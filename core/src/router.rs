@@ -25,7 +25,7 @@ impl Router {
     }
 
     fn from_valid(config: Config) -> Self {
-        let rules = Rules::new(&config.risk.critical_words, &config.risk.elevated_words, &config.slash);
+        let rules = Rules::new(&config);
         let fingerprint = format!("{:016x}", text::fingerprint(&serde_json::to_vec(&config).unwrap_or_default()));
         Self { config, rules, agents: AgentIndex::default(), fingerprint }
     }

@@ -7,7 +7,7 @@ use crate::assess::{Context, assess};
 use crate::event::AgentStart;
 use crate::floor::{Facts, floor};
 use crate::optimize::{self, Limits, cap_reason, nearest_eligible, optimize};
-use crate::read::read;
+use crate::read::Reading;
 use crate::state::Memory;
 use crate::task::Tracker;
 use crate::{Choice, Effort, Kind, Reason, Role, Router, Rung, State, Verdict, authority, text};
@@ -43,6 +43,12 @@ impl SpawnRequest {
     /// A request that has only a brief.
     pub fn new(prompt: impl Into<String>) -> Self {
         Self { prompt: prompt.into(), ..Self::default() }
+    }
+
+    /// The same request, as part of a session.
+    #[must_use]
+    pub fn with_state(self, state: State) -> Self {
+        Self { state: Some(state), ..self }
     }
 }
 
@@ -152,7 +158,7 @@ impl Router {
 
     /// The agent's name is part of the ask: "look at this" means more when said to `security-auditor`.
     fn verdict_on_brief(&self, request: &SpawnRequest) -> Verdict {
-        let judge = |text: &str| assess(&read(text, false), Context::default(), &self.rules);
+        let judge = |text: &str| assess(&self.rules, &Reading::plain(text), Context::default());
         let mut verdict = judge(&request.prompt);
         let job = request.agent.as_deref().unwrap_or_default().rsplit(':').next().unwrap_or_default();
         let job = job.replace(['-', '_'], " ").replace("reviewer", "review").replace("auditor", "audit");

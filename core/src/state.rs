@@ -173,8 +173,7 @@ impl Memory {
 
     /// What no evidence may change in this turn.
     pub(crate) fn pinned(&self, config: &Config) -> Choice {
-        let (fixed, pins) = (self.turn.as_ref().map(|turn| turn.fixed).unwrap_or_default(), self.session_pins(config));
-        Choice { model: fixed.model.or(pins.model), effort: fixed.effort.or(pins.effort) }
+        self.turn.as_ref().map(|turn| turn.fixed).unwrap_or_default().or(self.session_pins(config))
     }
 
     /// The model that the main agent's next request will use, where that is known.

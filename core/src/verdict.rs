@@ -47,3 +47,10 @@ pub struct Verdict {
     /// Why, in order.
     pub reasons: Vec<Reason>,
 }
+
+impl Verdict {
+    /// Whether it is a quick chore, such as a commit, which is no part of the task's own work.
+    pub(crate) fn is_errand(&self) -> bool {
+        self.kind == Kind::Routine && self.tier == Tier::T0
+    }
+}

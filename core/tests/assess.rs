@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tierwise::assess::{Context, Rules, assess, training};
-use tierwise::read::read;
-use tierwise::{Kind, Risk, Stance, Tier, Verdict};
+use tierwise::read::{Reading, read};
+use tierwise::{Config, Kind, Risk, Stance, Tier, Verdict};
 
 fn after(last_reply: Option<&str>, prompt: &str) -> Verdict {
     let mut context = Context::default();
     context.last_reply = last_reply;
-    assess(&read(prompt, true), context, &Rules::default())
+    assess(&Rules::default(), &read(&Config::default(), prompt), context)
 }
 
 fn alone(prompt: &str) -> Verdict {
@@ -49,7 +49,7 @@ fn attachments_and_plan_mode_leave_quick_words_unsure() {
     let (mut attached, mut planning) = (Context::default(), Context::default());
     (attached.attachments, planning.plan_mode) = (1, true);
     for context in [attached, planning] {
-        assert!(!assess(&read("run the tests", true), context, &Rules::default()).sure);
+        assert!(!assess(&Rules::default(), &Reading::plain("run the tests"), context).sure);
     }
 }
 
@@ -128,8 +128,8 @@ fn slash_commands_go_by_name_or_by_the_users_table() {
     assert!(is_quick(&alone("/commit")));
     assert_eq!((alone("/team:code-review").tier, alone("/team:code-review").kind), (Tier::T2, Kind::Review));
     assert!(!alone("/frobnicate").sure);
-    let rules = Rules::new(&[], &[], &BTreeMap::from([("/Frobnicate".to_owned(), Tier::T3)]));
-    let verdict = assess(&read("/tools:frobnicate now", true), Context::default(), &rules);
+    let rules = Rules::new(&Config::from_toml("slash.'/Frobnicate' = 'T3'").unwrap());
+    let verdict = assess(&rules, &Reading::plain("/tools:frobnicate now"), Context::default());
     assert_eq!((verdict.tier, verdict.sure), (Tier::T3, true));
 }
 
@@ -137,7 +137,7 @@ fn slash_commands_go_by_name_or_by_the_users_table() {
 fn the_compiled_model_is_the_one_in_the_weights_file() {
     let weights: BTreeMap<_, _> =
         include_str!("../data/model/weights.tsv").lines().filter_map(|line| line.split_once('\t')).collect();
-    let reading = read("Don't refactor the Parser yet; ¿añadimos 测试 first?", true);
+    let reading = Reading::plain("Don't refactor the Parser yet; ¿añadimos 测试 first?");
     let mut sums = [0; 5];
     for (name, value) in training::features(&reading, Context::default()) {
         for (sum, weight) in sums.iter_mut().zip(weights.get(name.as_str()).into_iter().flat_map(|row| row.split('\t')))
@@ -146,7 +146,7 @@ fn the_compiled_model_is_the_one_in_the_weights_file() {
         }
     }
     let expected = training::assess_with(&reading, Context::default(), sums.map(|sum| sum / 256));
-    assert_eq!(assess(&reading, Context::default(), &Rules::default()), expected);
+    assert_eq!(assess(&Rules::default(), &reading, Context::default()), expected);
 }
 
 #[test]

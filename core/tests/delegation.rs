@@ -2,16 +2,18 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tierwise::Rung;
 use tierwise::assess::{Context, Rules, assess};
 use tierwise::delegation::{Delegation, DelegationSettings, score_delegation};
 use tierwise::read::read;
+use tierwise::{Config, Rung};
 
 const SEARCH: &str = "search the codebase for all logging patterns";
 
 fn scored(prompt: &str, settings: &DelegationSettings) -> Delegation {
-    let reading = read(prompt, true);
-    score_delegation(&reading, &assess(&reading, Context::default(), &Rules::default()), settings)
+    let mut config = Config::default();
+    config.delegation = settings.clone();
+    let reading = read(&config, prompt);
+    score_delegation(&config, &reading, &assess(&Rules::default(), &reading, Context::default()))
 }
 
 fn by_default(prompt: &str) -> Delegation {

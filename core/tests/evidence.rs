@@ -2,7 +2,8 @@
 
 #![cfg(test)]
 
-use tierwise::evidence::{Evidence, Outcome, read_evidence};
+use tierwise::Config;
+use tierwise::evidence::{CommandRun, Evidence, Outcome, read_evidence};
 
 /// A recorded run: its command, its exit status and its output.
 fn recorded(name: &str) -> (String, i32, String) {
@@ -12,21 +13,25 @@ fn recorded(name: &str) -> (String, i32, String) {
     (command["$ ".len()..].to_owned(), status["exit ".len()..].trim().parse().unwrap(), output.to_owned())
 }
 
+fn read(command: &str, output: &str, exit_code: Option<i32>) -> Evidence {
+    read_evidence(&Config::default(), CommandRun::new(command, output, exit_code))
+}
+
 fn outcome(command: &str, output: &str, code: i32) -> Outcome {
-    read_evidence(command, output, Some(code), None, &[]).outcome
+    read(command, output, Some(code)).outcome
 }
 
 fn of(command: &str) -> Evidence {
-    read_evidence(command, "", Some(0), None, &[])
+    read(command, "", Some(0))
 }
 
 /// The same outcome must come from the run as it was, with its status hidden, and with Windows line ends.
 fn read_every_way(name: &str, wanted: Outcome) -> Evidence {
     let (command, code, output) = recorded(name);
-    let evidence = read_evidence(&command, &output, Some(code), None, &[]);
+    let evidence = read(&command, &output, Some(code));
     assert_eq!(evidence.outcome, wanted, "{name}");
-    assert_eq!(read_evidence(&format!("{command} 2>&1 | tail -80"), &output, Some(0), None, &[]), evidence, "{name}");
-    assert_eq!(read_evidence(&command, &output.replace('\n', "\r\n"), Some(code), None, &[]), evidence, "{name}");
+    assert_eq!(read(&format!("{command} 2>&1 | tail -80"), &output, Some(0)), evidence, "{name}");
+    assert_eq!(read(&command, &output.replace('\n', "\r\n"), Some(code)), evidence, "{name}");
     evidence
 }
 
@@ -170,8 +175,8 @@ fn a_status_that_reaches_the_end_counts() {
     }
     assert_eq!(outcome("tsc; echo \"exit: $?\"", "exit: 0", 0), Outcome::Pass);
     assert_eq!(outcome("tsc; echo \"exit: $?\"", "exit: 2", 0), Outcome::Fail);
-    assert_eq!(read_evidence("make test", "Exit code 2\nno good", None, None, &[]).summary, "no good");
-    assert_eq!(read_evidence("make test", "", None, None, &[]).outcome, Outcome::Unknown);
+    assert_eq!(read("make test", "Exit code 2\nno good", None).summary, "no good");
+    assert_eq!(read("make test", "", None).outcome, Outcome::Unknown);
 }
 
 #[test]
@@ -224,7 +229,7 @@ fn a_check_keeps_its_name_whatever_surrounds_it() {
         ("make -j 4 clean lint test", "make lint test"),
         ("./gradlew clean :app:test", "gradle :app:test"),
         ("bash scripts/run-tests.sh", "run-tests.sh"),
-        ("mise run fmt && mise run lint && go test ./a && go test ./b", "mise run lint, go test"),
+        ("mise run clean; mise run lint; go test ./a && go test ./b", "mise run lint, go test"),
     ];
     for (command, name) in expected {
         assert_eq!(of(command).check.as_deref(), Some(name));
@@ -246,8 +251,8 @@ fn a_check_keeps_its_name_whatever_surrounds_it() {
 
 #[test]
 fn a_project_names_its_own_checks() {
-    let checks = ["bash tools/gate --fast".to_owned(), String::new()];
-    let name = |command| read_evidence(command, "", Some(0), None, &checks).check;
+    let config = Config::from_toml("checks = ['bash tools/gate --fast', '']").unwrap();
+    let name = |command| read_evidence(&config, CommandRun::new(command, "", Some(0))).check;
     assert_eq!(name("cd a && ./tools/gate --fast -v | tail").as_deref(), Some("gate --fast"));
     assert_eq!((name("./tools/gate --faster"), name("echo tools/gate --fast")), (None, None));
 }
@@ -255,8 +260,8 @@ fn a_project_names_its_own_checks() {
 #[test]
 fn failures_and_summary_are_bounded_and_free_of_secrets() {
     let line = |number| format!("FAILED a.py::test_{number:03}[postgres://a:hunter2@db/{}]\n", "é".repeat(200));
-    let forwards = read_evidence("pytest", &(0..99).map(line).collect::<String>(), Some(1), None, &[]);
-    assert_eq!(forwards, read_evidence("pytest", &(0..99).rev().map(line).collect::<String>(), Some(1), None, &[]));
+    let forwards = read("pytest", &(0..99).map(line).collect::<String>(), Some(1));
+    assert_eq!(forwards, read("pytest", &(0..99).rev().map(line).collect::<String>(), Some(1)));
     assert_eq!(forwards.failures.len(), 16);
     assert!(forwards.failures.iter().all(|name| name.len() <= 120) && forwards.summary.len() <= 300);
     assert!(!format!("{forwards:?}").contains("hunter2"));

@@ -1,12 +1,19 @@
 //! What the guard stops, for whom. The commands are text to classify, and are never run.
 
-use serde_json::json;
-use tierwise::guard::{Caller, Class, GuardSettings, Inspection, Ruling, inspect};
+use serde_json::{Value, json};
+use tierwise::Config;
+use tierwise::guard::{Caller, Class, Inspection, Ruling, ToolCall, inspect};
 
 const PROJECT: &str = "/home/dev/shop";
 
+fn by_default(tool: &str, input: &Value, caller: Caller, cwd: Option<&str>) -> Inspection {
+    let mut call = ToolCall::new(tool, input, caller);
+    call.cwd = cwd;
+    inspect(&Config::default(), call)
+}
+
 fn bash(command: &str, caller: Caller) -> Inspection {
-    inspect("Bash", &json!({ "command": command }), caller, Some(PROJECT), &GuardSettings::default(), &[])
+    by_default("Bash", &json!({ "command": command }), caller, Some(PROJECT))
 }
 
 /// Checks each line of a list, and reports all that are wrong at once.
@@ -161,7 +168,7 @@ fn clearing_output_and_temporary_files_passes() {
 fn a_project_in_a_temporary_directory_is_still_a_project() {
     let verdict = |command: &str| {
         let input = json!({ "command": command });
-        inspect("Bash", &input, Caller::Subagent, Some("/tmp/work/shop"), &GuardSettings::default(), &[]).verdict
+        by_default("Bash", &input, Caller::Subagent, Some("/tmp/work/shop")).verdict
     };
     for command in ["rm -rf src", "rm -rf /tmp/work", "rm -rf /tmp/work/sh*", "git reset --hard"] {
         assert_eq!(verdict(command), Ruling::Deny, "{command}");
@@ -310,16 +317,23 @@ fn a_read_only_role_is_denied_every_write() {
     each("cargo test 2>&1 | tee /tmp/log\ncargo fmt --check", Caller::ReadOnly, Ruling::Pass, &[Class::Check]);
     for (caller, verdict) in [(Caller::ReadOnly, Ruling::Deny), (Caller::Subagent, Ruling::Pass)] {
         for tool in ["Edit", "Write", "NotebookEdit"] {
-            assert_eq!(inspect(tool, &json!({}), caller, None, &GuardSettings::default(), &[]).verdict, verdict);
+            assert_eq!(by_default(tool, &json!({}), caller, None).verdict, verdict);
         }
     }
 }
 
 #[test]
+fn a_projects_ask_holds_outside_a_session_too() {
+    let config = Config::from_toml("guard_floor.git_write = 'ask'").unwrap();
+    let input = json!({ "command": "git commit" });
+    assert_eq!(inspect(&config, ToolCall::new("Bash", &input, Caller::Trusted)).verdict, Ruling::Ask);
+}
+
+#[test]
 fn settings_replace_the_policy_for_a_class() {
-    let verdict = |settings: serde_json::Value, command: &str, caller| {
-        let settings = serde_json::from_value(settings).unwrap();
-        inspect("Bash", &json!({ "command": command }), caller, None, &settings, &[]).verdict
+    let verdict = |settings: Value, command: &str, caller| {
+        let config = serde_json::from_value(json!({ "guard": settings })).unwrap();
+        inspect(&config, ToolCall::new("Bash", &json!({ "command": command }), caller)).verdict
     };
     assert_eq!(verdict(json!({ "git_write": "ask" }), "git commit", Caller::Trusted), Ruling::Ask);
     assert_eq!(verdict(json!({ "destructive": "pass" }), "dropdb a", Caller::Subagent), Ruling::Pass);
@@ -332,7 +346,7 @@ fn settings_replace_the_policy_for_a_class() {
 fn a_call_without_a_command_fails_closed() {
     for input in [json!({}), json!(null), json!({ "command": ["rm"] })] {
         for (caller, verdict) in [(Caller::Subagent, Ruling::Deny), (Caller::Trusted, Ruling::Ask)] {
-            let found = inspect("Bash", &input, caller, None, &GuardSettings::default(), &[]);
+            let found = by_default("Bash", &input, caller, None);
             assert_eq!((found.verdict, rules(&found)), (verdict, vec!["guard.unreadable"]));
             assert!(found.reasons[0].text.contains("TIERWISE_GUARD=off"));
         }
@@ -352,7 +366,7 @@ fn other_tools_with_a_command_are_read() {
     ];
     for (tool, command, verdict) in expected {
         let input = json!({ "command": command });
-        let found = inspect(tool, &input, Caller::Subagent, Some(r"C:\shop"), &GuardSettings::default(), &[]);
+        let found = by_default(tool, &input, Caller::Subagent, Some(r"C:\shop"));
         assert_eq!(found.verdict, verdict, "{command}");
     }
 }

@@ -3,11 +3,11 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tierwise::read::{Commands, read};
-use tierwise::{Effort, Rung};
+use tierwise::{Config, Effort, Rung};
 
 #[test]
 fn commands_combine_in_any_case() {
-    let reading = read("\u{feff} AM:Opus\r\nam:MAX am:run, am:direct am:new am:reset  go on", true);
+    let reading = read(&Config::default(), "\u{feff} AM:Opus\r\nam:MAX am:run, am:direct am:new am:reset  go on");
     let Commands { model, effort, run, direct, new, reset, .. } = reading.commands();
     assert_eq!((model, effort), (Some(Rung::Opus), Some(Effort::Max)));
     assert!(run && direct && new && reset);
@@ -17,21 +17,21 @@ fn commands_combine_in_any_case() {
 #[test]
 fn other_text_is_no_command() {
     for prompt in ["use am:opus", "am:opuses", "am:turbo am:opus", "\"am:opus\"", "> am:opus", "am:opus.md", "am:"] {
-        let reading = read(prompt, true);
+        let reading = read(&Config::default(), prompt);
         assert_eq!((reading.commands(), reading.without_commands()), (Commands::default(), None), "{prompt}");
     }
 }
 
 #[test]
 fn commands_can_be_turned_off() {
-    let reading = read("am:opus hello", false);
+    let reading = read(&Config::from_toml("commands = false").unwrap(), "am:opus hello");
     assert_eq!(reading.commands(), Commands::default());
     assert_eq!(reading.excerpt(100), "am:opus hello");
 }
 
 #[test]
 fn a_command_follows_an_injected_block_and_never_comes_from_one() {
-    let reading = read("<system-reminder>am:fable</system-reminder>\nam:low hello", true);
+    let reading = read(&Config::default(), "<system-reminder>am:fable</system-reminder>\nam:low hello");
     assert_eq!((reading.commands().model, reading.commands().effort), (None, Some(Effort::Low)));
     assert_eq!(reading.without_commands().unwrap(), "<system-reminder>am:fable</system-reminder>\nhello");
 }
@@ -46,7 +46,7 @@ fn injected_and_blank_prompts_differ() {
         ("<system-reminder> never closed", false, false),
         ("<system-reminders>x</system-reminder>", false, false),
     ] {
-        let reading = read(prompt, true);
+        let reading = read(&Config::default(), prompt);
         assert_eq!((reading.is_injected(), reading.is_blank()), (injected, blank), "{prompt}");
     }
 }
@@ -54,13 +54,13 @@ fn injected_and_blank_prompts_differ() {
 #[test]
 fn an_excerpt_gives_up_pastes_before_own_words() {
     let log = "2031-01-01 INFO tick\n".repeat(500);
-    let excerpt = read(&format!("{log}why does it tick?\n{log}"), true).excerpt(200);
+    let excerpt = read(&Config::default(), &format!("{log}why does it tick?\n{log}")).excerpt(200);
     assert!(excerpt.contains("why does it tick?") && excerpt.contains("INFO"), "{excerpt}");
 }
 
 #[test]
 fn an_excerpt_of_long_prose_keeps_both_ends() {
-    let excerpt = read(&format!("first {} last", "和 ".repeat(500)), true).excerpt(40);
+    let excerpt = read(&Config::default(), &format!("first {} last", "和 ".repeat(500))).excerpt(40);
     assert!(excerpt.starts_with("first") && excerpt.ends_with("last"), "{excerpt}");
 }
 
@@ -69,6 +69,6 @@ proptest! {
 
     #[test]
     fn an_excerpt_fits(prompt in "(```|\"|“|\n|> |<system-reminder>|</system-reminder>|am:low |\\PC| ){0,60}", room in 0..80_usize) {
-        prop_assert!(read(&prompt, true).excerpt(room).len() <= room);
+        prop_assert!(read(&Config::default(), &prompt).excerpt(room).len() <= room);
     }
 }

@@ -1,15 +1,13 @@
 //! Risky asks, and what only looks like them.
 
-use std::collections::BTreeMap;
-
 use tierwise::assess::{Context, Rules, assess};
 use tierwise::read::read;
-use tierwise::{Category, Risk, Verdict};
+use tierwise::{Category, Config, Risk, Verdict};
 
 fn verdict(prompt: &str, last_reply: Option<&str>, rules: &Rules) -> Verdict {
     let mut context = Context::default();
     context.last_reply = last_reply;
-    assess(&read(prompt, true), context, rules)
+    assess(rules, &read(&Config::default(), prompt), context)
 }
 
 /// Each line of `risk.tsv` is a category, `elevated` or `none`; a prompt; and the last reply, if it matters.
@@ -40,7 +38,8 @@ fn a_reason_quotes_the_words_as_typed() {
 
 #[test]
 fn the_users_words_obey_the_same_grammar() {
-    let rules = Rules::new(&["Flux Capacitor".into(), "对账".into(), " ".into()], &["gizmo".into()], &BTreeMap::new());
+    let words = "[risk]\ncritical_words = ['Flux Capacitor', '对账', ' ']\nelevated_words = ['gizmo']";
+    let rules = Rules::new(&Config::from_toml(words).unwrap());
     for (prompt, risk) in [
         ("rewire the flux-capacitors", Risk::Critical),
         ("修改对账逻辑", Risk::Critical),

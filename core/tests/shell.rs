@@ -3,12 +3,13 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-use tierwise::evidence::read_evidence;
-use tierwise::guard::{Caller, GuardSettings, inspect};
+use tierwise::Config;
+use tierwise::evidence::{CommandRun, read_evidence};
+use tierwise::guard::{Caller, ToolCall, inspect};
 
 /// The rule of the first reason that a subagent is given, or "" when it passes.
 fn rule(command: &str) -> String {
-    let found = inspect("Bash", &json!({ "command": command }), Caller::Subagent, None, &GuardSettings::default(), &[]);
+    let found = inspect(&Config::default(), ToolCall::new("Bash", &json!({ "command": command }), Caller::Subagent));
     found.reasons.first().map(|reason| reason.rule.to_string()).unwrap_or_default()
 }
 
@@ -149,7 +150,7 @@ proptest! {
         let text = pieces.concat();
         let first = format!("dropdb a\n{text}");
         prop_assert_ne!(rule(&first), "");
-        let evidence = read_evidence(&format!("pytest\n{text}"), &text, Some(1), None, &[]);
+        let evidence = read_evidence(&Config::default(), CommandRun::new(&format!("pytest\n{text}"), &text, Some(1)));
         prop_assert!(evidence.summary.len() <= 300);
     }
 }

@@ -2,18 +2,18 @@
 
 #![no_main]
 
-use tierwise::evidence::{Outcome, read_evidence};
+use tierwise::evidence::{CommandRun, Outcome, read_evidence};
 use tierwise::secrets::redact;
-use tierwise_fuzz::two;
+use tierwise_fuzz::{ROUTER, two};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (command, output) = two(text);
     for exit_code in [None, Some(0), Some(1)] {
-        let evidence = read_evidence(command, output, exit_code, None, &[]);
+        let evidence = read_evidence(ROUTER.config(), CommandRun::new(command, output, exit_code));
         assert!(evidence.check.is_some() || evidence.outcome == Outcome::Unknown);
         assert!(evidence.failures.len() <= 16 && evidence.summary.len() <= 300 && !evidence.summary.contains('\u{1b}'));
     }
-    assert_ne!(read_evidence("cargo test", output, Some(101), None, &[]).outcome, Outcome::Pass);
+    assert_ne!(read_evidence(ROUTER.config(), CommandRun::new("cargo test", output, Some(101))).outcome, Outcome::Pass);
     let secret = "Zx81kQ0pLm4Rt7Vw2Yb5Nc8Hd3Jf6Ag9Qs1Xe";
     assert!(text.contains(secret) || !redact(&format!("{command} ghp_{secret} {output}")).contains(secret));
 });

@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let decision = ROUTER.route(request.clone());
     assert_eq!(decision, ROUTER.route(request.clone()));
 
-    let reading = read(prompt, true);
+    let reading = read(ROUTER.config(), prompt);
     assert!(reading.without_commands().is_none_or(|rest| rest.len() < prompt.len()));
     match reading.commands().model {
         Some(pin) => assert_eq!(decision.model, Some(pin)),

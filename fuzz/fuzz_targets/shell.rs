@@ -3,11 +3,15 @@
 #![no_main]
 
 use serde_json::json;
-use tierwise::guard::{Caller, GuardSettings, Ruling, inspect};
+use tierwise::guard::{Caller, Ruling, ToolCall, inspect};
+use tierwise_fuzz::ROUTER;
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     let rule = |command: &str, caller| {
-        inspect("Bash", &json!({ "command": command }), caller, Some("/home/me/app"), &GuardSettings::default(), &[])
+        let input = json!({ "command": command });
+        let mut call = ToolCall::new("Bash", &input, caller);
+        call.cwd = Some("/home/me/app");
+        inspect(ROUTER.config(), call)
     };
     let callers = [Caller::Trusted, Caller::Stranded, Caller::Subagent, Caller::ReadOnly];
     let found = callers.map(|caller| rule(command, caller));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tierwise::catalogue::Known;
-use tierwise::read::read;
+use tierwise::read::Reading;
 use tierwise::replay::{Charge, Replay};
 use tierwise::secrets::redact;
 use tierwise::{Decision, Money, RouteRequest, Router, Rung, Timestamp, printable};
@@ -213,7 +213,7 @@ fn is_lifted(decision: &Decision) -> bool {
 
 fn lifted(prompt: &RouteRequest, decision: &Decision, ran_on: Rung) -> Lifted {
     // Secrets go first, since a cut could leave one unrecognisable.
-    let excerpt = read(&redact(&prompt.prompt), false).excerpt(PROMPT_BYTES);
+    let excerpt = Reading::plain(&redact(&prompt.prompt)).excerpt(PROMPT_BYTES);
     Lifted {
         risk: decision.risk,
         at: prompt.now,

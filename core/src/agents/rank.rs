@@ -9,7 +9,7 @@ use super::index::{AgentIndex, ONE, Posting, rarity};
 use super::vocabulary::{Term, Token};
 use crate::Kind;
 use crate::assess::{Context, Rules, assess};
-use crate::read::{Reading, read};
+use crate::read::{Reading, take_apart};
 
 /// How much of a prompt is read. More would be mostly pasted text, which drowns the request.
 const PROMPT_BYTES: usize = 1024;
@@ -54,7 +54,7 @@ impl AgentIndex {
         if self.agents.is_empty() {
             return None;
         }
-        self.agents.get(self.names.asked_for(&request(&read(prompt, true)))?)
+        self.agents.get(self.names.asked_for(&request(&take_apart(prompt, true)))?)
     }
 
     /// Ranks the agents for a prompt. Of a long one, 1 KiB is used: its start and end, own words before pastes.
@@ -62,7 +62,7 @@ impl AgentIndex {
         if self.agents.is_empty() {
             return Matches::default();
         }
-        let reading = read(prompt, true);
+        let reading = take_apart(prompt, true);
         let text = request(&reading);
         let mut tokens = self.vocabulary.tokens(&text);
         let mut scores = self.scores(&tokens);
@@ -149,7 +149,7 @@ fn request(reading: &Reading<'_>) -> String {
 
 /// Chat and routine actions are quicker done than handed over, whatever words they share with an agent.
 fn is_work(reading: &Reading<'_>) -> bool {
-    !matches!(assess(reading, Context::default(), &Rules::default()).kind, Kind::Chat | Kind::Routine)
+    !matches!(assess(&Rules::default(), reading, Context::default()).kind, Kind::Chat | Kind::Routine)
 }
 
 /// What a shared term is worth, in hundredths of a shared word.

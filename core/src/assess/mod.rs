@@ -36,13 +36,13 @@ pub struct Context<'a> {
 ///
 /// ```
 /// use tierwise::assess::{Context, Rules, assess};
-/// use tierwise::{Risk, read::read};
+/// use tierwise::{Risk, read::Reading};
 ///
-/// let verdict = |prompt| assess(&read(prompt, true), Context::default(), &Rules::default());
+/// let verdict = |prompt| assess(&Rules::default(), &Reading::plain(prompt), Context::default());
 /// assert_eq!(verdict("deploy to production").risk, Risk::Critical);
 /// assert_eq!(verdict("fix the typo, and don't deploy to production").risk, Risk::None);
 /// ```
-pub fn assess(reading: &Reading<'_>, context: Context<'_>, rules: &Rules) -> Verdict {
+pub fn assess(rules: &Rules, reading: &Reading<'_>, context: Context<'_>) -> Verdict {
     let case = Case::new(reading, context);
     case.verdict(rules, model::score(&case))
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::config::RiskRules;
 use crate::read::tokens::{Stop, Token, tokenise};
-use crate::{Risk, Tier};
+use crate::{Config, Risk, Tier};
 
 /// The user's own rules, built once.
 #[derive(Debug, Clone, Default)]
@@ -14,9 +15,12 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// Indexes the configuration's risky words and slash commands.
+    ///
     /// Words may be phrases, in any script. Each also matches with a final "s", and counts only where a built-in word
     /// would: not in a question, a negation or a paste. Slash commands are named with or without their `/`.
-    pub fn new(critical_words: &[String], elevated_words: &[String], slash_commands: &BTreeMap<String, Tier>) -> Self {
+    pub fn new(config: &Config) -> Self {
+        let RiskRules { critical_words, elevated_words, .. } = &config.risk;
         let mut phrases = Vec::new();
         for (words, risk) in [(critical_words, Risk::Critical), (elevated_words, Risk::Elevated)] {
             for word in words.iter().map(|word| word.trim()).filter(|word| !hashes(word).is_empty()) {
@@ -24,7 +28,7 @@ impl Rules {
             }
         }
         phrases.sort_unstable();
-        Self { phrases, slash_commands: slash_commands.iter().map(|(name, &tier)| (key(name), tier)).collect() }
+        Self { phrases, slash_commands: config.slash.iter().map(|(name, &tier)| (key(name), tier)).collect() }
     }
 
     pub(super) fn has_words(&self) -> bool {

@@ -1,11 +1,12 @@
 //! What a command and its output say about the work.
 //!
 //! ```
-//! use tierwise::evidence::{Outcome, read_evidence};
+//! use tierwise::Config;
+//! use tierwise::evidence::{CommandRun, Outcome, read_evidence};
 //!
 //! // The pipe hides the exit status, but the runner's own words tell.
 //! let output = "FAILED tests/test_cart.py::test_total - assert 3 == 4\n1 failed, 7 passed in 0.12s";
-//! let evidence = read_evidence("uv run pytest -q | tail -2", output, Some(0), None, &[]);
+//! let evidence = read_evidence(&Config::default(), CommandRun::new("uv run pytest -q | tail -2", output, Some(0)));
 //! assert_eq!(evidence.check.as_deref(), Some("pytest"));
 //! assert_eq!(evidence.outcome, Outcome::Fail);
 //! assert_eq!(evidence.failures, ["tests/test_cart.py::test_total"]);
@@ -20,7 +21,7 @@ mod text;
 
 use serde::Serialize;
 
-use crate::shell;
+use crate::{Config, shell};
 pub(crate) use checks::Checks;
 use report::Report;
 
@@ -28,6 +29,7 @@ const MAX_CHECKS_NAMED: usize = 4;
 
 word_enum! {
     /// How a check ended.
+    #[non_exhaustive]
     pub enum Outcome {
         /// It ran and found nothing wrong.
         Pass = "pass",
@@ -37,6 +39,27 @@ word_enum! {
         Environment = "environment",
         /// There was no check, or neither its status nor its output tells.
         Unknown = "unknown",
+    }
+}
+
+/// A shell command that has run.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct CommandRun<'a> {
+    /// The command.
+    pub command: &'a str,
+    /// Both of its streams.
+    pub output: &'a str,
+    /// Its exit status. Without one, a first line of `Exit code N` gives it.
+    pub exit_code: Option<i32>,
+    /// The project's folder.
+    pub cwd: Option<&'a str>,
+}
+
+impl<'a> CommandRun<'a> {
+    /// A run in an unknown folder.
+    pub const fn new(command: &'a str, output: &'a str, exit_code: Option<i32>) -> Self {
+        Self { command, output, exit_code, cwd: None }
     }
 }
 
@@ -63,19 +86,11 @@ pub struct Evidence {
     pub restores: bool,
 }
 
-/// Reads a shell command that has run.
-///
-/// `output` is both of its streams. Without an `exit_code`, a first line of `Exit code N` gives it. `cwd` is the
-/// project's folder, and `checks` are its own check commands. A command that cannot be read shows nothing.
-pub fn read_evidence(
-    command: &str,
-    output: &str,
-    exit_code: Option<i32>,
-    cwd: Option<&str>,
-    checks: &[String],
-) -> Evidence {
+/// Reads what a run shows. A command that cannot be read shows nothing.
+pub fn read_evidence(config: &Config, run: CommandRun<'_>) -> Evidence {
+    let CommandRun { command, output, exit_code, cwd } = run;
     let calls = shell::read(command).unwrap_or_default();
-    let checks = Checks::new(checks);
+    let checks = Checks::new(&config.checks);
     let names: Vec<_> = calls.iter().map(|call| checks.name(call)).collect();
     let last_check = names.iter().rposition(Option::is_some);
     let changes = edits::of(&calls, &names, cwd);

@@ -5,10 +5,12 @@
 //!
 //! ```
 //! use serde_json::json;
-//! use tierwise::guard::{Caller, GuardSettings, Ruling, inspect};
+//! use tierwise::Config;
+//! use tierwise::guard::{Caller, Ruling, ToolCall, inspect};
 //!
+//! let config = Config::default();
 //! let verdict = |command| {
-//!     inspect("Bash", &json!({ "command": command }), Caller::Subagent, None, &GuardSettings::default(), &[]).verdict
+//!     inspect(&config, ToolCall::new("Bash", &json!({ "command": command }), Caller::Subagent)).verdict
 //! };
 //! assert_eq!(verdict("rm -rf node_modules && git commit -am 'Tidy up'"), Ruling::Pass);
 //! assert_eq!(verdict("sudo sh -c 'dropdb shop'"), Ruling::Deny);
@@ -23,10 +25,10 @@ mod powershell;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Reason;
 use crate::evidence::Checks;
 use crate::secrets::redact;
 use crate::shell::{self, Unreadable};
+use crate::{Config, Reason};
 use finding::{Finding, Harm};
 
 const OFF_SWITCH: &str =
@@ -61,6 +63,7 @@ word_enum! {
 
 word_enum! {
     /// Who makes a tool call.
+    #[non_exhaustive]
     pub enum Caller {
         /// The main agent, pinned or already on the critical floor's model.
         Trusted = "trusted",
@@ -72,6 +75,27 @@ word_enum! {
         Subagent = "subagent",
         /// A subagent that may write nothing but temporary files.
         ReadOnly = "read_only",
+    }
+}
+
+/// A tool call to rule on.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct ToolCall<'a> {
+    /// The tool's name.
+    pub tool: &'a str,
+    /// The tool's own input.
+    pub input: &'a Value,
+    /// Who makes the call.
+    pub caller: Caller,
+    /// The absolute directory that it starts in.
+    pub cwd: Option<&'a str>,
+}
+
+impl<'a> ToolCall<'a> {
+    /// A call from an unknown directory.
+    pub const fn new(tool: &'a str, input: &'a Value, caller: Caller) -> Self {
+        Self { tool, input, caller, cwd: None }
     }
 }
 
@@ -138,19 +162,10 @@ impl Inspection {
     }
 }
 
-/// Rules on one tool call.
-///
-/// `input` is the tool's own input, `cwd` the absolute directory that the call starts in, and `checks` the project's
-/// own check commands. A shell command that cannot be read never passes.
-pub fn inspect(
-    tool: &str,
-    input: &Value,
-    caller: Caller,
-    cwd: Option<&str>,
-    settings: &GuardSettings,
-    checks: &[String],
-) -> Inspection {
-    if !settings.enabled {
+/// Rules on one tool call. A shell command that cannot be read never passes.
+pub fn inspect(config: &Config, call: ToolCall<'_>) -> Inspection {
+    let ToolCall { tool, input, caller, cwd } = call;
+    if !config.guard.enabled {
         return Inspection::CLEAR;
     }
     let command = input.get("command");
@@ -165,19 +180,13 @@ pub fn inspect(
         _ => return Inspection::CLEAR,
     };
     match calls {
-        Ok(calls) => judge(&powershell::with_cmdlets_translated(calls), caller, cwd, settings, &Checks::new(checks)),
+        Ok(calls) => judge(config, &powershell::with_cmdlets_translated(calls), caller, cwd),
         Err(cause) => unreadable(cause, caller),
     }
 }
 
-fn judge(
-    calls: &[shell::Call],
-    caller: Caller,
-    cwd: Option<&str>,
-    settings: &GuardSettings,
-    checks: &Checks,
-) -> Inspection {
-    let mut inspection = Inspection::CLEAR;
+fn judge(config: &Config, calls: &[shell::Call], caller: Caller, cwd: Option<&str>) -> Inspection {
+    let (mut inspection, checks) = (Inspection::CLEAR, Checks::new(&config.checks));
     for call in calls {
         let check = checks.name(call).map(|_| Class::Check);
         let finding = finding::of(call, cwd, caller == Caller::ReadOnly);
@@ -188,13 +197,17 @@ fn judge(
         }
         let Some(finding) = finding else { continue };
         inspection.irreversible |= finding.harm == Harm::Irreversible;
-        if let Some((ruling, (rule, text))) = policy(finding, caller, settings) {
+        if let Some((ruling, (rule, text))) = policy(finding, caller, &config.guard) {
             inspection.verdict = inspection.verdict.max(ruling);
-
             inspection
                 .explain(finding.rule, || Reason::new(finding.rule, finding.text).quoting([redact(&call.spelt())]));
             inspection.explain(rule, || Reason::new(rule, text));
         }
+    }
+    let least = inspection.classes.iter().filter_map(|class| config.guard_floor.get(class)).max();
+    if let Some(&least) = least.filter(|&&least| least > inspection.verdict) {
+        inspection.verdict = least;
+        inspection.reasons.push(Reason::new("guard.floor", "The configuration is stricter with this class of command"));
     }
     inspection
 }

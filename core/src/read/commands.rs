@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Effort, Rung};
+use crate::{Choice, Effort, Rung};
 
 /// The `am:` commands that open a prompt. Of two models or two efforts, the later wins.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -24,6 +24,11 @@ pub struct Commands {
 }
 
 impl Commands {
+    /// The model and effort that they pin.
+    pub const fn choice(self) -> Choice {
+        Choice { model: self.model, effort: self.effort }
+    }
+
     /// Takes the commands off the start of `text`, with the space after them, and returns the rest.
     pub(super) fn take<'a>(&mut self, mut text: &'a str) -> &'a str {
         while let Some(rest) = self.take_one(text) {

@@ -16,6 +16,8 @@ pub use commands::Commands;
 use pastes::Part;
 use prose::Prose;
 
+use crate::Config;
+
 /// A prompt, taken apart. Its words are found once, here, for all later stages.
 #[derive(Debug, Clone)]
 pub struct Reading<'a> {
@@ -30,16 +32,20 @@ pub struct Reading<'a> {
     pub(crate) own: Prose<'a>,
 }
 
-/// Reads a prompt, in time and memory linear in its length. Without `accept_commands`, `am:` commands are plain text.
+/// Reads a prompt, in time and memory linear in its length.
 ///
 /// ```
-/// use tierwise::{Rung, read::read};
+/// use tierwise::{Config, Rung, read::read};
 ///
-/// let reading = read("am:opus why is this slow?", true);
+/// let reading = read(&Config::default(), "am:opus why is this slow?");
 /// assert_eq!(reading.commands().model, Some(Rung::Opus));
 /// assert_eq!(reading.without_commands().as_deref(), Some("why is this slow?"));
 /// ```
-pub fn read(prompt: &str, accept_commands: bool) -> Reading<'_> {
+pub fn read<'a>(config: &Config, prompt: &'a str) -> Reading<'a> {
+    take_apart(prompt, config.commands)
+}
+
+pub(crate) fn take_apart(prompt: &str, accept_commands: bool) -> Reading<'_> {
     let (mut commands, mut command_text, mut parts) = (Commands::default(), 0..0, Vec::new());
     let (mut at_start, mut slash_command) = (true, None);
     let has_injected = injected::split(prompt, |range| {
@@ -62,6 +68,11 @@ pub fn read(prompt: &str, accept_commands: bool) -> Reading<'_> {
 }
 
 impl<'a> Reading<'a> {
+    /// Reads text that may give no `am:` command, such as a brief that a model wrote.
+    pub fn plain(text: &'a str) -> Self {
+        take_apart(text, false)
+    }
+
     /// The `am:` commands at the very start of what the person wrote.
     pub fn commands(&self) -> Commands {
         self.commands

@@ -58,11 +58,12 @@ impl Router {
         let mut request = request.into();
         let State(mut memory) = request.state.take().unwrap_or_default();
         remember_host(&mut memory, &request);
-        let reading = read(&request.prompt, self.config.commands);
+        let reading = read(&self.config, &request.prompt);
         let stored_reply = if reading.is_injected() { None } else { memory.conversation.last_reply.take() };
         let last_reply = request.last_reply.as_deref().or(stored_reply.as_deref());
 
-        let mut verdict = self.verdict(&reading, &request, last_reply, &memory.task);
+        let context = Context { last_reply, attachments: request.attachments, plan_mode: request.plan_mode };
+        let mut verdict = self.verdict(&reading, &request, context, &memory.task);
         let task_so_far = memory.task.outline().filter(|_| verdict.stance != Stance::NewTask);
         let mut tracker = Tracker::new(&self.config, &mut memory);
         tracker.reasons = std::mem::take(&mut verdict.reasons);
@@ -74,14 +75,14 @@ impl Router {
         };
 
         verdict.risk = verdict.risk.max(tracker.memory.task.floor.risk);
-        let mut delegation = score_delegation(&reading, &verdict, &self.config.delegation);
+        let mut delegation = score_delegation(&self.config, &reading, &verdict);
         let directive = self.directive(&mut tracker, &reading, &verdict, &mut delegation);
         let Tracker { mut reasons, actions, .. } = tracker;
         reasons.extend(self.mode_reason(&memory));
 
         let wants_judges =
             request.judge_replies.is_none() && !reading.is_blank() && self.wants_judges(&request, &verdict, &memory);
-        let judges = wants_judges.then(|| judge::requests(&self.config, &reading, last_reply, task_so_far.as_deref()));
+        let judges = wants_judges.then(|| judge::requests(&self.config, &reading, context, task_so_far.as_deref()));
         let (applied, model_id) = memory.applied(&self.config);
         let Settled { route, minimum, held } = settled;
         let mode = memory.mode(&self.config);
@@ -111,9 +112,8 @@ impl Router {
         }
     }
 
-    fn verdict(&self, reading: &Reading<'_>, request: &RouteRequest, last_reply: Option<&str>, task: &Task) -> Verdict {
-        let context = Context { last_reply, attachments: request.attachments, plan_mode: request.plan_mode };
-        let mut verdict = assess(reading, context, &self.rules);
+    fn verdict(&self, reading: &Reading<'_>, request: &RouteRequest, context: Context<'_>, task: &Task) -> Verdict {
+        let mut verdict = assess(&self.rules, reading, context);
         let sees_new_task = judge::consult(&mut verdict, request.judge_replies.as_ref(), request.verdict.as_ref());
         if reading.commands().new {
             // What went wrong before belongs to the task that ends here.

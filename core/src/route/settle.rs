@@ -8,7 +8,7 @@ use crate::read::Commands;
 use crate::state::{Progress, Turn};
 use crate::switch::{SwitchRequest, switch_check};
 use crate::task::Tracker;
-use crate::{Choice, Effort, Kind, Reason, Risk, Role, Rung, Stance, Tier, Verdict};
+use crate::{Choice, Effort, Reason, Risk, Role, Rung, Stance, Verdict};
 
 const BYTES_PER_TOKEN: u64 = 4;
 
@@ -30,7 +30,7 @@ impl Tracker<'_> {
     }
 
     pub(super) fn settle(&mut self, request: &RouteRequest, verdict: &Verdict, commands: Commands) -> Settled {
-        let command = Choice { model: commands.model, effort: commands.effort };
+        let command = commands.choice();
         let session = self.memory.session_pins(self.config);
         let role_model = request.role.map(Role::model).filter(|_| session.model.is_none());
         let fixed = Choice { model: command.model.or(role_model), ..command };
@@ -83,7 +83,7 @@ impl Tracker<'_> {
     fn floor_for(&self, verdict: &Verdict) -> Choice {
         let task = &self.memory.task;
         let is_aside = verdict.kind.is_talk() && verdict.risk == Risk::None && !verdict.complaint;
-        let is_errand = verdict.kind == Kind::Routine && verdict.tier == Tier::T0 && !verdict.complaint;
+        let is_errand = verdict.is_errand() && !verdict.complaint;
         let risk_effort = task.floor.least.effort.filter(|_| !is_aside);
         let failure_effort = task.ladder.least.effort.filter(|_| !is_aside && !is_errand);
         Choice { effort: risk_effort.max(failure_effort), ..task.floor.least.at_least(task.ladder.least) }

@@ -28,10 +28,9 @@ pub(crate) struct Story {
 impl Story {
     pub(crate) fn hear(&mut self, reading: &Reading<'_>, verdict: &Verdict, last_reply: Option<&str>) {
         let words = |max_bytes| keepsake(&reading.excerpt(2 * max_bytes), max_bytes);
-        let is_errand = verdict.kind == Kind::Routine && verdict.tier == Tier::T0;
         if verdict.complaint && !self.asks.is_empty() {
             remember(&mut self.corrections, words(NOTE_BYTES), MAX_NOTES);
-        } else if !verdict.kind.is_talk() && !is_errand && verdict.stance != Stance::Continue {
+        } else if !verdict.kind.is_talk() && !verdict.is_errand() && verdict.stance != Stance::Continue {
             let offer = last_reply.filter(|_| verdict.stance == Stance::GoAhead);
             let offer = offer.map(|reply| keepsake(text::tail(reply, 2 * NOTE_BYTES), NOTE_BYTES));
             let ask = offer.map_or_else(|| words(ASK_BYTES), |offer| format!("{offer}\nAnswer: {}", words(NOTE_BYTES)));

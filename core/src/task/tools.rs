@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Tracker;
 use crate::change::{self, Diff, Purpose};
 use crate::event::{Status, ToolUse};
-use crate::evidence::{Evidence, read_evidence};
+use crate::evidence::{CommandRun, Evidence, read_evidence};
 use crate::floor::Floor;
 use crate::{Reason, Risk, Tier};
 
@@ -28,7 +28,8 @@ impl Tracker<'_> {
         // A command that was sent to the background has not shown its result.
         let is_detached = call.input.get("run_in_background") == Some(&Value::Bool(true));
         let exit_code = Some(i32::from(call.failed)).filter(|_| !is_detached);
-        let evidence = read_evidence(command, &call.output, exit_code, call.cwd.as_deref(), &self.config.checks);
+        let run = CommandRun { command, output: &call.output, exit_code, cwd: call.cwd.as_deref() };
+        let evidence = read_evidence(self.config, run);
         let diff = [String::new(), command.to_owned()];
 
         if evidence.reverts {

@@ -7,7 +7,7 @@ use crate::assess::{Context, assess};
 use crate::authority::{Claims, Resolution, resolve_pins};
 use crate::delegation::{Delegation, score_delegation};
 use crate::event::{Escalation, Event, Observation};
-use crate::evidence::{Evidence, read_evidence};
+use crate::evidence::{CommandRun, Evidence, read_evidence};
 use crate::floor::{Facts, Floor, floor};
 use crate::judge::{self, JudgeReplies, Opinion};
 use crate::learning::Learned;
@@ -37,6 +37,7 @@ requests! {
     }
 
     /// A prompt to assess.
+    #[derive(Default)]
     pub struct AssessRequest {
         /// The prompt.
         pub prompt: String,
@@ -55,6 +56,7 @@ requests! {
     }
 
     /// What may set a floor.
+    #[derive(Default)]
     pub struct FloorRequest {
         /// The prompt.
         pub prompt: String,
@@ -73,6 +75,7 @@ requests! {
     }
 
     /// Work to find the cheapest model for.
+    #[derive(Default)]
     pub struct OptimizeRequest {
         /// The prompt. It may be empty when `verdict` has a tier.
         #[serde(default)]
@@ -93,6 +96,7 @@ requests! {
     }
 
     /// Claims on a route.
+    #[derive(Default)]
     pub struct ResolvePinsRequest {
         /// A prompt, for its `am:` commands.
         #[serde(default)]
@@ -111,6 +115,7 @@ requests! {
     }
 
     /// A prompt to score for delegation.
+    #[derive(Default)]
     pub struct ScoreDelegationRequest {
         /// The prompt.
         pub prompt: String,
@@ -121,6 +126,7 @@ requests! {
     }
 
     /// A command that has run.
+    #[derive(Default)]
     pub struct ReadEvidenceRequest {
         /// The command.
         pub command: String,
@@ -145,12 +151,14 @@ requests! {
     }
 
     /// An agent file.
+    #[derive(Default)]
     pub struct ReadAgentRequest {
         /// The whole text of the file.
         pub text: String,
     }
 
     /// A prompt to find an agent for.
+    #[derive(Default)]
     pub struct MatchAgentsRequest {
         /// The prompt.
         pub prompt: String,
@@ -159,6 +167,7 @@ requests! {
     }
 
     /// Agent files to lint together.
+    #[derive(Default)]
     pub struct LintAgentsRequest {
         /// The files.
         pub files: Vec<Source>,
@@ -167,8 +176,8 @@ requests! {
 
 impl Router {
     fn local<'a>(&self, prompt: &'a str, context: Context<'_>, given: Option<&Opinion>) -> (Reading<'a>, Verdict) {
-        let reading = read(prompt, self.config.commands);
-        let mut verdict = assess(&reading, context, &self.rules);
+        let reading = read(&self.config, prompt);
+        let mut verdict = assess(&self.rules, &reading, context);
         judge::consult(&mut verdict, None, given);
         (reading, verdict)
     }
@@ -223,8 +232,8 @@ impl OptimizeRequest {
 
 impl ResolvePinsRequest {
     pub(super) fn run(self, router: &Router) -> Resolution {
-        let commands = read(&self.prompt, router.config.commands).commands();
-        let command = Choice { model: commands.model, effort: commands.effort };
+        let commands = read(&router.config, &self.prompt).commands();
+        let command = commands.choice();
         let session = if commands.reset { Choice::default() } else { self.session };
         resolve_pins(
             &router.config,
@@ -236,17 +245,23 @@ impl ResolvePinsRequest {
 impl ScoreDelegationRequest {
     pub(super) fn run(self, router: &Router) -> Delegation {
         let (reading, verdict) = router.local(&self.prompt, after(self.last_reply.as_ref()), self.verdict.as_ref());
-        score_delegation(&reading, &verdict, &router.config.delegation)
+        score_delegation(&router.config, &reading, &verdict)
     }
 }
 
 impl ReadEvidenceRequest {
     pub(super) fn run(self, router: &Router) -> Evidence {
-        read_evidence(&self.command, &self.output, self.exit_code, self.cwd.as_deref(), &router.config.checks)
+        let run = CommandRun::new(&self.command, &self.output, self.exit_code);
+        read_evidence(&router.config, CommandRun { cwd: self.cwd.as_deref(), ..run })
     }
 }
 
 impl LearnRequest {
+    /// A first lesson.
+    pub fn new(escalation: Escalation, now: Timestamp) -> Self {
+        Self { escalation, now, learned: Learned::default() }
+    }
+
     pub(super) fn run(mut self, _: &Router) -> Learned {
         self.learned.record(&self.escalation, self.now);
         self.learned

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tierwise::read::read;
+use tierwise::read::Reading;
 use tierwise::{RouteRequest, SpawnRequest};
 
 use super::line::{Line, Meaning};
@@ -142,5 +142,5 @@ impl<V: FnMut(Item)> Out<V> {
 }
 
 fn is_injected(text: &str) -> bool {
-    text.trim_start().starts_with('<') && read(text, false).is_injected()
+    text.trim_start().starts_with('<') && Reading::plain(text).is_injected()
 }
