@@ -146,7 +146,7 @@ export class Router {
    * Lints agent files.
    * @param files The files.
    */
-  lintAgents(files: ReadonlyArray<Source>): Lint;
+  lintAgents(files: ReadonlyArray<AgentSource>): Lint;
 }
 
 /** Every operation, by its name on the wire. */
@@ -324,8 +324,8 @@ export interface Reason {
   rule: string;
   /** What the rule found. It never holds the user's text, and its wording may change. */
   text: string;
-  /** The user's words that caused it. */
-  words?: Array<string>;
+  /** The user's words that caused it, if any did. */
+  words: Array<string>;
 }
 
 /** The optimizer's pick, before pins and the switch check. */
@@ -380,6 +380,14 @@ export interface Delegation {
   points: Array<Points>;
 }
 
+/** A system prompt for each judge, under the name by which `judge_replies` takes its reply. */
+export interface JudgePrompts {
+  /** For the judge that rates effort. */
+  effort: string;
+  /** For the judge that rates tier and need. */
+  tier: string;
+}
+
 /** Two calls to make side by side. They share the model and the prompt, and differ in the system prompt. */
 export interface JudgeRequests {
   /** The rung to call. */
@@ -390,10 +398,8 @@ export interface JudgeRequests {
   deadline_ms: number;
   /** The user message of both calls. */
   prompt: string;
-  /** The system prompt of the judge that rates effort. */
-  effort: string;
-  /** The system prompt of the judge that rates tier and need. */
-  tier: string;
+  /** Each judge's system prompt. */
+  system: JudgePrompts;
 }
 
 /** How much of a decision is applied. */
@@ -431,6 +437,8 @@ export interface Decision {
   risks: Array<Category>;
   /** Whether the work should go to a subagent. */
   delegation: Delegation;
+  /** What else the host should do. */
+  actions: Array<Action>;
   /** Why, in the order of the stages. */
   reasons: Array<Reason>;
   /** The rule, among `reasons`, that did most to settle the route. */
@@ -439,12 +447,10 @@ export interface Decision {
   mode: Mode;
   /** The version of Tierwise. */
   version: string;
-  /** A fingerprint of the configuration. */
-  config: string;
+  /** Differs between configurations, and between releases whose defaults differ. */
+  config_fingerprint: string;
   /** The state for the session's next call. */
   state: State;
-  /** What else the host should do. */
-  actions?: Array<Action>;
   /** A note for the model to read beside the prompt. */
   directive?: string | null;
   /** Calls to make before routing again with the same state and `judge_replies`. This decision stands without them. */
@@ -581,6 +587,8 @@ export interface Learned {
 export interface Lint {
   /** In the order of the files, then of their lines. */
   findings: Array<Finding>;
+  /** How many files were read. */
+  files: number;
 }
 
 /** An agent that has something in common with a prompt. */
@@ -602,10 +610,10 @@ export interface Matches {
 }
 
 /** Where the task's changes stand. */
-export type Status = "clear" | "unverified" | "failing" | "verified";
+export type TaskStatus = "clear" | "unverified" | "failing" | "verified";
 
 /** Where the `am:run` workflow stands. */
-export type Stage = "discover" | "plan" | "build" | "verify" | "review" | "done" | "exhausted";
+export type WorkflowStage = "discover" | "plan" | "build" | "verify" | "review" | "done" | "exhausted";
 
 /** The answer to an event. */
 export interface Observation {
@@ -618,9 +626,9 @@ export interface Observation {
   /** What the host should do, in order. */
   actions: Array<Action>;
   /** Where the task's changes stand. */
-  status: Status;
+  status: TaskStatus;
   /** Where the task's workflow stands, if it has one. */
-  workflow: Stage | null;
+  workflow: WorkflowStage | null;
   /** Why, in order. */
   reasons: Array<Reason>;
   /** The state for the session's next call. */
@@ -728,6 +736,14 @@ export interface AgentInput {
   skills?: ReadonlyArray<string> | null | undefined;
   /** The tools that it may use. Without a list it has them all. */
   tools?: ReadonlyArray<string> | null | undefined;
+}
+
+/** A file to lint. */
+export interface AgentSource {
+  /** Where the file is. Names must differ among the files below one `agents` folder. */
+  path: string;
+  /** The whole text. */
+  text: string;
 }
 
 /** What the judges said. Leave out one that was late or failed. */
@@ -1200,18 +1216,10 @@ export interface LearnRequest {
   learned?: LearnedInput | null | undefined;
 }
 
-/** A file to lint. */
-export interface Source {
-  /** Where the file is. Names must differ among the files below one `agents` folder. */
-  path: string;
-  /** The whole text. */
-  text: string;
-}
-
 /** Agent files to lint together. */
 export interface LintAgentsRequest {
   /** The files. */
-  files: ReadonlyArray<Source>;
+  files: ReadonlyArray<AgentSource>;
 }
 
 /** A prompt to find an agent for. */

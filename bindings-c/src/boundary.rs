@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, c_char};
 
 use serde_json::{Map, Value};
 use tierwise::{Error, ErrorCode, Result, wire};
-use tierwise_store::catch_panic;
+use tierwise_store::boundary::catch_panic;
 
 use crate::status::tierwise_status;
 

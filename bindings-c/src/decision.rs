@@ -109,12 +109,12 @@ pub unsafe extern "C" fn tierwise_decision_model_id(decision: *const tierwise_de
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tierwise_decision_effort(decision: *const tierwise_decision) -> tierwise_effort {
     match unsafe { field(decision, |decision| decision.effort) } {
-        None => tierwise_effort::TIERWISE_EFFORT_UNCHANGED,
         Some(Effort::Low) => tierwise_effort::TIERWISE_EFFORT_LOW,
         Some(Effort::Medium) => tierwise_effort::TIERWISE_EFFORT_MEDIUM,
         Some(Effort::High) => tierwise_effort::TIERWISE_EFFORT_HIGH,
         Some(Effort::Xhigh) => tierwise_effort::TIERWISE_EFFORT_XHIGH,
         Some(Effort::Max) => tierwise_effort::TIERWISE_EFFORT_MAX,
+        _ => tierwise_effort::TIERWISE_EFFORT_UNCHANGED,
     }
 }
 

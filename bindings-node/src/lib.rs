@@ -8,7 +8,7 @@ use napi::bindgen_prelude::{Either, Uint8Array};
 use napi_derive::napi;
 use serde_json::{Map, Value};
 use tierwise::wire::{self, OPERATIONS};
-use tierwise_store::catch_panic;
+use tierwise_store::boundary::catch_panic;
 use tierwise_store::embed::{self, Embedded, Unfit};
 
 /// The status becomes the `code` of the JavaScript error.

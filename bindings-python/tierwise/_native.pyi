@@ -345,7 +345,7 @@ class Router:
 
     def lint_agents(
         self,
-        files: Sequence[_t.Source],
+        files: Sequence[_t.AgentSource],
     ) -> _t.Lint:
         """Lints agent files.
 

@@ -17,6 +17,7 @@ __all__ = [
     "AgentFile",
     "AgentFinishedEvent",
     "AgentInput",
+    "AgentSource",
     "AgentStartedEvent",
     "AssessRequest",
     "Assignment",
@@ -56,6 +57,7 @@ __all__ = [
     "GuardRequest",
     "GuardSettings",
     "InterjectionEvent",
+    "JudgePrompts",
     "JudgeReplies",
     "JudgeRequests",
     "Judges",
@@ -102,26 +104,25 @@ __all__ = [
     "SessionEvent",
     "Severity",
     "Sign",
-    "Source",
     "SpawnAction",
     "SpawnDecision",
     "SpawnRequest",
-    "Stage",
     "Stance",
     "State",
-    "Status",
     "Step",
     "StopEvent",
     "StrongStep",
     "Switch",
     "SwitchRequest",
     "SwitchSettings",
+    "TaskStatus",
     "Tier",
     "Timestamp",
     "TimestampInput",
     "ToolEvent",
     "UsageEvent",
     "Verdict",
+    "WorkflowStage",
 ]
 
 
@@ -302,8 +303,8 @@ class Reason(TypedDict):
     """A stable id, such as `floor.critical`."""
     text: str
     """What the rule found. It never holds the user's text, and its wording may change."""
-    words: NotRequired[list[str]]
-    """The user's words that caused it."""
+    words: list[str]
+    """The user's words that caused it, if any did."""
 
 
 class Candidate(TypedDict):
@@ -364,6 +365,15 @@ class Delegation(TypedDict):
     """Each signal, then whatever overrules their sum."""
 
 
+class JudgePrompts(TypedDict):
+    """A system prompt for each judge, under the name by which `judge_replies` takes its reply."""
+
+    effort: str
+    """For the judge that rates effort."""
+    tier: str
+    """For the judge that rates tier and need."""
+
+
 class JudgeRequests(TypedDict):
     """Two calls to make side by side. They share the model and the prompt, and differ in the system prompt."""
 
@@ -375,10 +385,8 @@ class JudgeRequests(TypedDict):
     """How long to wait for both."""
     prompt: str
     """The user message of both calls."""
-    effort: str
-    """The system prompt of the judge that rates effort."""
-    tier: str
-    """The system prompt of the judge that rates tier and need."""
+    system: JudgePrompts
+    """Each judge's system prompt."""
 
 
 Mode: TypeAlias = Literal["on", "effort-only", "subagents-only", "shadow", "off"]
@@ -420,6 +428,8 @@ class Decision(TypedDict):
     """That task's risky areas."""
     delegation: Delegation
     """Whether the work should go to a subagent."""
+    actions: list[Action]
+    """What else the host should do."""
     reasons: list[Reason]
     """Why, in the order of the stages."""
     rule: str
@@ -428,12 +438,10 @@ class Decision(TypedDict):
     """The mode in force."""
     version: str
     """The version of Tierwise."""
-    config: str
-    """A fingerprint of the configuration."""
+    config_fingerprint: str
+    """Differs between configurations, and between releases whose defaults differ."""
     state: State
     """The state for the session's next call."""
-    actions: NotRequired[list[Action]]
-    """What else the host should do."""
     directive: NotRequired[str | None]
     """A note for the model to read beside the prompt."""
     judges: NotRequired[JudgeRequests | None]
@@ -583,6 +591,8 @@ class Lint(TypedDict):
 
     findings: list[Finding]
     """In the order of the files, then of their lines."""
+    files: int
+    """How many files were read."""
 
 
 class Match(TypedDict):
@@ -605,11 +615,11 @@ class Matches(TypedDict):
     """The agent that the prompt asks for by name, or else the best if it fits well and clearly leads."""
 
 
-Status: TypeAlias = Literal["clear", "unverified", "failing", "verified"]
+TaskStatus: TypeAlias = Literal["clear", "unverified", "failing", "verified"]
 """Where the task's changes stand."""
 
 
-Stage: TypeAlias = Literal["discover", "plan", "build", "verify", "review", "done", "exhausted"]
+WorkflowStage: TypeAlias = Literal["discover", "plan", "build", "verify", "review", "done", "exhausted"]
 """Where the `am:run` workflow stands."""
 
 
@@ -624,9 +634,9 @@ class Observation(TypedDict):
     """The effort for that request. Null leaves the host's choice."""
     actions: list[Action]
     """What the host should do, in order."""
-    status: Status
+    status: TaskStatus
     """Where the task's changes stand."""
-    workflow: Stage | None
+    workflow: WorkflowStage | None
     """Where the task's workflow stands, if it has one."""
     reasons: list[Reason]
     """Why, in order."""
@@ -742,6 +752,15 @@ class AgentInput(TypedDict):
     """The skills that are loaded into its context."""
     tools: NotRequired[list[str] | None]
     """The tools that it may use. Without a list it has them all."""
+
+
+class AgentSource(TypedDict):
+    """A file to lint."""
+
+    path: str
+    """Where the file is. Names must differ among the files below one `agents` folder."""
+    text: str
+    """The whole text."""
 
 
 class JudgeReplies(TypedDict):
@@ -1256,19 +1275,10 @@ class LearnRequest(TypedDict):
     """What the project has learned so far."""
 
 
-class Source(TypedDict):
-    """A file to lint."""
-
-    path: str
-    """Where the file is. Names must differ among the files below one `agents` folder."""
-    text: str
-    """The whole text."""
-
-
 class LintAgentsRequest(TypedDict):
     """Agent files to lint together."""
 
-    files: Sequence[Source]
+    files: Sequence[AgentSource]
     """The files."""
 
 

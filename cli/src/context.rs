@@ -1,11 +1,9 @@
 //! The flags that every subcommand takes, and what they load.
 
-use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use tierwise::config::Preset;
-use tierwise::wire::MAX_REQUEST_BYTES;
 use tierwise_store::config::Options;
 use tierwise_store::{Places, Project};
 
@@ -39,11 +37,4 @@ impl Context {
         style::warn(project.warnings());
         Ok(project)
     }
-}
-
-/// Standard input, up to one byte past the limit of a request, so that too much can be told from enough.
-pub(crate) fn read_input() -> io::Result<Vec<u8>> {
-    let mut input = Vec::new();
-    io::stdin().take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut input)?;
-    Ok(input)
 }

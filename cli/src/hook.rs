@@ -1,8 +1,9 @@
 //! `tierwise hook`: a command hook with no script.
 
 use tierwise::hook::Feature;
+use tierwise_store::boundary::read_input;
 
-use crate::context::{self, Context, Outcome};
+use crate::context::{Context, Outcome};
 use crate::style;
 
 #[derive(clap::Args)]
@@ -14,7 +15,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     // An exit status of 2 would block a prompt, so input that cannot be read is answered like a broken payload.
-    let payload = context::read_input().unwrap_or_default();
+    let payload = read_input().unwrap_or_default();
     let features = args.features.as_deref().unwrap_or(Feature::ALL);
     style::print_json(&tierwise_store::hook(&payload, features, &context.options()))
 }

@@ -10,6 +10,7 @@ mod hook;
 mod learned;
 mod pipe;
 mod plugin;
+mod prompt;
 mod replay;
 mod route;
 mod stats;

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 use tierwise::config::{Bar, Mode};
 use tierwise::wire::{self, Answer, MAX_REQUEST_BYTES, Request};
-use tierwise::{Catalogue, Result, Rung};
+use tierwise::{Catalogue, Error, ErrorCode, Result, Rung};
+use tierwise_store::boundary::catch_panic;
 use tierwise_store::config::Options;
-use tierwise_store::{Places, Project, Session, catch_panic, switches};
+use tierwise_store::{Places, Project, Session, everywhere};
 
 use crate::context::{Context, Outcome};
 use crate::style;
@@ -29,6 +29,12 @@ struct Stored {
     id: String,
     cwd: Option<PathBuf>,
     continues: Option<String>,
+}
+
+/// Puts `stored` into the path that an error names.
+#[derive(Deserialize)]
+struct WithStored {
+    stored: Option<Stored>,
 }
 
 /// An answer in a stored session, with what a host needs beside it.
@@ -55,13 +61,14 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     options.lenient = args.lenient;
     let project = Project::load(Places::find(None)?, &options)?;
     style::warn(project.warnings());
+    let pipe = Pipe { project, options, built_in: Catalogue::default() };
 
     let (mut input, mut output, mut line) = (io::stdin().lock(), io::stdout().lock(), Vec::new());
     while let Some(fits) = next_line(&mut input, &mut line)? {
         if fits && line.trim_ascii().is_empty() {
             continue;
         }
-        let answer = if fits { catch_panic(|| answer(&line, &project, &options)) } else { Err(wire::too_large()) };
+        let answer = if fits { catch_panic(|| pipe.answer(&line)) } else { Err(wire::too_large()) };
         let answer = answer.unwrap_or_else(|error| wire::encode(&Err::<(), _>(error)));
         output.write_all((answer + "\n").as_bytes())?;
         output.flush()?;
@@ -82,39 +89,43 @@ fn next_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<Option<
     Ok((length > 0).then_some(true))
 }
 
-fn answer(line: &[u8], project: &Project, options: &Options) -> Result<String> {
-    let mut fields = wire::parse_object(line)?;
-    let op = wire::take_op(&mut fields)?;
-    if op == "switch_everywhere" {
-        return Ok(wire::encode(&switches::set(project.places(), fields).map(|()| Map::new())));
-    }
-    match fields.remove("stored") {
-        None | Some(Value::Null) => Ok(wire::encode(&Ok(project.call(Request::new(&op, fields)?)))),
-        Some(stored) => {
-            let WithStored { stored } = wire::from_fields(Map::from_iter([("stored".to_owned(), stored)]))?;
-            Ok(wire::encode(&answer_stored(&stored, Request::new(&op, fields)?, options)))
+struct Pipe {
+    /// The project of requests that name no stored session.
+    project: Project,
+    options: Options,
+    built_in: Catalogue,
+}
+
+impl Pipe {
+    fn answer(&self, line: &[u8]) -> Result<String> {
+        let mut fields = wire::parse_object(line)?;
+        let op = wire::take_op(&mut fields)?;
+        if op == "set_everywhere" {
+            everywhere::set(self.project.places(), wire::from_fields(fields)?)?;
+            return Ok("{}".to_owned());
         }
+        let WithStored { stored } = wire::from_fields(fields.remove_entry("stored").into_iter().collect())?;
+        let Some(stored) = stored else { return Ok(wire::encode(&Ok(self.project.call(Request::new(&op, fields)?)))) };
+        if fields.get("state").is_some_and(|state| !state.is_null()) {
+            return Err(Error::new(ErrorCode::InvalidRequest, "give `state` or `stored`, not both"));
+        }
+        Ok(wire::encode(&self.answer_stored(&stored, Request::new(&op, fields)?)))
     }
-}
 
-#[derive(Deserialize)]
-struct WithStored {
-    stored: Stored,
-}
-
-/// The configuration is read again each time, so an edit to it applies to sessions that are running.
-fn answer_stored(stored: &Stored, request: Request, options: &Options) -> Result<StoredAnswer> {
-    let project = Project::load(Places::find(stored.cwd.as_deref())?, options)?;
-    let mut outcome = Session::new(&project, &stored.id).continuing(stored.continues.as_deref()).run(vec![request]);
-    let (config, built_in) = (project.router().config(), Catalogue::default());
-    let aliased = Rung::ALL.iter().filter(|&&rung| config.catalogue.id(rung) == built_in.id(rung));
-    let mode = outcome.after.mode(config);
-    let stored = Standing {
-        mode,
-        bar: config.bar,
-        guard: config.guard.enabled && !matches!(mode, Mode::Off | Mode::Shadow),
-        aliased: aliased.map(|&rung| built_in.id(rung).to_owned()).collect(),
-        warnings: outcome.warnings,
-    };
-    Ok(StoredAnswer { answer: outcome.answers.pop(), stored })
+    /// The configuration is read again each time, so an edit to it applies to sessions that are running.
+    fn answer_stored(&self, stored: &Stored, request: Request) -> Result<StoredAnswer> {
+        let project = Project::load(Places::find(stored.cwd.as_deref())?, &self.options)?;
+        let mut outcome = Session::new(&project, &stored.id).continuing(stored.continues.as_deref()).run(vec![request]);
+        let config = project.router().config();
+        let aliased = Rung::ALL.iter().filter(|&&rung| config.catalogue.id(rung) == self.built_in.id(rung));
+        let mode = outcome.after.mode(config);
+        let stored = Standing {
+            mode,
+            bar: config.bar,
+            guard: config.guard.enabled && mode.intervenes(),
+            aliased: aliased.map(|&rung| self.built_in.id(rung).to_owned()).collect(),
+            warnings: outcome.warnings,
+        };
+        Ok(StoredAnswer { answer: outcome.answers.pop(), stored })
+    }
 }

@@ -1,20 +1,19 @@
 //! `tierwise route`: one prompt, and its decision for a person or a program.
 
 use std::fmt::{self, Write};
-use std::io::{self, IsTerminal};
 
-use anyhow::Context as _;
-use tierwise::wire::{self, Answer, Request};
+use tierwise::wire::{Answer, Request};
 use tierwise::{Config, Decision, Reason, Risk, RouteRequest, printable};
 use tierwise_store::learned;
 
-use crate::context::{self, Context, Outcome};
+use crate::context::{Context, Outcome};
+use crate::prompt::Prompt;
 use crate::style::{self, BOLD, DIM, WARNING};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The prompt. Without one, or with `-`, it is read from standard input
-    prompt: Vec<String>,
+    #[command(flatten)]
+    prompt: Prompt,
     /// The reply before the prompt, which a go-ahead answers
     #[arg(long, value_name = "TEXT")]
     last_reply: Option<String>,
@@ -32,7 +31,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let project = context.project()?;
     let mut warnings = Vec::new();
-    let mut request = RouteRequest::new(prompt(&args.prompt)?);
+    let mut request = RouteRequest::new(args.prompt.text()?);
     (request.last_reply, request.files) = (args.last_reply, args.files);
     request.cwd = project.places().project.to_str().map(str::to_owned);
     let learned = learned::load(project.places(), &mut warnings).map_err(|error| warnings.push(error.to_string()));
@@ -46,16 +45,6 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
         }
         answer => style::print_json(&answer),
     }
-}
-
-fn prompt(words: &[String]) -> anyhow::Result<String> {
-    if !words.is_empty() && words != ["-"] {
-        return Ok(words.join(" "));
-    }
-    anyhow::ensure!(!words.is_empty() || !io::stdin().is_terminal(), "give a prompt, or pipe one in");
-    let input = context::read_input().context("cannot read the prompt")?;
-    anyhow::ensure!(input.len() <= wire::MAX_REQUEST_BYTES, wire::too_large());
-    Ok(String::from_utf8_lossy(&input).into_owned())
 }
 
 fn render(decision: &Decision, config: &Config, explain: bool) -> Result<String, fmt::Error> {

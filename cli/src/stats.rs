@@ -7,7 +7,7 @@ use serde::Serialize;
 use tierwise::config::Mode;
 use tierwise::event::{Sign, Step};
 use tierwise::guard::{Class, Ruling};
-use tierwise::replay::{Replay, Request};
+use tierwise::replay::{RecordedRequest, Replay};
 use tierwise::{Audit, CacheTtl, Effort, Money, Router, Rung, Timestamp, Tokens, printable};
 use tierwise_store::log::{self, Entry, Record};
 
@@ -122,8 +122,8 @@ impl<'a> Session<'a> {
     }
 
     /// The log does not split cache writes by lifetime, so all have the session's.
-    fn request(&self, tokens: Tokens, at: Timestamp) -> Request {
-        let mut request = Request::new(tokens);
+    fn request(&self, tokens: Tokens, at: Timestamp) -> RecordedRequest {
+        let mut request = RecordedRequest::new(tokens);
         request.at = Some(at);
         request.cache_write_1h = if self.cache_ttl == CacheTtl::OneHour { tokens.cache_write } else { 0 };
         request

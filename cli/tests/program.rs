@@ -88,20 +88,36 @@ fn a_typo_stops_the_program_and_not_a_hook() {
 }
 
 #[test]
+fn a_prompt_past_the_limit_is_refused_and_not_cut() {
+    for command in [&["route"][..], &["agents", "match"]] {
+        let output = Home::new().run(command, &"a".repeat((16 << 20) + 1));
+        assert!(String::from_utf8(output.stderr).unwrap().contains("error[too_large]"), "{command:?}");
+    }
+}
+
+#[test]
 fn a_missing_config_file_is_named() {
     let output = Home::new().run(&["--config", "nowhere.toml", "route", "hello"], "");
     assert!(String::from_utf8(output.stderr).unwrap().contains("nowhere.toml: there is no such file"));
 }
 
 #[test]
-fn a_switch_for_everywhere_yields_to_the_file_once_it_is_undone() {
+fn a_mode_for_everywhere_yields_to_the_file_once_it_is_undone() {
     let home = Home::new();
     let mode = || home.json(&["route", "--json", "hello"], "")["mode"].clone();
-    home.text(&["pipe"], r#"{"op": "switch_everywhere", "mode": "off"}"#);
+    home.text(&["pipe"], r#"{"op": "set_everywhere", "mode": "off"}"#);
     assert_eq!(mode(), "off");
-    home.text(&["pipe"], r#"{"op": "switch_everywhere", "mode": "on"}"#);
+    home.text(&["pipe"], r#"{"op": "set_everywhere", "mode": "on"}"#);
     home.write("config.toml", "mode = 'shadow'");
     assert_eq!(mode(), "shadow");
+}
+
+#[test]
+fn the_pipe_refuses_what_it_would_have_to_drop() {
+    let message = |request| Home::new().json(&["pipe"], request)["error"]["message"].as_str().unwrap().to_owned();
+    assert!(message(r#"{"op": "set_everywhere", "gate": false}"#).contains("unknown field `gate`"));
+    let both = r#"{"op": "route", "prompt": "hi", "stored": {"id": "a"}, "state": "{\"v\":1,\"memory\":{}}"}"#;
+    assert!(message(both).contains("not both"));
 }
 
 #[test]

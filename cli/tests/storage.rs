@@ -171,7 +171,7 @@ fn what_format_1_stored_still_opens() {
         ("session.json", files(&home, "data/sessions").remove(0)),
         ("learned.json", files(&home, "data/learned").remove(0)),
         ("decisions.jsonl", home.path("data/log/decisions.jsonl")),
-        ("switches.json", home.path("data/switches.json")),
+        ("everywhere.json", home.path("data/everywhere.json")),
     ];
     for (name, path) in places {
         fs::copy(format!("{}/tests/fixtures/format-1/{name}", env!("CARGO_MANIFEST_DIR")), path).unwrap();

@@ -284,7 +284,7 @@ pub struct Gap {
 word_enum! {
     /// Where the task's changes stand.
     #[non_exhaustive]
-    pub enum Status {
+    pub enum TaskStatus {
         /// Nothing has changed that needs a check.
         Clear = "clear",
         /// No check has passed since the last edit.
@@ -299,7 +299,7 @@ word_enum! {
 word_enum! {
     /// Where the `am:run` workflow stands.
     #[non_exhaustive]
-    pub enum Stage {
+    pub enum WorkflowStage {
         /// The explorer finds the code.
         Discover = "discover",
         /// The planner writes the plan.
@@ -331,9 +331,9 @@ pub struct Observation {
     /// What the host should do, in order.
     pub actions: Vec<Action>,
     /// Where the task's changes stand.
-    pub status: Status,
+    pub status: TaskStatus,
     /// Where the task's workflow stands, if it has one.
-    pub workflow: Option<Stage>,
+    pub workflow: Option<WorkflowStage>,
     /// Why, in order.
     pub reasons: Vec<Reason>,
     /// The state for the session's next call.

@@ -27,9 +27,18 @@ pub struct JudgeRequests {
     pub deadline_ms: u32,
     /// The user message of both calls.
     pub prompt: String,
-    /// The system prompt of the judge that rates effort.
+    /// Each judge's system prompt.
+    pub system: JudgePrompts,
+}
+
+/// A system prompt for each judge, under the name by which `judge_replies` takes its reply.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct JudgePrompts {
+    /// For the judge that rates effort.
     pub effort: Cow<'static, str>,
-    /// The system prompt of the judge that rates tier and need.
+    /// For the judge that rates tier and need.
     pub tier: Cow<'static, str>,
 }
 
@@ -75,8 +84,10 @@ pub fn requests(config: &Config, reading: &Reading<'_>, context: Context<'_>, ta
         model_id: config.catalogue.id(Rung::Haiku).to_owned(),
         deadline_ms: config.judge_deadline_ms,
         prompt: task.into_iter().chain(reply).chain([prompt]).collect::<Vec<_>>().join("\n"),
-        effort: include_str!("../data/judges/effort.txt").into(),
-        tier: include_str!("../data/judges/tier.txt").into(),
+        system: JudgePrompts {
+            effort: include_str!("../data/judges/effort.txt").into(),
+            tier: include_str!("../data/judges/tier.txt").into(),
+        },
     }
 }
 
@@ -141,7 +152,7 @@ pub(crate) fn consult(verdict: &mut Verdict, replies: Option<&JudgeReplies>, giv
     }
     if let Some(opinion) = given {
         opinion.apply(verdict);
-        verdict.reasons.push(Reason::new("assess.given", format!("the caller rates it {}", verdict.tier)));
+        verdict.reasons.push(Reason::new("verdict.given", format!("the caller rates it {}", verdict.tier)));
     }
     judged.iter().chain(given).any(|opinion| opinion.new_task)
 }

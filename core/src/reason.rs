@@ -17,8 +17,7 @@ pub struct Reason {
     pub rule: Cow<'static, str>,
     /// What the rule found. It never holds the user's text, and its wording may change.
     pub text: Cow<'static, str>,
-    /// The user's words that caused it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    /// The user's words that caused it, if any did.
     pub words: Vec<String>,
 }
 

@@ -162,7 +162,7 @@ impl Memory {
             effort: known && host.effort && matches!(mode, Mode::On | Mode::EffortOnly),
             subagents,
             agents: subagents && host.agents,
-            intervene: !matches!(mode, Mode::Shadow | Mode::Off),
+            intervene: mode.intervenes(),
         }
     }
 

@@ -16,6 +16,7 @@ word_enum! {
 
 word_enum! {
     /// How hard a model is asked to think, least first.
+    #[non_exhaustive]
     pub enum Effort {
         /// The least.
         Low = "low",

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use const_fnv1a_hash::fnv1a_hash_64;
+
 use crate::secrets::redact;
 
 /// Escapes control and text-direction characters, so that the text cannot drive a terminal or break its line.
@@ -59,7 +61,7 @@ pub(crate) fn remember<T>(list: &mut Vec<T>, item: T, limit: usize) {
 
 /// FNV-1a: unlike the standard hasher, it is the same on every platform and in every release.
 pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+    fnv1a_hash_64(bytes, None)
 }
 
 #[cfg(test)]

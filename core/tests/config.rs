@@ -126,7 +126,7 @@ fn models_are_found_as_hosts_spell_them() {
 
 #[test]
 fn the_fingerprint_follows_the_configuration() {
-    let fingerprint = |config| Session::new(config).route("hello")["config"].clone();
+    let fingerprint = |config| Session::new(config).route("hello")["config_fingerprint"].clone();
     assert_eq!(fingerprint(""), fingerprint("preset = 'balanced'"));
     assert_ne!(fingerprint(""), fingerprint("preset = 'careful'"));
 }

@@ -2,22 +2,22 @@
 
 #![expect(clippy::unwrap_used, reason = "a helper fails its test by panicking")]
 
-use tierwise::replay::{Replay, Request};
+use tierwise::replay::{RecordedRequest, Replay};
 use tierwise::{Router, Rung, SpawnRequest, Timestamp, Tokens};
 
 /// A request with 100 tokens of output, whose cache write lasts an hour.
-fn request(at: u64, cache_read: u64, cache_write: u64) -> Request {
-    let mut request = Request::new(Tokens { input: 0, cache_read, cache_write, output: 100 });
+fn request(at: u64, cache_read: u64, cache_write: u64) -> RecordedRequest {
+    let mut request = RecordedRequest::new(Tokens { input: 0, cache_read, cache_write, output: 100 });
     (request.at, request.cache_write_1h) = (Some(Timestamp(at)), cache_write);
     request
 }
 
-fn listed(model: &str, request: &Request) -> u64 {
+fn listed(model: &str, request: &RecordedRequest) -> u64 {
     request.cost(Router::default().config().catalogue.find(model).unwrap().model).micro_dollars()
 }
 
 /// The cost of the last of some requests, each with the model that it ran on and the one that it is replayed on.
-fn last_cost(steps: &[(&str, Rung, Request)]) -> u64 {
+fn last_cost(steps: &[(&str, Rung, RecordedRequest)]) -> u64 {
     let router = Router::default();
     let (mut replay, mut cost) = (Replay::new(&router), 0);
     for (ran_on, model, request) in steps {
@@ -28,7 +28,7 @@ fn last_cost(steps: &[(&str, Rung, Request)]) -> u64 {
 }
 
 /// Opus, then Sonnet for some requests, then Opus again. All of it ran on Opus.
-fn cost_of_return(requests_away: usize, back: Request) -> u64 {
+fn cost_of_return(requests_away: usize, back: RecordedRequest) -> u64 {
     let mut steps = vec![("opus", Rung::Opus, request(0, 0, 50_000))];
     steps.extend(vec![("opus", Rung::Sonnet, request(10, 50_000, 0)); requests_away]);
     steps.push(("opus", Rung::Opus, back));

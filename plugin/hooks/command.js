@@ -97,7 +97,7 @@ async function setMode(host, session, mode) {
  */
 async function setEverywhere(host, session, key, value) {
   try {
-    await session.program?.call({ op: "switch_everywhere", [key]: value });
+    await session.program?.call({ op: "set_everywhere", [key]: value });
   } catch (error) {
     const cause = literal(error instanceof Error ? error.message : String(error));
     return `Nothing changed: ${cause}. \`/tierwise off\` works for this session even so.`;

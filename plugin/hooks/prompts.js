@@ -133,7 +133,7 @@ function hasOnlyCommands(typed, rest) {
 async function consult(host, judges, model) {
   const call = { model, prompt: judges.prompt, effort: "low", timeoutMs: judges.deadline_ms };
   const replies = await Promise.allSettled(
-    [judges.effort, judges.tier].map((system) => host.complete({ ...call, system })),
+    [judges.system.effort, judges.system.tier].map((system) => host.complete({ ...call, system })),
   );
   const [effort, tier] = replies.map((reply) => (reply.status === "fulfilled" ? reply.value.text : undefined));
   return { effort, tier };

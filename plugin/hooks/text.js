@@ -21,7 +21,7 @@ export function literal(text) {
  * @param {Reason} reason
  * @param {(word: string) => string} quote
  */
-export function explain({ text, words = [] }, quote = JSON.stringify) {
+export function explain({ text, words }, quote = JSON.stringify) {
   const quotes = words.map((word) => quote(word)).join(", ");
   return printable(quotes ? `${text}: ${quotes}` : text);
 }

@@ -8,7 +8,7 @@ use tierwise::config::Layers;
 use tierwise::{Error, ErrorCode, Result};
 
 use crate::places::PROJECT_FILE;
-use crate::{Places, disk, switches};
+use crate::{Places, disk, everywhere};
 
 /// Variables that say where things are, and set no key.
 const PLACE_VARIABLES: [&str; 2] = ["TIERWISE_BIN", "TIERWISE_HOME"];
@@ -42,7 +42,7 @@ pub struct Loaded {
 /// [`ErrorCode::InvalidConfig`] for a mistake or an unreadable file, unless [`Options::lenient`] is set.
 pub fn load(places: &Places, options: &Options) -> Result<Loaded> {
     let (mut layers, mut warnings) = (Layers::default(), Vec::new());
-    let switched = switches::load(places).map_err(|error| warnings.push(error.to_string())).unwrap_or_default();
+    let commanded = everywhere::load(places).map_err(|error| warnings.push(error.to_string())).unwrap_or_default();
     let mut check = |result: Result<()>| match result {
         Err(error) if options.lenient => {
             warnings.push(format!("{error}; going on without it"));
@@ -52,7 +52,7 @@ pub fn load(places: &Places, options: &Options) -> Result<Loaded> {
     };
 
     check(add_file(&places.config_file, false, |origin, text| layers.add_toml(origin, text)))?;
-    check(layers.add_json("/tierwise", switched))?;
+    check(layers.add_json("/tierwise", commanded))?;
     check(add_file(&places.project.join(PROJECT_FILE), false, |origin, text| layers.add_project_toml(origin, text)))?;
     for (name, value) in variables() {
         check(layers.add_variable(&name, &value))?;

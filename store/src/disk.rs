@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use const_fnv1a_hash::fnv1a_hash_64;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -41,9 +42,7 @@ pub(crate) fn read(path: &Path) -> io::Result<Option<String>> {
 
 /// A file name for any key: its readable end, and an FNV-1a hash that keeps different keys apart.
 pub(crate) fn file_name(key: &str) -> String {
-    let hash = key
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3));
+    let hash = fnv1a_hash_64(key.as_bytes(), None);
     let last = key.rsplit(['/', '\\']).next().unwrap_or_default();
     let readable: String = last.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '-').take(48).collect();
     format!("{readable}-{hash:016x}.json")

@@ -1,9 +1,9 @@
 //! What the Python, Node and C bindings share: options and requests in, answers out, and no panic.
 //!
 //! Options are JSON objects, read like the fields of a request, so every language refuses the same mistakes in the
-//! same words.
+//! same words. No part of the stable interface.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde::Deserialize;
@@ -11,11 +11,12 @@ use serde_json::{Map, Value};
 use tierwise::agents::Agent;
 use tierwise::config::{Layers, Preset};
 use tierwise::hook::{Feature, failure};
-use tierwise::wire::{self, Answer, MAX_REQUEST_BYTES, Request};
+use tierwise::wire::{self, Answer, Request};
 use tierwise::{Error, ErrorCode, Result, Router};
 
+use crate::boundary::{catch_panic, read_input};
 use crate::config::{self, Options};
-use crate::{Places, agents, catch_panic};
+use crate::{Places, agents};
 
 /// How many objects and lists may lie inside one another, the request included. It is the JSON parser's limit.
 pub const MAX_DEPTH: usize = 127;
@@ -161,9 +162,9 @@ pub fn hook_unfit(event: Option<&str>, problem: &str, options: Map<String, Value
 /// Those of [`hook`], and [`ErrorCode::Storage`] if the answer cannot be written.
 pub fn run_hook(options: Map<String, Value>) -> Result<()> {
     catch_panic(|| {
-        let (options, mut payload) = (wire::from_fields::<HookOptions>(options)?, Vec::new());
-        // What could be read is answered like any broken payload: a prompt goes on, and a guarded call is denied.
-        let _ = io::stdin().take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut payload);
+        let options: HookOptions = wire::from_fields(options)?;
+        // Input that cannot be read is answered like any broken payload.
+        let payload = read_input().unwrap_or_default();
         let mut output = io::stdout().lock();
         writeln!(output, "{}", options.answer(&payload))
             .and_then(|()| output.flush())
@@ -180,7 +181,7 @@ pub enum Unfit<'a> {
     Type(&'a str),
     /// Nested past [`MAX_DEPTH`], as a value that contains itself is.
     TooDeep,
-    /// Larger, as JSON, than [`MAX_REQUEST_BYTES`].
+    /// Larger, as JSON, than [`wire::MAX_REQUEST_BYTES`].
     TooLarge,
 }
 

@@ -1,12 +1,12 @@
 //! A whole command hook in one call.
 
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
 use serde_json::Value;
 use tierwise::hook::{Feature, Hook, failure};
-use tierwise::{Error, ErrorCode, Result, State};
+use tierwise::{Result, State};
 
+use crate::boundary::catch_panic;
 use crate::config::Options;
 use crate::{Places, Project, Session};
 
@@ -29,14 +29,4 @@ fn run(payload: &[u8], features: &[Feature], options: &Options) -> Result<Value>
     // The plugin may be following the same session with other abilities, so hooks keep a state of their own.
     let outcome = Session::new(&project, &format!("hook-{id}")).run(hook.requests());
     Ok(hook.output(config, &outcome.before, &outcome.answers, &outcome.warnings))
-}
-
-/// Runs work at a boundary that a panic must not cross.
-///
-/// # Errors
-///
-/// The work's own, or [`ErrorCode::Internal`] if it panicked.
-pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(Error::new(ErrorCode::Internal, "Tierwise met a fault of its own; please report it")))
 }

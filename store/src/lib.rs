@@ -10,11 +10,15 @@
 
 pub mod agents;
 pub mod config;
-pub mod embed;
+pub mod everywhere;
 pub mod learned;
 pub mod log;
-pub mod switches;
 pub mod transcripts;
+
+#[doc(hidden)]
+pub mod boundary;
+#[doc(hidden)]
+pub mod embed;
 
 mod disk;
 mod hook;
@@ -23,7 +27,7 @@ mod project;
 mod session;
 
 pub use disk::now;
-pub use hook::{catch_panic, hook};
+pub use hook::hook;
 pub use places::Places;
 pub use project::Project;
 pub use session::{Outcome, Session};

@@ -112,11 +112,7 @@ fn folder(places: &Places) -> PathBuf {
 }
 
 /// Appends records, in one write.
-///
-/// # Errors
-///
-/// `Storage` if the log cannot be written.
-pub fn append(places: &Places, session: &str, at: Timestamp, records: Vec<Record>) -> Result<()> {
+pub(crate) fn append(places: &Places, session: &str, at: Timestamp, records: Vec<Record>) -> Result<()> {
     if records.is_empty() {
         return Ok(());
     }

@@ -63,6 +63,7 @@ impl Project {
             return router.call(request);
         }
         match &request {
+            // Few prompts delegate, and a second route costs far less than reading the agents for all.
             Request::Route(route) => match self.router.route(route.clone()) {
                 decision if decision.delegation.delegate => self.router_with_agents().call(request),
                 decision => Answer::Route(decision),

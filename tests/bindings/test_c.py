@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 from .build import C_FLAGS, DRIVERS, ROOT, run, valgrind
 from .languages import read_cases
 
@@ -30,7 +32,8 @@ def test_no_operation_or_error_leaks(build):
     assert valgrind(*build.driver("c", {}), input=requests).stdout.count("\n") == len(steps)
 
 
-def test_every_error_code_has_a_status():
-    codes = json.loads((ROOT / "docs/wire.schema.json").read_text(encoding="utf-8"))["$defs"]["ErrorCode"]["enum"]
+@pytest.mark.parametrize(("name", "prefix"), [("ErrorCode", "TIERWISE"), ("Effort", "TIERWISE_EFFORT")])
+def test_every_value_of_an_enum_that_may_grow_has_a_number(name, prefix):
+    words = json.loads((ROOT / "docs/wire.schema.json").read_text(encoding="utf-8"))["$defs"][name]["enum"]
     header = (ROOT / "include/tierwise.h").read_text(encoding="utf-8")
-    assert [code for code in codes if not re.search(rf"TIERWISE_{code.upper()} = \d", header)] == []
+    assert [word for word in words if not re.search(rf"{prefix}_{word.upper()} = \d", header)] == []

@@ -34,7 +34,8 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("text", blocks("toml", PAGES))
 def test_each_configuration_loads(tw, text):
-    assert tw.Router(config=text).route("hello")["config"] != tw.Router().route("hello")["config"]
+    changed, default = (tw.Router(config=config).route("hello")["config_fingerprint"] for config in (text, None))
+    assert changed != default
 
 
 def test_the_readme_shows_what_the_program_prints(build):

@@ -16,6 +16,7 @@ use crate::style::{self, BOLD, DIM, ERROR, WARNING};
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Files or folders [default: the project's agents and your own]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Leave out a rule, such as description.input, or a group, such as description
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
@@ -41,9 +42,9 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args, places: &Places, json: bool) -> Outcome {
-    let (mut lint, files) = lint(&args.paths(places)?);
+    let mut lint = lint(&args.paths(places)?);
     lint.findings.retain(|finding| !args.allows(&finding.problem.rule));
-    if json { style::print_json(&lint) } else { style::print(&render(&lint.findings, files)?) }?;
+    if json { style::print_json(&lint) } else { style::print(&render(&lint.findings, lint.files)?) }?;
     Ok(ExitCode::from(u8::from(!lint.findings.is_empty())))
 }
 

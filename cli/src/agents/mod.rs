@@ -9,7 +9,8 @@ use tierwise::printable;
 use tierwise_store::Places;
 use tierwise_store::agents::{Scope, discover};
 
-use crate::context::{Context, Outcome, read_input};
+use crate::context::{Context, Outcome};
+use crate::prompt::Prompt;
 use crate::style::{self, BOLD, DIM};
 
 const NO_AGENTS: &str = "No agents were found in .claude/agents, in your own agents folder or in an enabled plugin.\n";
@@ -31,11 +32,7 @@ enum Command {
     /// List the agents that Claude Code would load here
     List,
     /// Rank the agents for a prompt, and pick one if it fits
-    Match {
-        /// The prompt, or - to read it from standard input
-        #[arg(required = true)]
-        prompt: Vec<String>,
-    },
+    Match(Prompt),
     /// Check agent files; exits with 1 if anything is found
     Lint(lint::Args),
 }
@@ -44,10 +41,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let project = context.project()?;
     match &args.command {
         Command::List => list(project.places(), args.json),
-        Command::Match { prompt } if prompt == &["-"] => {
-            rank(project.places(), &String::from_utf8(read_input()?)?, args.json)
-        }
-        Command::Match { prompt } => rank(project.places(), &prompt.join(" "), args.json),
+        Command::Match(prompt) => rank(project.places(), &prompt.text()?, args.json),
         Command::Lint(lint) => lint::run(lint, project.places(), args.json),
     }
 }

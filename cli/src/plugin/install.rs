@@ -14,7 +14,7 @@ use crate::context::{Context, Outcome};
 use crate::style::{self, BOLD};
 
 /// What Tierwise keeps in its data folder. `TIERWISE_HOME` may name a folder that has other things too.
-const DATA: [&str; 5] = ["sessions", "learned", "log", "switches.json", ".lock"];
+const DATA: [&str; 5] = ["sessions", "learned", "log", "everywhere.json", ".lock"];
 
 #[derive(clap::Args)]
 pub(crate) struct InstallArgs {

@@ -29,11 +29,19 @@ pub struct AgentFile {
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Source {
+#[non_exhaustive]
+pub struct AgentSource {
     /// Where the file is. Names must differ among the files below one `agents` folder.
     pub path: String,
     /// The whole text.
     pub text: String,
+}
+
+impl AgentSource {
+    /// A file, and its text.
+    pub fn new(path: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { path: path.into(), text: text.into() }
+    }
 }
 
 /// What is wrong with a set of agent files.
@@ -43,6 +51,8 @@ pub struct Source {
 pub struct Lint {
     /// In the order of the files, then of their lines.
     pub findings: Vec<Finding>,
+    /// How many files were read.
+    pub files: usize,
 }
 
 /// A problem, and the file that has it.
@@ -73,7 +83,7 @@ pub fn read_agent(text: &str) -> AgentFile {
 }
 
 /// Lints each file, and reports names that clash and descriptions that overlap.
-pub fn lint_agents(files: &[Source]) -> Lint {
+pub fn lint_agents(files: &[AgentSource]) -> Lint {
     let cues = Cues::new();
     let mut problems: Vec<(usize, Problem)> = Vec::new();
     let mut agents: Vec<(usize, Loaded)> = Vec::new();
@@ -102,7 +112,8 @@ pub fn lint_agents(files: &[Source]) -> Lint {
     }
 
     problems.sort_by_key(|(file, problem)| (*file, problem.line));
-    Lint { findings: problems.into_iter().map(|(file, problem)| Finding::new(&files[file].path, problem)).collect() }
+    let findings = problems.into_iter().map(|(file, problem)| Finding::new(&files[file].path, problem)).collect();
+    Lint { findings, files: files.len() }
 }
 
 /// An agent, with the lines at which to report its clashes with others.

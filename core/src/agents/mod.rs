@@ -32,7 +32,7 @@ mod words;
 pub use agent::Agent;
 pub use file::MAX_FILE_BYTES;
 pub use index::AgentIndex;
-pub use lint::{AgentFile, Finding, Lint, Source, lint_agents, read_agent};
+pub use lint::{AgentFile, AgentSource, Finding, Lint, lint_agents, read_agent};
 pub use problem::{Problem, Severity};
 pub use rank::{Match, Matches};
 

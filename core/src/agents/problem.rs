@@ -10,6 +10,7 @@ const MAX_QUOTE_CHARS: usize = 60;
 
 word_enum! {
     /// How much a problem matters, least first.
+    #[non_exhaustive]
     pub enum Severity {
         /// The agent loads, but may be chosen badly or not run as its author meant.
         Warning = "warning",

@@ -159,6 +159,13 @@ word_enum! {
     }
 }
 
+impl Mode {
+    /// Whether guards and the gate may stop anything.
+    pub const fn intervenes(self) -> bool {
+        !matches!(self, Self::Shadow | Self::Off)
+    }
+}
+
 word_enum! {
     /// When to ask the two judges.
     #[non_exhaustive]

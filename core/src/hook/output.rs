@@ -4,7 +4,6 @@ use memchr::memmem;
 use serde_json::{Map, Value, json};
 
 use super::{Feature, Hook};
-use crate::config::Mode;
 use crate::guard::Ruling;
 use crate::wire::Answer;
 use crate::{Action, Config, Decision, Error, Reason, Risk, SpawnDecision, State};
@@ -75,7 +74,7 @@ impl Hook {
 
     fn advise(&self, config: &Config, before: &State, decision: &Decision, output: &mut Output) {
         output.for_model.extend(decision.directive.clone().filter(|_| self.runs(Feature::Delegation)));
-        let is_silent = matches!(decision.mode, Mode::Off | Mode::Shadow) || decision.state.0.is_foreign(config);
+        let is_silent = !decision.mode.intervenes() || decision.state.0.is_foreign(config);
         let advises = self.runs(Feature::Advice) && !is_silent && decision.rule != "route.unchanged";
         let Some(model) = decision.recommended.model.filter(|_| advises) else { return };
         let effort = decision.recommended.effort.map(|effort| format!(" at {effort} effort")).unwrap_or_default();

@@ -100,8 +100,8 @@ fn is_output(line: &str, after_output: bool) -> bool {
     }
     let marked =
         matches!(first, '>' | '$' | '%' | '❯' | '➜' | '|' | '{' | '}' | '✓' | '✔' | '✗' | '×' | '⎿' | '⏺' | '─'..='╿');
-    let code = matches!(last, b'{' | b'}') || last == b';' && sample.iter().any(|byte| b"(=".contains(byte));
-    let symbols = sample.iter().filter(|byte| byte.is_ascii_digit() || b"=:[]{}()<>|\\/\"_\t".contains(byte)).count();
+    let code = matches!(last, b'{' | b'}') || last == b';' && sample.iter().any(|byte| matches!(byte, b'(' | b'='));
+    let symbols = sample.iter().filter(|&&byte| is_symbol(byte)).count();
     let indented = line.starts_with([' ', '\t']);
     // Only its start was sampled, and an ask may follow on a line this long.
     if trimmed.len() > MAX_OUTPUT_LINE {
@@ -112,6 +112,11 @@ fn is_output(line: &str, after_output: bool) -> bool {
         || has_log_label(sample)
         || symbols * 3 > sample.len()
         || after_output && (indented || symbols * 10 > sample.len())
+}
+
+const fn is_symbol(byte: u8) -> bool {
+    let is_bracket = matches!(byte, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>');
+    is_bracket || matches!(byte, b'0'..=b'9' | b'=' | b':' | b'|' | b'\\' | b'/' | b'"' | b'_' | b'\t')
 }
 
 fn is_list_item(line: &[u8]) -> bool {

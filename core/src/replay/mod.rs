@@ -1,12 +1,12 @@
 //! Reprices a recorded conversation on other models, assuming that each would use the same tokens.
 //!
 //! ```
-//! use tierwise::replay::{Replay, Request};
+//! use tierwise::replay::{Replay, RecordedRequest};
 //! use tierwise::{Router, Rung, Tokens};
 //!
 //! let router = Router::default();
 //! let opus = router.config().catalogue.find("opus").unwrap();
-//! let request = Request::new(Tokens { cache_write: 20_000, output: 500, ..Tokens::default() });
+//! let request = RecordedRequest::new(Tokens { cache_write: 20_000, output: 500, ..Tokens::default() });
 //!
 //! let mut replay = Replay::new(&router);
 //! replay.prompt("What does HTTP status 409 mean?".into());
@@ -17,7 +17,7 @@
 
 mod request;
 
-pub use self::request::Request;
+pub use self::request::RecordedRequest;
 use crate::catalogue::Known;
 use crate::event::Usage;
 use crate::switch::Cache;
@@ -95,7 +95,7 @@ impl<'a> Replay<'a> {
     }
 
     /// Prices the next request, which really ran on `ran_on`.
-    pub fn request(&mut self, ran_on: Known<'a>, recorded: &Request) -> Charge {
+    pub fn request(&mut self, ran_on: Known<'a>, recorded: &RecordedRequest) -> Charge {
         let (model, context) = (self.model.unwrap_or(ran_on.rung), recorded.tokens.context());
         // Not every compaction is recorded, but each leaves a much shorter conversation.
         if self.last.is_some_and(|last| context.saturating_mul(5) < last.context.saturating_mul(4)) {
@@ -118,7 +118,7 @@ impl<'a> Replay<'a> {
     }
 
     /// The record knows of hits and misses that no simulation could, so it stands unless a change of model voids it.
-    fn cache_read(&self, model: Rung, ran_on: Known<'_>, recorded: &Request) -> u64 {
+    fn cache_read(&self, model: Rung, ran_on: Known<'_>, recorded: &RecordedRequest) -> u64 {
         let really_read = recorded.tokens.cache_read;
         let Some(last) = self.last.filter(|_| self.model.is_some()) else { return really_read };
         let cache = self.caches.iter().find(|cache| cache.model == model);

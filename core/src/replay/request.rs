@@ -5,7 +5,7 @@ use crate::{CacheTtl, Model, Money, Timestamp, Tokens};
 /// A model request as it was recorded.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Request {
+pub struct RecordedRequest {
     /// Its tokens.
     pub tokens: Tokens,
     /// The part of its cache write that lasts an hour. The rest lasts five minutes.
@@ -16,7 +16,7 @@ pub struct Request {
     pub counted_output: Option<u64>,
 }
 
-impl Request {
+impl RecordedRequest {
     /// A request that has only its tokens.
     pub fn new(tokens: Tokens) -> Self {
         Self { tokens, ..Self::default() }

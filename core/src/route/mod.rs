@@ -107,7 +107,7 @@ impl Router {
             reasons,
             mode,
             version: crate::VERSION,
-            config: self.fingerprint.clone(),
+            config_fingerprint: self.fingerprint.clone(),
             state: State(memory),
         }
     }

@@ -147,7 +147,6 @@ pub struct Decision {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub judges: Option<JudgeRequests>,
     /// What else the host should do.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub actions: Vec<Action>,
     /// Why, in the order of the stages.
     pub reasons: Vec<Reason>,
@@ -157,8 +156,8 @@ pub struct Decision {
     pub mode: Mode,
     /// The version of Tierwise.
     pub version: &'static str,
-    /// A fingerprint of the configuration.
-    pub config: String,
+    /// Differs between configurations, and between releases whose defaults differ.
+    pub config_fingerprint: String,
     /// The state for the session's next call.
     pub state: State,
 }
@@ -186,7 +185,7 @@ impl Decision {
             rules: self.reasons.iter().map(|reason| reason.rule.to_string()).collect(),
             mode: self.mode,
             version: self.version.to_owned(),
-            config: self.config.clone(),
+            config_fingerprint: self.config_fingerprint.clone(),
         }
     }
 }
@@ -210,5 +209,5 @@ pub struct Audit {
     pub rules: Vec<String>,
     pub mode: Mode,
     pub version: String,
-    pub config: String,
+    pub config_fingerprint: String,
 }

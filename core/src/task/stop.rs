@@ -1,7 +1,7 @@
 //! What happens when the main agent wants to end its turn: escalation, the gate, then review.
 
 use super::{Handoff, Tracker};
-use crate::event::{Sign, Status, Step, Stop};
+use crate::event::{Sign, Step, Stop, TaskStatus};
 use crate::text::{self, keepsake, material};
 use crate::{Reason, Risk};
 
@@ -53,7 +53,8 @@ impl Tracker<'_> {
 
     fn gate(&mut self) -> bool {
         let work = &mut self.memory.task.work;
-        let is_open = matches!(work.status(), Status::Unverified | Status::Failing) && work.could_not_run().is_none();
+        let is_open =
+            matches!(work.status(), TaskStatus::Unverified | TaskStatus::Failing) && work.could_not_run().is_none();
         if !self.config.gate || !is_open || work.gate_used {
             return false;
         }
@@ -82,7 +83,7 @@ impl Tracker<'_> {
             && self.memory.reach(self.config).agents
             && is_risky
             && task.work.has_code_changes()
-            && (task.work.status() == Status::Verified || !has_checks)
+            && (task.work.status() == TaskStatus::Verified || !has_checks)
             && turn.is_some_and(|turn| !turn.progress.reviewed);
         if is_due {
             self.memory.task.handoff = Some(Handoff::Reviewing);
@@ -98,10 +99,10 @@ impl Tracker<'_> {
             return;
         }
         match (work.status(), work.failing(), work.could_not_run()) {
-            (Status::Verified, ..) => {
+            (TaskStatus::Verified, ..) => {
                 self.reasons.push(Reason::new("gate.verified", "a check passed after the last edit"));
             }
-            (Status::Clear, ..) => {}
+            (TaskStatus::Clear, ..) => {}
             (_, Some(check), _) => {
                 self.notify(Reason::new("gate.failing", "unverified: a check still fails").quoting([&check.name]));
             }

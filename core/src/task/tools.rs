@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Tracker;
 use crate::change::{self, Diff, Purpose};
-use crate::event::{Status, ToolUse};
+use crate::event::{TaskStatus, ToolUse};
 use crate::evidence::{CommandRun, Evidence, read_evidence};
 use crate::floor::Floor;
 use crate::{Reason, Risk, Tier};
@@ -86,7 +86,7 @@ impl Tracker<'_> {
         }
         match sign {
             Some(sign) if task.handoff.is_none() => self.weigh_between_calls(sign),
-            _ if task.work.status() == Status::Verified => task.ladder.waiting = None,
+            _ if task.work.status() == TaskStatus::Verified => task.ladder.waiting = None,
             _ => {}
         }
     }

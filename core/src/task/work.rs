@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Risk;
 use crate::change::Purpose;
-use crate::event::{Sign, Status};
+use crate::event::{Sign, TaskStatus};
 use crate::evidence::{Evidence, Outcome};
 use crate::text::{self, keepsake, remember};
 
@@ -124,7 +124,7 @@ impl Work {
         let summary = evidence.summary.clone();
         let check = Check { name, summary, result, revision: self.revision, failure, counted: false };
         remember(&mut self.checks, check, MAX_CHECKS);
-        self.owes_check = (self.owes_check || result == Run::Failed) && self.status() != Status::Verified;
+        self.owes_check = (self.owes_check || result == Run::Failed) && self.status() != TaskStatus::Verified;
         sign
     }
 
@@ -169,15 +169,15 @@ impl Work {
         !self.checks.is_empty()
     }
 
-    pub(crate) fn status(&self) -> Status {
+    pub(crate) fn status(&self) -> TaskStatus {
         if self.failing().is_some() {
-            Status::Failing
+            TaskStatus::Failing
         } else if self.revision > 0 && self.current(Run::Passed).is_some() {
-            Status::Verified
+            TaskStatus::Verified
         } else if self.owes_check {
-            Status::Unverified
+            TaskStatus::Unverified
         } else {
-            Status::Clear
+            TaskStatus::Clear
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::agents::{ANSWER_BYTES, Review};
 use super::stop::MAX_CONTINUATIONS;
 use super::{Handoff, Tracker};
-use crate::event::{Stage, Status};
+use crate::event::{TaskStatus, WorkflowStage};
 use crate::read::Reading;
 use crate::text::{keepsake, material};
 use crate::{Reason, Role};
@@ -15,7 +15,7 @@ const MAX_ROUNDS: u8 = 2;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Workflow {
-    pub stage: Stage,
+    pub stage: WorkflowStage,
     goal: String,
     /// What the latest of the explorer and the planner wrote.
     notes: String,
@@ -30,7 +30,8 @@ impl Tracker<'_> {
             return self.notify(Reason::new("workflow.unavailable", text));
         }
         let goal = keepsake(&reading.excerpt(2 * GOAL_BYTES), GOAL_BYTES);
-        self.memory.task.workflow = Some(Workflow { stage: Stage::Discover, goal, notes: String::new(), rounds: 0 });
+        self.memory.task.workflow =
+            Some(Workflow { stage: WorkflowStage::Discover, goal, notes: String::new(), rounds: 0 });
         self.memory.task.handoff = Some(Handoff::WorkflowDue);
         self.reasons.push(Reason::new("workflow.start", "the workflow starts when the main agent stops"));
     }
@@ -40,13 +41,13 @@ impl Tracker<'_> {
         task.handoff = task.workflow.as_ref().map(|_| Handoff::InWorkflow);
         let Some(Workflow { stage, goal, notes, .. }) = &task.workflow else { return };
         let (role, instruction) = match stage {
-            Stage::Discover => {
+            WorkflowStage::Discover => {
                 (Role::Explorer, "Find the code that this task touches, and how the project is checked.")
             }
-            Stage::Plan => (Role::Planner, "Write a short plan for this task from the explorer's notes."),
-            Stage::Build => (Role::Builder, "Carry out this task by the plan in the notes."),
-            Stage::Verify => (Role::Verifier, "Run the project's checks on the change made for this task."),
-            Stage::Review | Stage::Done | Stage::Exhausted => return self.start_reviewer(),
+            WorkflowStage::Plan => (Role::Planner, "Write a short plan for this task from the explorer's notes."),
+            WorkflowStage::Build => (Role::Builder, "Carry out this task by the plan in the notes."),
+            WorkflowStage::Verify => (Role::Verifier, "Run the project's checks on the change made for this task."),
+            WorkflowStage::Review | WorkflowStage::Done | WorkflowStage::Exhausted => return self.start_reviewer(),
         };
         let failure = task.work.failing().map(|check| format!("{}: {}", check.name, check.summary));
         let sections =
@@ -62,27 +63,27 @@ impl Tracker<'_> {
         let Some(workflow) = &mut self.memory.task.workflow else { return };
         let Some(answer) = answer else {
             let why = format!("the agent of the {} stage did not finish", workflow.stage);
-            return self.end_workflow(Stage::Exhausted, &why, "");
+            return self.end_workflow(WorkflowStage::Exhausted, &why, "");
         };
-        if matches!(workflow.stage, Stage::Discover | Stage::Plan) {
+        if matches!(workflow.stage, WorkflowStage::Discover | WorkflowStage::Plan) {
             workflow.notes = keepsake(answer, ANSWER_BYTES);
         }
-        workflow.rounds = workflow.rounds.saturating_add(u8::from(workflow.stage == Stage::Verify));
+        workflow.rounds = workflow.rounds.saturating_add(u8::from(workflow.stage == WorkflowStage::Verify));
         workflow.stage = match workflow.stage {
-            Stage::Discover => Stage::Plan,
-            Stage::Plan => Stage::Build,
-            Stage::Build => Stage::Verify,
+            WorkflowStage::Discover => WorkflowStage::Plan,
+            WorkflowStage::Plan => WorkflowStage::Build,
+            WorkflowStage::Build => WorkflowStage::Verify,
             // The evidence decides this, whatever the verifier says.
-            Stage::Verify if status == Status::Verified => Stage::Review,
-            Stage::Verify if workflow.rounds < MAX_ROUNDS => Stage::Build,
-            Stage::Verify => {
-                return self.end_workflow(Stage::Exhausted, "no change passed a check in two rounds", answer);
+            WorkflowStage::Verify if status == TaskStatus::Verified => WorkflowStage::Review,
+            WorkflowStage::Verify if workflow.rounds < MAX_ROUNDS => WorkflowStage::Build,
+            WorkflowStage::Verify => {
+                return self.end_workflow(WorkflowStage::Exhausted, "no change passed a check in two rounds", answer);
             }
-            Stage::Review | Stage::Done | Stage::Exhausted => {
+            WorkflowStage::Review | WorkflowStage::Done | WorkflowStage::Exhausted => {
                 let (stage, why) = match Review::read(answer) {
-                    Review::Pass => (Stage::Done, "the change is verified and reviewed"),
-                    Review::Block => (Stage::Exhausted, "the reviewer found a blocker"),
-                    Review::Unclear => (Stage::Exhausted, "the reviewer gave no verdict"),
+                    Review::Pass => (WorkflowStage::Done, "the change is verified and reviewed"),
+                    Review::Block => (WorkflowStage::Exhausted, "the reviewer found a blocker"),
+                    Review::Unclear => (WorkflowStage::Exhausted, "the reviewer gave no verdict"),
                 };
                 return self.end_workflow(stage, why, answer);
             }
@@ -91,10 +92,10 @@ impl Tracker<'_> {
     }
 
     pub(super) fn abandon_workflow(&mut self) {
-        self.close_workflow(Stage::Exhausted, "it was interrupted");
+        self.close_workflow(WorkflowStage::Exhausted, "it was interrupted");
     }
 
-    fn end_workflow(&mut self, stage: Stage, why: &str, last_answer: &str) {
+    fn end_workflow(&mut self, stage: WorkflowStage, why: &str, last_answer: &str) {
         self.close_workflow(stage, why);
         // The workflow has had its rounds, so the gate does not start on the main agent's closing words.
         if let Some(turn) = &mut self.memory.turn {
@@ -105,9 +106,9 @@ impl Tracker<'_> {
         self.send_back(format!("Tierwise: the workflow is {stage}: {why}. Tell the user.\n{files}\n{report}"));
     }
 
-    fn close_workflow(&mut self, stage: Stage, why: &str) {
+    fn close_workflow(&mut self, stage: WorkflowStage, why: &str) {
         self.memory.task.workflow = Some(Workflow { stage, goal: String::new(), notes: String::new(), rounds: 0 });
-        let rule = if stage == Stage::Done { "workflow.done" } else { "workflow.exhausted" };
+        let rule = if stage == WorkflowStage::Done { "workflow.done" } else { "workflow.exhausted" };
         self.notify(Reason::new(rule, format!("the workflow is {stage}: {why}")));
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::agents::{self, Agent, AgentFile, AgentIndex, Lint, Matches, Source};
+use crate::agents::{self, Agent, AgentFile, AgentIndex, AgentSource, Lint, Matches};
 use crate::assess::{Context, assess};
 use crate::authority::{Claims, Resolution, resolve_pins};
 use crate::delegation::{Delegation, score_delegation};
@@ -170,7 +170,7 @@ requests! {
     #[derive(Default)]
     pub struct LintAgentsRequest {
         /// The files.
-        pub files: Vec<Source>,
+        pub files: Vec<AgentSource>,
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-use tierwise::agents::{Finding, Problem, Source};
+use tierwise::agents::{AgentSource, Finding, Problem};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::disk;
@@ -13,14 +13,14 @@ use crate::disk;
 const MAX_ENTRIES: usize = 10_000;
 
 /// The file at `root`, or the `*.md` files below it in the order of their names. Links are followed, but not in circles.
-pub(super) fn read_all(root: &Path, unreadable: &mut Vec<Finding>) -> Vec<Source> {
+pub(super) fn read_all(root: &Path, unreadable: &mut Vec<Finding>) -> Vec<AgentSource> {
     let mut sources = Vec::new();
     let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     for entry in entries.by_ref().take(MAX_ENTRIES) {
         match entry {
             Ok(entry) if is_candidate(&entry) => match read(&entry) {
                 Ok(text) if entry.depth() > 0 && is_readme(entry.path(), &text) => {}
-                Ok(text) => sources.push(Source { path: entry.path().display().to_string(), text }),
+                Ok(text) => sources.push(AgentSource::new(entry.path().display().to_string(), text)),
                 Err(error) => unreadable.push(finding(entry.path(), error)),
             },
             Ok(_) => {}

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use tierwise::agents::{Agent, Finding, Lint, Source, lint_agents};
+use tierwise::agents::{Agent, AgentSource, Finding, Lint, lint_agents};
 
 use crate::Places;
 
@@ -62,7 +62,7 @@ pub fn discover(places: &Places) -> Discovered {
     let mut skipped = Vec::new();
     let mut found = Vec::new();
     for (scope, folder) in own_folders(places) {
-        for Source { path, text } in files::read_all(&folder, &mut skipped) {
+        for AgentSource { path, text, .. } in files::read_all(&folder, &mut skipped) {
             match Agent::parse(&text, None) {
                 Ok(agent) => found.push(Found { agent, scope, path }),
                 Err(problem) => skipped.push(Finding::new(path, problem)),
@@ -99,8 +99,8 @@ pub fn own_folders(places: &Places) -> Vec<(Scope, PathBuf)> {
     folders
 }
 
-/// Lints files, and the `*.md` files below folders, as one set. Also returns how many files were read.
-pub fn lint(paths: &[impl AsRef<Path>]) -> (Lint, usize) {
+/// Lints files, and the `*.md` files below folders, as one set.
+pub fn lint(paths: &[impl AsRef<Path>]) -> Lint {
     let mut unreadable = Vec::new();
     let mut sources: Vec<_> = paths.iter().flat_map(|path| files::read_all(path.as_ref(), &mut unreadable)).collect();
     // A file that two of the paths lead to would clash with itself.
@@ -109,5 +109,5 @@ pub fn lint(paths: &[impl AsRef<Path>]) -> (Lint, usize) {
         .retain(|source| seen.insert(std::path::absolute(&source.path).unwrap_or_else(|_| source.path.clone().into())));
     let mut lint = lint_agents(&sources);
     lint.findings.splice(0..0, unreadable);
-    (lint, sources.len())
+    lint
 }

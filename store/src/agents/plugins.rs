@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tierwise::agents::{Agent, Finding, Source};
+use tierwise::agents::{Agent, AgentSource, Finding};
 
 use super::{Found, Scope, files};
 use crate::{Places, disk};
@@ -83,7 +83,7 @@ fn agents_of(id: &str, root: &Path, skipped: &mut Vec<Finding>) -> Vec<Found> {
         |path: &&PathBuf| path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
     let mut found = Vec::new();
     for base in paths.iter().filter(stays_inside).map(|path| root.join(path)) {
-        for Source { path, text } in files::read_all(&base, skipped) {
+        for AgentSource { path, text, .. } in files::read_all(&base, skipped) {
             let agent = named(plugin, &base, Path::new(&path), &text);
             found.push(Found { agent, scope: Scope::Plugin, path });
         }

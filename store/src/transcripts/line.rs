@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use tierwise::replay::Request;
+use tierwise::replay::RecordedRequest;
 use tierwise::{RouteRequest, Timestamp, Tokens};
 
 use super::Response;
@@ -82,7 +82,7 @@ fn is_of_unread_type(text: &[u8]) -> bool {
 fn block(row: Row<'_>) -> Option<Meaning> {
     let (at, message) = (time(&row), row.message?);
     let (usage, count) = (message.usage?, |count: Option<u32>| u64::from(count.unwrap_or_default()));
-    let mut request = Request::new(Tokens {
+    let mut request = RecordedRequest::new(Tokens {
         input: count(usage.input_tokens),
         cache_read: count(usage.cache_read_input_tokens),
         cache_write: count(usage.cache_creation_input_tokens),

@@ -15,7 +15,7 @@ use std::sync::mpsc;
 use std::{fmt, fs, thread};
 
 use serde::Serialize;
-use tierwise::replay::Request;
+use tierwise::replay::RecordedRequest;
 use tierwise::{Result, RouteRequest, SpawnRequest};
 use walkdir::WalkDir;
 
@@ -84,8 +84,8 @@ pub enum Step {
 pub struct Response {
     /// The model, as the transcript spells it.
     pub model: String,
-    /// Its usage. [`Request::counted_output`] is set where a resumed or forked session repeats the message.
-    pub request: Request,
+    /// Its usage. [`RecordedRequest::counted_output`] is set where a resumed or forked session repeats the message.
+    pub request: RecordedRequest,
     /// Whether it was written by Claude Code 2.1.56 or older, which records too little output.
     pub understates_output: bool,
 }
