@@ -84,13 +84,12 @@ def test_pip_installs_from_git(source, tmp_path):
 
 
 def test_npm_installs_a_tarball_without_running_scripts(source, tmp_path):
-    run("npm", "pack", "--pack-destination", tmp_path, cwd=source)
-    [tarball] = tmp_path.glob("tierwise-*.tgz")
+    tarball = run("npm", "pack", "-s", source).stdout.strip()
     assert_npm_installs(tarball, tmp_path, "--ignore-scripts")
 
 
 def test_npm_installs_from_git(source, tmp_path):
-    assert_npm_installs(f"git+{source.as_uri()}", tmp_path)
+    assert_npm_installs(f"git+{source.as_uri()}", tmp_path, "--allow-git=root")
 
 
 def test_cargo_installs_from_git(source, tmp_path):
