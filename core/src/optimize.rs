@@ -50,9 +50,12 @@ impl Candidate {
 
 /// Picks the cheapest eligible model that is no weaker than the work and the floor allow.
 pub fn optimize(config: &Config, verdict: &Verdict, limits: Limits<'_>) -> Candidate {
-    let (for_work, reason) = weakest(config, verdict, limits.needed);
+    let (mut wanted, mut reason) = weakest(config, verdict, limits.needed);
+    if let Some(floor) = limits.floor.model.filter(|&floor| floor > wanted) {
+        wanted = floor;
+        reason.text = format!("{}, but the floor is {floor}", reason.text).into();
+    }
     let mut reasons = vec![reason];
-    let mut wanted = for_work.max(limits.floor.model.unwrap_or(for_work));
     if limits.plan_mode && wanted == Rung::Haiku {
         wanted = Rung::Sonnet;
         reasons.push(Reason::new("optimize.plan_mode", "plan mode keeps work off haiku"));

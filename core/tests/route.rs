@@ -26,6 +26,17 @@ fn each_preset_gives_its_weakest_model() {
 }
 
 #[test]
+fn a_reason_that_the_floor_overrules_says_so() {
+    let text_for = |prompt| {
+        let answer = Session::new("").ask(prompt, "T1", "edit");
+        let mut reasons = answer["reasons"].as_array().unwrap().iter();
+        reasons.find(|reason| reason["rule"] == "optimize.work").unwrap()["text"].clone()
+    };
+    assert_eq!(text_for("add a flag"), "sonnet is enough for T1 edit");
+    assert_eq!(text_for("drop the users table"), "sonnet is enough for T1 edit, but the floor is opus");
+}
+
+#[test]
 fn each_mode_applies_its_own_part() {
     let expected =
         [("on", "opus/high"), ("effort-only", "-/high"), ("subagents-only", "-/-"), ("shadow", "-/-"), ("off", "-/-")];
