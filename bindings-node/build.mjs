@@ -1,10 +1,12 @@
-// Builds the addon and puts it where index.js looks for it. npm runs this for a git install and for `npm pack`.
+// Builds the addon and the program, and puts them where native.js looks. npm runs this for a git install and for
+// `npm pack`. An argument names the Cargo profile.
 
 import { spawnSync } from "node:child_process";
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 
-const build = ["build", "--release", "--locked", "-p", "tierwise-node", "--message-format=json-render-diagnostics"];
-const cargo = spawnSync("cargo", build, {
+const build = ["build", "--profile", process.argv[2] ?? "release", "--locked", "-p", "tierwise-node", "-p", "tierwise-cli"];
+const cargo = spawnSync("cargo", [...build, "--message-format=json-render-diagnostics"], {
   cwd: new URL(".", import.meta.url),
   encoding: "utf8",
   maxBuffer: Infinity,
@@ -15,14 +17,21 @@ if (cargo.error) {
 }
 if (cargo.status !== 0) process.exit(1);
 
-/** @type {{ target?: { name: string }, filenames: string[] }[]} */
+/** @type {{ target?: { name: string }, filenames: string[], executable?: string | null }[]} */
 const messages = JSON.parse(`[${cargo.stdout.trim().replaceAll("\n", ",")}]`);
 const library = messages
   .flatMap((message) => (message.target?.name === "tierwise_node" ? message.filenames : []))
   .find((file) => /\.(so|dylib|dll)$/.test(file));
-if (!library) throw new Error("cargo built no shared library for this target");
+const program = messages.find((message) => message.executable)?.executable;
+if (!library || !program) throw new Error("cargo built no shared library or no program for this target");
 
-const addon = new URL(`tierwise.${process.platform}-${process.arch}.node`, import.meta.url);
-// Writing over an addon in place would crash the processes that have it loaded.
-rmSync(addon, { force: true });
-copyFileSync(library, addon);
+place(library, "tierwise.node");
+place(program, `bin/${basename(program)}`);
+
+/** Writing over a file in place would crash the processes that have it loaded. @type {(from: string, to: string) => void} */
+function place(from, to) {
+  const target = new URL(to, import.meta.url);
+  mkdirSync(new URL(".", target), { recursive: true });
+  rmSync(target, { force: true });
+  copyFileSync(from, target);
+}

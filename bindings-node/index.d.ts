@@ -34,9 +34,48 @@ export interface HookOptions {
   features?: ReadonlyArray<Feature> | null | undefined;
   /** A further file, on top of the usual ones. */
   config_file?: string | null | undefined;
+  /** An object in the shape of the TOML file, or TOML text, on top of the files. */
+  config?: Config | string | null | undefined;
   /** A preset, on top of everything. */
   preset?: Preset | null | undefined;
 }
+
+/** A judge's request to the Messages API. */
+export interface JudgeCall {
+  model: string;
+  max_tokens: number;
+  system: string;
+  messages: Array<{ role: "user"; content: string }>;
+  output_config?: { effort: "low" };
+}
+
+/**
+ * Makes one judge's call, and returns the response or its text, or a promise of either. The options are those of the
+ * SDK's `messages.create`, with `timeout` in milliseconds.
+ */
+export type Judge = (
+  call: JudgeCall,
+  // An `AbortSignal`, spelt so that these typings need neither the DOM's nor Node's.
+  options: { timeout: number; signal: typeof globalThis extends { AbortSignal: { prototype: infer S } } ? S : unknown },
+) => unknown;
+
+/** How a session starts. */
+export interface SessionOptions {
+  /** With an id it is stored, learns and logs, and shares its state with the hooks that have this `session_id`. */
+  id?: string | null | undefined;
+  /** Calls the judges. Without it, the local verdict stands alone. */
+  judge?: Judge | null | undefined;
+  /** A folder in a stored session's project. Absent means the router's, or the working folder. */
+  cwd?: string | null | undefined;
+  /** An earlier session's state to go on from, in place of `id`. */
+  state?: State | null | undefined;
+}
+
+/**
+ * The folder of Tierwise's Claude Code plugin, for the Agent SDK's `plugins` or for `claude --plugin-dir`. The plugin
+ * is written once to Tierwise's data folder, set up to run the program that came with this package.
+ */
+export function pluginPath(): string;
 
 /**
  * Answers a command hook's payload with the JSON text to print. It loads the configuration and keeps the session's
@@ -60,11 +99,22 @@ export class Router {
   /** What `load` left out of the configuration, and why. */
   readonly warnings: string[];
 
+  /** The configuration in force, in the shape of the TOML file. It is a copy. */
+  readonly config: Config;
+
+  /** Starts a session, which keeps the state, the last reply and the clock. */
+  session(options?: SessionOptions): Session;
+
+  /** Routes a conversation. */
+  call(op: "route", fields: MessagesRequest): Decision;
   /** Runs an operation by its name on the wire. */
   call<Op extends keyof Operations>(op: Op, fields: Operations[Op]["request"]): Operations[Op]["answer"];
 
   /** Answers a JSON request with one line of JSON, as `tierwise pipe` does. An error is an answer too. */
   callJson(request: string | Uint8Array): string;
+
+  /** Decides the model and effort for a prompt. */
+  route(fields: MessagesRequest): Decision;
 
   /**
    * Decides the model and effort for a prompt.
@@ -149,6 +199,54 @@ export class Router {
   lintAgents(files: ReadonlyArray<AgentSource>): Lint;
 }
 
+/** One conversation. Use `routeAsync` where the judge is async. */
+export class Session {
+  private constructor();
+
+  /** The state that the last call left. */
+  readonly state: State;
+
+  /** Trouble with files, and why judges have failed. Routing goes on without them. */
+  readonly warnings: string[];
+
+  /**
+   * Takes a response of the Messages API or of Chat Completions, and reports its usage. If it ends the turn, this also
+   * reports the stop, which keeps the reply for the next prompt and holds the gate.
+   */
+  record(response: object): Observation;
+
+  /**
+   * Decides the model and effort for a prompt.
+   * @param prompt The prompt, as submitted.
+   */
+  route(prompt: string, fields?: Omit<RouteRequest, "prompt" | "state">): Decision;
+
+  /**
+   * Decides the model and effort for a prompt.
+   * @param prompt The prompt, as submitted.
+   */
+  routeAsync(prompt: string, fields?: Omit<RouteRequest, "prompt" | "state">): Promise<Decision>;
+
+  /**
+   * Takes an event, and answers with the new state and what the host should do.
+   * @param event What happened.
+   */
+  observe(event: Event): Observation;
+
+  /**
+   * Rules on a tool call before it runs.
+   * @param tool The tool's name.
+   * @param input The tool's own input, such as `{command}`.
+   */
+  guard(tool: string, input: unknown, fields?: Omit<GuardRequest, "tool" | "input" | "state">): GuardDecision;
+
+  /**
+   * Decides whether a subagent may start, and its model and effort.
+   * @param prompt Its brief.
+   */
+  spawn(prompt: string, fields?: Omit<SpawnRequest, "prompt" | "state">): SpawnDecision;
+}
+
 /** Every operation, by its name on the wire. */
 export interface Operations {
   route: { request: RouteRequest; answer: Decision };
@@ -212,7 +310,7 @@ export interface NotifyAction {
 export type Kind = "chat" | "question" | "search" | "routine" | "edit" | "debug" | "review" | "design";
 
 /** A sign that work is failing, the weak ones first. */
-export type Sign = "complaint" | "same_failure" | "repeated_complaint" | "regression" | "failing_check" | "blocker";
+export type Sign = "complaint" | "same_failure" | "repeated_complaint" | "regression" | "failing_check" | "blocker" | "pin";
 
 /** A step on the ladder. */
 export type Step = "effort" | "model" | "rescue";
@@ -253,8 +351,57 @@ export interface GapAction {
   measured: boolean;
 }
 
+/** Replace the conversation by a summary before this turn's first request, and report `compacted`. */
+export interface CompactAction {
+  type: "compact";
+  /** The model that writes the summary: the one that has the conversation cached, else Haiku. */
+  model: Rung;
+  /** That model's id. */
+  model_id: string;
+  /** The size of the conversation. */
+  tokens: number;
+  /** The estimated saving, after the cost of the summary. */
+  saving: Money;
+  /** Whether the user must agree first. Where nobody can answer, that means no. */
+  ask: boolean;
+}
+
+/** Seconds since the Unix epoch. A fraction is accepted and dropped. */
+export type Timestamp = number;
+
+/** Give this to `learn` with the escalation before it, so that the lesson covers only such work. */
+export interface SetbackAction {
+  type: "setback";
+  /** The sort of task. */
+  kind: Kind;
+  /** Its size. */
+  tier: Tier;
+  /** The model that it moved to. */
+  model: Rung;
+  /** The model of the same task's last setback, if it had one. */
+  counted_for: Rung | null;
+  /** Up to 12 telling words of its ask. */
+  words: Array<string>;
+  /** Up to 4 files that it changed. */
+  paths: Array<string>;
+  /** When the project learned from it. */
+  at: Timestamp | null;
+}
+
+/** What a request outside the main thread is for. */
+export type Purpose = "judge" | "assignment" | "summary" | "subagent" | "question";
+
+/** Log what this request outside the main thread has cost. */
+export interface ChargeAction {
+  type: "charge";
+  /** What it was for. */
+  purpose: Purpose;
+  /** At list prices. Null for a model that the catalogue lacks. */
+  cost: Money | null;
+}
+
 /** Something that the host should do. */
-export type Action = SendBackAction | SpawnAction | NotifyAction | EscalationAction | GapAction;
+export type Action = SendBackAction | SpawnAction | NotifyAction | EscalationAction | GapAction | CompactAction | SetbackAction | ChargeAction;
 
 /** A subagent, as the frontmatter of its file defines it. */
 export interface Agent {
@@ -318,11 +465,14 @@ export interface Assignment {
 /** Who settled a model or an effort, weakest first. */
 export type Authority = "optimizer" | "floor" | "role" | "session" | "command";
 
+/** How the plugin draws its bar. */
+export type Bar = "color" | "plain" | "minimal" | "hidden";
+
 /** One step of an explanation. */
 export interface Reason {
   /** A stable id, such as `floor.critical`. */
   rule: string;
-  /** What the rule found. It never holds the user's text, and its wording may change. */
+  /** What the rule found. It never holds text of a prompt, and its wording may change. */
   text: string;
   /** The user's words that caused it, if any did. */
   words: Array<string>;
@@ -332,6 +482,8 @@ export interface Reason {
 export interface Candidate {
   /** The cheapest eligible model; null when none is eligible. */
   model: Rung | null;
+  /** That model's id. */
+  model_id: string | null;
   /** That model's effort. */
   effort: Effort | null;
   /** The weakest model that eligibility and floors allow. */
@@ -345,6 +497,14 @@ export interface Candidate {
 /** An area in which a change is risky. */
 export type Category = "security" | "credentials" | "migration" | "destructive" | "concurrency" | "contract" | "payments" | "sensitive_data" | "production";
 
+/** The cost of a request outside the main thread. */
+export interface Charge {
+  /** What it was for. */
+  purpose: Purpose;
+  /** At list prices. Null for a model that the catalogue lacks. */
+  cost: Money | null;
+}
+
 /** A model and an effort. Either may be left open. */
 export interface Choice {
   /** The model's rung. */
@@ -355,6 +515,20 @@ export interface Choice {
 
 /** A sort of shell command. */
 export type Class = "git_write" | "recursive_delete" | "destructive" | "check";
+
+/** A compaction that is expected to pay. */
+export interface Compaction {
+  /** The model that writes the summary: the one that has the conversation cached, else Haiku. */
+  model: Rung;
+  /** That model's id. */
+  model_id: string;
+  /** The size of the conversation. */
+  tokens: number;
+  /** The estimated saving, after the cost of the summary. */
+  saving: Money;
+  /** Whether the user must agree first. Where nobody can answer, that means no. */
+  ask: boolean;
+}
 
 /** One signal of the score. */
 export interface Points {
@@ -394,6 +568,8 @@ export interface JudgeRequests {
   model: Rung;
   /** The id on that rung. */
   model_id: string;
+  /** The effort for both. Null for a model that takes none. */
+  effort: Effort | null;
   /** How long to wait for both. */
   deadline_ms: number;
   /** The user message of both calls. */
@@ -560,10 +736,9 @@ export interface GuardDecision {
   reasons: Array<Reason>;
   /** The state for the session's next call. */
   state: State;
+  /** A message for the user alone. It may say how to turn the guard off, which the model must not be told. */
+  notice?: string | null;
 }
-
-/** Seconds since the Unix epoch. A fraction is accepted and dropped. */
-export type Timestamp = number;
 
 /** One task that needed a stronger model than it started on. */
 export interface Lesson {
@@ -577,10 +752,30 @@ export interface Lesson {
   at: Timestamp;
 }
 
+/** A task that needed a stronger model, and what it was about. It holds no secret. */
+export interface Setback {
+  /** The sort of task. */
+  kind: Kind;
+  /** Its size. */
+  tier: Tier;
+  /** The model that it moved to. */
+  model: Rung;
+  /** The model of the same task's last setback, if it had one. */
+  counted_for: Rung | null;
+  /** Up to 12 telling words of its ask. */
+  words: Array<string>;
+  /** Up to 4 files that it changed. */
+  paths: Array<string>;
+  /** When the project learned from it. */
+  at: Timestamp | null;
+}
+
 /** A project's recent lessons. */
 export interface Learned {
-  /** The lessons, oldest first. */
+  /** The lessons on all work of a kind and tier, oldest first. */
   lessons: Array<Lesson>;
+  /** The tasks that teach only of their own words and files, oldest first. */
+  setbacks?: Array<Setback>;
 }
 
 /** What is wrong with a set of agent files. */
@@ -597,6 +792,8 @@ export interface Match {
   name: string;
   /** Higher is better. Scores compare only within one answer. */
   score: number;
+  /** The score as a percentage of all the scores in the answer. */
+  share: number;
   /** The prompt's words that matched, in lower case, strongest first. */
   words: Array<string>;
 }
@@ -635,10 +832,29 @@ export interface Observation {
   state: State;
 }
 
+/** How likely each outcome is, in percent. The three sizes add up to 100, give or take rounding. */
+export interface Odds {
+  /** The work is quick. */
+  quick: number;
+  /** It is everyday work. */
+  everyday: number;
+  /** It is large. */
+  large: number;
+  /** The prompt complains of the last work. */
+  complaint: number;
+  /** It follows up on the last work. */
+  follow_up: number;
+}
+
+/** A named set of defaults, cheapest first. */
+export type Preset = "thrifty" | "balanced" | "careful";
+
 /** The winning claims. */
 export interface Resolution {
   /** The model, under the cap. */
   model: Rung | null;
+  /** That model's id. */
+  model_id: string | null;
   /** The effort. */
   effort: Effort | null;
   /** Who settled the model. */
@@ -647,6 +863,45 @@ export interface Resolution {
   effort_by: Authority;
   /** Why, in order. */
   reasons: Array<Reason>;
+}
+
+/** Where a stored session stands. The pipe sends it with every answer, as `stored`. */
+export interface SessionStatus {
+  /** The mode in force. */
+  mode: Mode;
+  /** How to draw the bar. */
+  bar: Bar;
+  /** Whether the guard can stop a call. A host needs that when a later call gets no verdict. */
+  guard: boolean;
+  /** The ids that Claude Code's own aliases stand for. An alias also works where a provider spells ids its own way. */
+  aliased: Array<string>;
+  /**
+   * The id of the model that should write a summary or answer a side question: the one that has the conversation
+   * cached, else the weakest that can read it. Null leaves that to the host.
+   */
+  side_model: string | null;
+  /** The user's own model, where a resumed host has taken a routed one for it. A request with no route goes there. */
+  own_model: string | null;
+  /** The configuration's preset. */
+  preset: Preset;
+  /** What has run short, if the budget or a plan's limit makes routing thrifty. */
+  shortage: string | null;
+  /** Whether a code change must show a passing check. */
+  gate: boolean;
+  /** What is pinned for the session. */
+  pins: Choice;
+  /** The task's floor. */
+  floor: Choice;
+  /** Its cause. */
+  floor_reason: Reason | null;
+  /** What the session has cost: the host's own total, if it gives one. */
+  spent: Money;
+  /** An estimate of the same work with Sonnet as the main agent. */
+  always_sonnet: Money;
+  /** The same with the user's own model. */
+  always_own_model: Money;
+  /** What the user should be told, once each. */
+  warnings: Array<string>;
 }
 
 /** Whether a subagent starts, and on what. */
@@ -676,7 +931,7 @@ export interface Switch {
   model: Rung;
   /** Whether the running model stays in place of the target. */
   held: boolean;
-  /** What the target would save over the coming requests. */
+  /** What the target would save on the coming requests. */
   saving: Money;
   /** What the switch would cost in cache writes, the way back included. */
   rewrite: Money;
@@ -704,14 +959,23 @@ export interface Verdict {
   risk: Risk;
   /** The risky areas that it changes, in the order of `Category`. */
   risks: Array<Category>;
+  /** What the trained model makes of the prompt, before rules and judges have their say. */
+  odds: Odds;
   /** Why, in order. */
   reasons: Array<Reason>;
+  /**
+   * The weakest model and least effort for this prompt alone, whatever its tier and the preset. It sets no floor
+   * for the task.
+   */
+  least: Choice;
 }
 
 /** What a host is able to do. */
 export interface Abilities {
   /** Start an agent and report its answer. */
   agents?: boolean | null | undefined;
+  /** Compact the conversation before a turn. Unlike the others, it is false unless the host says otherwise. */
+  compact?: boolean | null | undefined;
   /** Set the main agent's effort. */
   effort?: boolean | null | undefined;
   /** Call the judges. */
@@ -762,7 +1026,7 @@ export interface Opinion {
   kind?: Kind | null | undefined;
   /** The model that the work calls for. */
   need?: Rung | null | undefined;
-  /** Whether the prompt starts other work. It never ends a task that has a floor. */
+  /** Whether the prompt starts other work. By itself it never ends a task that has a floor. */
   new_task?: boolean | null | undefined;
   /** Risks to add. None is ever removed. */
   risks?: ReadonlyArray<Category> | null | undefined;
@@ -783,11 +1047,14 @@ export interface AssessRequest {
   /** Whether the host is in plan mode. */
   plan_mode?: boolean | null | undefined;
   /** The caller's own verdict, in whole or in part. */
-  verdict?: Opinion | null | undefined;
+  verdict?: Opinion | Verdict | null | undefined;
 }
 
-/** How the plugin draws its bar. */
-export type Bar = "color" | "plain" | "minimal" | "hidden";
+/** Something that runs in the background. The host's other fields are ignored. */
+export interface BackgroundTask {
+  /** Its sort, such as `subagent` or `shell`. */
+  type?: string | null | undefined;
+}
 
 /** Seconds since the Unix epoch. A fraction is accepted and dropped. */
 export type TimestampInput = number;
@@ -840,6 +1107,10 @@ export interface Model {
   effort_keeps_cache?: boolean | null | undefined;
   /** Its effort for each tier, from T0 to T4. Absent for a model that takes no effort. */
   efforts?: ReadonlyArray<Effort> | null | undefined;
+  /** What fast mode multiplies every price by. Absent where that is not known. */
+  fast_multiplier?: Decimal | null | undefined;
+  /** Whether it counts tokens as Claude did before 4.7. Later models make about 30% more of the same text. */
+  older_tokenizer?: boolean | null | undefined;
   /** Its list prices. */
   prices?: Prices | null | undefined;
   /** The rung that it counts as while it is bound to none. */
@@ -873,6 +1144,9 @@ export interface ChoiceInput {
   /** The model's rung. */
   model?: Rung | null | undefined;
 }
+
+/** Whether a large conversation is replaced by a summary when that pays. */
+export type Compact = "ask" | "auto" | "off";
 
 /** The points for each signal, and the limits that turn them into a decision. */
 export interface DelegationSettings {
@@ -940,11 +1214,20 @@ export type Judges = "unsure" | "always" | "never";
 /** What it takes to start hard work on Opus. */
 export type OpusStart = "evidence" | "need";
 
-/** A named set of defaults, cheapest first. */
-export type Preset = "thrifty" | "balanced" | "careful";
+/** A risky area of the user's own. */
+export interface RiskArea {
+  /** The risk of a change in it: elevated or critical. */
+  level?: Risk | null | undefined;
+  /** Globs of the files that belong to it. */
+  paths?: ReadonlyArray<string> | null | undefined;
+  /** Words and phrases that belong to it. */
+  words?: ReadonlyArray<string> | null | undefined;
+}
 
 /** The user's own risky words and paths. Every layer adds to these lists. */
 export interface RiskRules {
+  /** Risky areas, by the name that reasons and the judges are given. */
+  areas?: Record<string, RiskArea> | null | undefined;
   /** Globs of files whose change is critical. */
   critical_paths?: ReadonlyArray<string> | null | undefined;
   /** Words and phrases that make a change critical. */
@@ -953,6 +1236,20 @@ export interface RiskRules {
   elevated_paths?: ReadonlyArray<string> | null | undefined;
   /** Words and phrases that make a change elevated. */
   elevated_words?: ReadonlyArray<string> | null | undefined;
+  /** A sentence with one of these words or phrases has no built-in risk. */
+  ignore_words?: ReadonlyArray<string> | null | undefined;
+}
+
+/** What a prompt with one of these words is taken for. */
+export interface WordRule {
+  /** The sort of work. */
+  kind?: Kind | null | undefined;
+  /** What it adds to the delegation score. */
+  points?: number | null | undefined;
+  /** The size of the work. */
+  tier?: Tier | null | undefined;
+  /** Words and phrases, of which one is enough. */
+  words?: ReadonlyArray<string> | null | undefined;
 }
 
 /** What strong evidence of failure raises first. */
@@ -966,6 +1263,25 @@ export interface SwitchSettings {
   return_weight?: Decimal | null | undefined;
 }
 
+/** Its own names for `command`, `file_path`, `old_string` and `new_string`, where they differ. */
+export interface HostToolFields {
+  command?: string | null | undefined;
+  file_path?: string | null | undefined;
+  new_string?: string | null | undefined;
+  old_string?: string | null | undefined;
+}
+
+/** The tool of Claude Code's that a host's own tool works like. */
+export type ToolKind = "Bash" | "PowerShell" | "Edit";
+
+/** One of a host's own tools. */
+export interface HostTool {
+  /** Its own names for `command`, `file_path`, `old_string` and `new_string`, where they differ. */
+  fields?: HostToolFields | null | undefined;
+  /** What it does. */
+  like?: ToolKind | null | undefined;
+}
+
 /** Everything that a user can set. Start from `Config::default` or `Config::from_toml`. */
 export interface Config {
   /** Whether design work starts the `am:run` workflow by itself. */
@@ -974,6 +1290,8 @@ export interface Config {
   available?: ReadonlyArray<string> | null | undefined;
   /** How the plugin draws its bar. */
   bar?: Bar | null | undefined;
+  /** Dollars for one session. Past it, routing is as thrifty as floors allow. */
+  budget?: Decimal | null | undefined;
   /** Models and prices. */
   catalogue?: Catalogue | null | undefined;
   /** The project's own check commands. */
@@ -982,6 +1300,8 @@ export interface Config {
   code_model?: Rung | null | undefined;
   /** Whether `am:` commands count. Turn them off where prompts are not trusted. */
   commands?: boolean | null | undefined;
+  /** Whether a large conversation is replaced by a summary when that pays. */
+  compact?: Compact | null | undefined;
   /** The delegation score. */
   delegation?: DelegationSettings | null | undefined;
   /** Whether failure raises the route. */
@@ -1018,12 +1338,16 @@ export interface Config {
   review?: boolean | null | undefined;
   /** The user's own risky words and paths. */
   risk?: RiskRules | null | undefined;
+  /** The user's own rules from words to a size, a sort of work or delegation points. */
+  rules?: ReadonlyArray<WordRule> | null | undefined;
   /** The tier of each of the user's slash commands. */
   slash?: Record<string, Tier> | null | undefined;
   /** What strong evidence raises first. */
   strong_step?: StrongStep | null | undefined;
   /** The switch check's outlook. */
   switch?: SwitchSettings | null | undefined;
+  /** A host's own tools, by name, for the guard and the gate. */
+  tools?: Record<string, HostTool> | null | undefined;
   /** The weakest model when the verdict is unsure. */
   unsure_model?: Rung | null | undefined;
 }
@@ -1044,6 +1368,14 @@ export interface EscalationInput {
   effort?: Effort | null | undefined;
 }
 
+/** The host's own figures on what the session has used. */
+export interface Meter {
+  /** How much of a plan's fullest limit is used. Absent means that there is none. */
+  plan_percent?: number | null | undefined;
+  /** Its total. Absent means the sum of the usage that it reports. */
+  spent?: Money | null | undefined;
+}
+
 /** A main-thread request was answered. */
 export interface UsageEvent {
   type: "usage";
@@ -1053,10 +1385,14 @@ export interface UsageEvent {
   at?: TimestampInput | null | undefined;
   /** Input read from the cache. */
   cache_read?: number | null | undefined;
+  /** The lifetime of what it wrote. Absent means the session's, or five minutes outside the main thread. */
+  cache_ttl?: CacheTtl | null | undefined;
   /** Input written to the cache. */
   cache_write?: number | null | undefined;
   /** Input that was neither read from the cache nor written to it. */
   input?: number | null | undefined;
+  /** The host's own figures, with this request in them. */
+  meter?: Meter | null | undefined;
   /** Output. */
   output?: number | null | undefined;
 }
@@ -1082,15 +1418,21 @@ export interface PinEvent {
   reset_effort?: boolean | null | undefined;
   /** Give the choice of model back to routing. */
   reset_model?: boolean | null | undefined;
+  /** It holds for the rest of this turn alone, as a skill's model does. */
+  turn?: boolean | null | undefined;
 }
 
 /** The session's model or mode became known, or changed. */
 export interface SessionEvent {
   type: "session";
+  /** The host's own figures. */
+  meter?: Meter | null | undefined;
   /** A mode for this session alone. */
   mode?: Mode | null | undefined;
   /** The model that the user selected. It is no pin. */
   model?: string | null | undefined;
+  /** The time, which tells what is still cached. */
+  now?: TimestampInput | null | undefined;
   /** Go back to the configuration's mode. */
   reset_mode?: boolean | null | undefined;
 }
@@ -1124,6 +1466,8 @@ export interface StopEvent {
   type: "stop";
   /** Whether background agents are still running. */
   background?: boolean | null | undefined;
+  /** Everything that still runs in the background, as Claude Code's `Stop` lists it. The gate waits for agents. */
+  background_tasks?: ReadonlyArray<BackgroundTask> | null | undefined;
   /** Whether the project has any tests or build to run. Absent means that it has. */
   has_checks?: boolean | null | undefined;
   /** The main agent's last message. Its end is kept for the next prompt. */
@@ -1146,8 +1490,64 @@ export interface AgentFinishedEvent {
   answer?: string | null | undefined;
 }
 
+/** The host changed the session's model. That is a pin if a person chose it. */
+export interface ModelSwitchEvent {
+  type: "model_switch";
+  /** What caused it, such as `command`, `picker` or `sdk`. */
+  source: string;
+  /** The model that the session has now. */
+  to_model: string;
+  /** The model that was asked for. Absent when the default was. */
+  requested_model?: string | null | undefined;
+}
+
+/** A request got no response. The answer names the model to send it to again. */
+export interface FailedEvent {
+  type: "failed";
+  /** The model that it went to. */
+  model: string;
+  /** When. */
+  at?: TimestampInput | null | undefined;
+  /** The HTTP status, if it is known. */
+  status?: number | null | undefined;
+}
+
+/** The tokens of one request. */
+export interface Usage {
+  /** The model that answered. */
+  model: string;
+  /** When. */
+  at?: TimestampInput | null | undefined;
+  /** Input read from the cache. */
+  cache_read?: number | null | undefined;
+  /** The lifetime of what it wrote. Absent means the session's, or five minutes outside the main thread. */
+  cache_ttl?: CacheTtl | null | undefined;
+  /** Input written to the cache. */
+  cache_write?: number | null | undefined;
+  /** Input that was neither read from the cache nor written to it. */
+  input?: number | null | undefined;
+  /** The host's own figures, with this request in them. */
+  meter?: Meter | null | undefined;
+  /** Output. */
+  output?: number | null | undefined;
+}
+
+/** A request outside the main thread was answered. */
+export interface SideUsageEvent {
+  type: "side_usage";
+  /** What it was for. */
+  purpose: Purpose;
+  /** Its model and tokens. */
+  usage: Usage;
+}
+
+/** The user said that the task is over, as `am:new` does. Its floor ends. */
+export interface TaskEndedEvent {
+  type: "task_ended";
+}
+
 /** Something that happened in the session. */
-export type Event = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent;
+export type Event = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent | ModelSwitchEvent | FailedEvent | SideUsageEvent | TaskEndedEvent;
 
 /** Something that a hook can do. */
 export type Feature = "advice" | "delegation" | "spawns" | "guard" | "gate";
@@ -1165,7 +1565,7 @@ export interface FloorRequest {
   /** Open questions that block the work. */
   unknowns?: ReadonlyArray<string> | null | undefined;
   /** The caller's own verdict, in whole or in part. */
-  verdict?: Opinion | null | undefined;
+  verdict?: Opinion | Verdict | null | undefined;
 }
 
 /** A tool call that is about to run. */
@@ -1180,6 +1580,8 @@ export interface GuardRequest {
   cwd?: string | null | undefined;
   /** The model that makes the call. Absent means what the state knows. */
   model?: string | null | undefined;
+  /** Tierwise's configuration files and data folder, if they are not in the usual places. No call may change them. */
+  own_paths?: ReadonlyArray<string> | null | undefined;
   /** That subagent's role, where its name does not tell. */
   role?: Role | null | undefined;
   /** The state from the session's previous call. */
@@ -1200,10 +1602,30 @@ export interface LessonInput {
   at: TimestampInput;
 }
 
+/** A task that needed a stronger model, and what it was about. It holds no secret. */
+export interface SetbackInput {
+  /** The sort of task. */
+  kind: Kind;
+  /** Its size. */
+  tier: Tier;
+  /** The model that it moved to. */
+  model: Rung;
+  /** Up to 12 telling words of its ask. */
+  words: ReadonlyArray<string>;
+  /** Up to 4 files that it changed. */
+  paths: ReadonlyArray<string>;
+  /** When the project learned from it. */
+  at?: TimestampInput | null | undefined;
+  /** The model of the same task's last setback, if it had one. */
+  counted_for?: Rung | null | undefined;
+}
+
 /** A project's recent lessons. */
 export interface LearnedInput {
-  /** The lessons, oldest first. */
+  /** The lessons on all work of a kind and tier, oldest first. */
   lessons?: ReadonlyArray<LessonInput> | null | undefined;
+  /** The tasks that teach only of their own words and files, oldest first. */
+  setbacks?: ReadonlyArray<SetbackInput> | null | undefined;
 }
 
 /** A step up the ladder to learn from. */
@@ -1214,6 +1636,8 @@ export interface LearnRequest {
   now: TimestampInput;
   /** What the project has learned so far. */
   learned?: LearnedInput | null | undefined;
+  /** The `setback` action after the step. With it, the lesson covers only that task's words and files. */
+  setback?: SetbackInput | null | undefined;
 }
 
 /** Agent files to lint together. */
@@ -1228,6 +1652,45 @@ export interface MatchAgentsRequest {
   prompt: string;
   /** The agents to choose among. Absent means the router's own, which are indexed already. */
   agents?: ReadonlyArray<AgentInput> | null | undefined;
+}
+
+/** The `messages` of a request to Anthropic's Messages API or to OpenAI's Chat Completions. */
+export type Messages = ReadonlyArray<unknown>;
+
+/** A conversation, in place of a prompt and a state. Only `messages` is required. */
+export interface MessagesRequest {
+  /** The whole conversation so far. */
+  messages: Messages;
+  /** The models that the host may use. Absent means all. */
+  available?: ReadonlyArray<string> | null | undefined;
+  /** Whether `am:` commands and plain words such as "use opus" count, where the configuration allows them too. */
+  commands?: boolean | null | undefined;
+  /** The size of the whole request, if it is more than the messages. It only rules out windows that are too small. */
+  context_tokens?: number | null | undefined;
+  /** The project's folder, to which absolute paths are made relative. */
+  cwd?: string | null | undefined;
+  /** The files that the last prompt plans or changes. */
+  files?: ReadonlyArray<string> | null | undefined;
+  /** Whether the host is in plan mode. */
+  plan_mode?: boolean | null | undefined;
+  /** A workflow role for the last prompt, whose model is final. */
+  role?: Role | null | undefined;
+  /** The model that the user selected. It is no pin; a conversation on an unknown model is left alone. */
+  session_model?: string | null | undefined;
+  /** Open questions that block the last prompt's work. */
+  unknowns?: ReadonlyArray<string> | null | undefined;
+  /** The caller's own verdict on the last prompt, in whole or in part. It never lowers a floor. */
+  verdict?: Opinion | Verdict | null | undefined;
+}
+
+/** A change of the session's model, in the fields of Claude Code's `PostModelSwitch`. Its other fields are ignored. */
+export interface ModelSwitch {
+  /** What caused it, such as `command`, `picker` or `sdk`. */
+  source: string;
+  /** The model that the session has now. */
+  to_model: string;
+  /** The model that was asked for. Absent when the default was. */
+  requested_model?: string | null | undefined;
 }
 
 /** An event in a session. */
@@ -1245,13 +1708,13 @@ export interface OptimizeRequest {
   /** The size of the request. */
   context_tokens?: number | null | undefined;
   /** A floor, on top of the one that the prompt sets. */
-  floor?: ChoiceInput | null | undefined;
+  floor?: ChoiceInput | Floor | null | undefined;
   /** Whether the host is in plan mode. */
   plan_mode?: boolean | null | undefined;
   /** The prompt. It may be empty when `verdict` has a tier. */
   prompt?: string | null | undefined;
   /** The caller's own verdict, in whole or in part. */
-  verdict?: Opinion | null | undefined;
+  verdict?: Opinion | Verdict | null | undefined;
 }
 
 /** An agent file. */
@@ -1274,16 +1737,43 @@ export interface ReadEvidenceRequest {
 
 /** Claims on a route. */
 export interface ResolvePinsRequest {
+  /** The models that the host may use, where that decides which version serves a rung. */
+  available?: ReadonlyArray<string> | null | undefined;
   /** The optimizer's candidate. */
-  candidate?: ChoiceInput | null | undefined;
+  candidate?: ChoiceInput | Candidate | null | undefined;
+  /**
+   * The models that may run, which a whole candidate brings with it. Given them, the answer is a route's: the floor
+   * claims only one of these, and a pinned model gets its own effort for the work.
+   */
+  eligible?: ReadonlyArray<Rung> | null | undefined;
   /** The floor. */
-  floor?: ChoiceInput | null | undefined;
+  floor?: ChoiceInput | Floor | null | undefined;
   /** A prompt, for its `am:` commands. */
   prompt?: string | null | undefined;
   /** The workflow role. */
   role?: Role | null | undefined;
   /** The session's pins. */
   session?: ChoiceInput | null | undefined;
+  /** The verdict on the work, in whole or in part. Absent means the prompt's. */
+  verdict?: Opinion | Verdict | null | undefined;
+}
+
+/** How the user has set the host up, as far as that bears on the models. */
+export interface Setup {
+  /** The advisor's model. The service refuses a request to a stronger one. */
+  advisor?: string | null | undefined;
+  /** The definition that the main agent runs as. If it names a model, the session's model is pinned. */
+  agent?: string | null | undefined;
+  /** Whether a change of effort loses the cache on every model, as it does through some providers. */
+  effort_loses_cache?: boolean | null | undefined;
+  /** Whether fast mode is on, which pins the session's model. */
+  fast?: boolean | null | undefined;
+  /** The model that the host's alias `haiku` stands for. Absent means what usage has shown, else the catalogue's. */
+  haiku?: string | null | undefined;
+  /** The same for `opus`. */
+  opus?: string | null | undefined;
+  /** The same for `sonnet`. */
+  sonnet?: string | null | undefined;
 }
 
 /** A prompt, and what the host knows around it. Only the prompt is required. */
@@ -1292,7 +1782,7 @@ export interface RouteRequest {
   prompt: string;
   /** How many images or files come with the prompt. */
   attachments?: number | null | undefined;
-  /** The models that the host may use. Absent means all. */
+  /** The models that the host may use, each a family, a version or a full id. Absent means all. */
   available?: ReadonlyArray<string> | null | undefined;
   /** The prompt cache's lifetime. */
   cache_ttl?: CacheTtl | null | undefined;
@@ -1302,7 +1792,7 @@ export interface RouteRequest {
   cwd?: string | null | undefined;
   /** The files that are planned or changed. */
   files?: ReadonlyArray<string> | null | undefined;
-  /** What the host is able to do. It is remembered, and starts as everything. */
+  /** What the host is able to do. It is remembered, and starts as everything but `compact`. */
   host?: Abilities | null | undefined;
   /** The judges' replies, on the second call of a round trip. Send it empty if neither answered. */
   judge_replies?: JudgeReplies | null | undefined;
@@ -1310,6 +1800,8 @@ export interface RouteRequest {
   last_reply?: string | null | undefined;
   /** What the project has learned. */
   learned?: LearnedInput | null | undefined;
+  /** The host's own figures on what the session has used. */
+  meter?: Meter | null | undefined;
   /** The time. Without it, caches count as warm. */
   now?: TimestampInput | null | undefined;
   /** Whether the host is in plan mode. */
@@ -1318,12 +1810,14 @@ export interface RouteRequest {
   role?: Role | null | undefined;
   /** The model that the user selected. It is no pin; a session on an unknown model is left alone. */
   session_model?: string | null | undefined;
+  /** How the user has set the host up. It is remembered. */
+  setup?: Setup | null | undefined;
   /** The state from the session's previous call. */
   state?: State | null | undefined;
   /** Open questions that block the work. */
   unknowns?: ReadonlyArray<string> | null | undefined;
   /** The caller's own verdict, in whole or in part. It never lowers a floor. */
-  verdict?: Opinion | null | undefined;
+  verdict?: Opinion | Verdict | null | undefined;
 }
 
 /** A prompt to score for delegation. */
@@ -1333,7 +1827,7 @@ export interface ScoreDelegationRequest {
   /** The reply before it. */
   last_reply?: string | null | undefined;
   /** The caller's own verdict, in whole or in part. */
-  verdict?: Opinion | null | undefined;
+  verdict?: Opinion | Verdict | null | undefined;
 }
 
 /** A subagent that a model wants to start. */
@@ -1342,18 +1836,24 @@ export interface SpawnRequest {
   prompt: string;
   /** The name of its definition, which is looked up among the router's agents. */
   agent?: string | null | undefined;
-  /** The models that the host may use. Absent means all. */
+  /** The models that the host may use. Absent means those of the last route. */
   available?: ReadonlyArray<string> | null | undefined;
   /** The caller's depth, where 0 is the main agent. Absent means what the state knows of `parent_id`. */
   depth?: number | null | undefined;
+  /** The effort in the call. */
+  effort?: Effort | null | undefined;
   /** The model in the call. Another model chose it, so floors lift it. */
   model?: string | null | undefined;
   /** The name of the subagent that makes the call. Absent for the main agent. */
   parent?: string | null | undefined;
   /** That subagent's id, if `agent_started` has reported it. */
   parent_id?: string | null | undefined;
+  /** That subagent's model, which `inherit` stands for. Absent means the main agent's route. */
+  parent_model?: string | null | undefined;
   /** The state from the session's previous call. */
   state?: State | null | undefined;
+  /** The model that the user has set for subagents whose definition names none. */
+  user_model?: string | null | undefined;
 }
 
 /** A change of model that is under consideration. */
@@ -1361,7 +1861,9 @@ export interface SwitchRequest {
   /** The model that is running. */
   running: Rung;
   /** The model that the prompt would go to. */
-  target: Rung;
+  target: Rung | Resolution;
+  /** The weakest model that the work after this prompt will need. Absent means the running one. */
+  afterwards?: Rung | null | undefined;
   /** The cache's lifetime. */
   cache_ttl?: CacheTtl | null | undefined;
   /** What each model has cached. Absent means that the running model has the whole conversation. */
@@ -1372,4 +1874,6 @@ export interface SwitchRequest {
   minimum?: Rung | null | undefined;
   /** The time. */
   now?: TimestampInput | null | undefined;
+  /** How many requests this prompt's work should take. Absent means as many as `switch.requests`. */
+  requests?: number | null | undefined;
 }

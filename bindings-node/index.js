@@ -1,34 +1,38 @@
 "use strict";
 
-/** @import { ErrorCode, HookOptions, LoadOptions, RouterOptions } from "./index" */
+/** @import { ErrorCode, HookOptions, Judge, JudgeCall, LoadOptions, RouterOptions, SessionOptions } from "./index" */
 /** @typedef {Record<string, unknown>} Fields */
-/** @typedef {{ call(request: string | Uint8Array): string, warnings(): string[] }} Engine */
+/**
+ * @typedef {{
+ *   call(request: string | Uint8Array): string,
+ *   warnings(): string[],
+ *   config(): string,
+ *   session(options: string): SessionEngine,
+ * }} Engine
+ * @typedef {{
+ *   call(op: string, fields: string, hasJudge: boolean): string,
+ *   state(): string,
+ *   warnings(): string[],
+ *   judgeFailed(problem: string): void,
+ * }} SessionEngine
+ * @typedef {{ calls?: JudgeCall[], deadline_ms: number }} Reply An answer, or the calls that the judges need first.
+ */
+
+const { findProgram, loadAddon } = require("./native.js");
 
 /**
- * @returns {{
+ * @typedef {{
  *   VERSION: string,
  *   Engine: { create(options: string): Engine, load(options: string): Engine },
  *   describe(): string,
  *   hook(payload: string | Uint8Array, options: string): string,
  *   hookUnfit(event: string | null, problem: string, options: string): string,
  *   runHook(options: string): void,
+ *   replyText(fields: string): string,
  *   refuse(field: string, fault: string): never,
- * }}
+ * }} Addon
  */
-function loadAddon() {
-  const platform = `${process.platform}-${process.arch}`;
-  try {
-    return require(`./tierwise.${platform}.node`);
-  } catch (cause) {
-    const message =
-      `Tierwise's native addon for ${platform} is missing or cannot be loaded. npm builds it, with Rust, in the ` +
-      "package's `prepare` script: install from git without --ignore-scripts, run `npm run prepare` in a clone, or " +
-      "install a tarball that was packed for this platform.";
-    throw Object.assign(new Error(message, { cause }), { code: "addon_missing" });
-  }
-}
-
-const addon = loadAddon();
+const addon = /** @type {Addon} */ (loadAddon());
 const version = addon.VERSION;
 /** @type {{ operations: [name: string, positional: string[]][], maxDepth: number, maxBytes: number }} */
 const { operations, maxDepth, maxBytes } = JSON.parse(addon.describe());
@@ -114,6 +118,132 @@ function jsonText(json) {
   throw new TypeError(`expected a string, a Buffer or an object, not ${typeName(json)}`);
 }
 
+/** @type {(json: string) => any} */
+function answerOf(json) {
+  const answer = JSON.parse(json);
+  if (answer.error) throw new TierwiseError(answer.error);
+  return answer;
+}
+
+/** A method's arguments as the fields of its request. @type {(positional: string[], values: unknown[]) => Fields} */
+function fieldsOf(positional, values) {
+  const fields = copy(values[positional.length]);
+  positional.forEach((field, index) => give(fields, field, values[index]));
+  return fields;
+}
+
+/** `setTimeout` fires at once for a longer time. */
+const MAX_TIMEOUT = 2 ** 31 - 1;
+const LATE = "no reply by the deadline";
+
+class Session {
+  #engine;
+  #judge;
+
+  /**
+   * @param {SessionEngine} engine
+   * @param {Judge | undefined} judge
+   */
+  constructor(engine, judge) {
+    this.#engine = engine;
+    this.#judge = judge;
+  }
+
+  get state() {
+    return this.#engine.state();
+  }
+
+  get warnings() {
+    return this.#engine.warnings();
+  }
+
+  /** @param {unknown[]} values */
+  route(...values) {
+    const fields = fieldsOf(["prompt"], values);
+    const reply = this.#run("route", fields);
+    if (!reply.calls) return reply;
+    const deadline = performance.now() + reply.deadline_ms;
+    const texts = reply.calls.map((call) => this.#askNow(call, deadline));
+    return this.#finish(fields, texts);
+  }
+
+  /** @param {unknown[]} values */
+  async routeAsync(...values) {
+    const fields = fieldsOf(["prompt"], values);
+    const reply = this.#run("route", fields);
+    if (!reply.calls) return reply;
+    const texts = await Promise.all(reply.calls.map((call) => this.#askInTime(call, reply.deadline_ms)));
+    return this.#finish(fields, texts);
+  }
+
+  /** @param {unknown[]} values */
+  observe(...values) {
+    return this.#run("observe", fieldsOf(["event"], values));
+  }
+
+  /** @param {unknown[]} values */
+  guard(...values) {
+    return this.#run("guard", fieldsOf(["tool", "input"], values));
+  }
+
+  /** @param {unknown[]} values */
+  spawn(...values) {
+    return this.#run("spawn", fieldsOf(["prompt"], values));
+  }
+
+  /** @param {unknown} response */
+  record(response) {
+    return this.#run("record", { response });
+  }
+
+  /** @type {(op: string, fields: Fields) => Reply} */
+  #run(op, fields) {
+    return answerOf(this.#engine.call(op, stringify(fields), this.#judge !== undefined));
+  }
+
+  /** @type {(fields: Fields, texts: (string | undefined)[]) => Reply} */
+  #finish(fields, [effort, tier]) {
+    return this.#run("route", { ...fields, judge_replies: { effort, tier } });
+  }
+
+  /** Nothing can stop a synchronous judge, so it is told the time that is left, and a late reply is left out. */
+  #askNow(/** @type {JudgeCall} */ call, /** @type {number} */ deadline) {
+    const timeout = Math.ceil(deadline - performance.now());
+    /** @type {unknown} */
+    let reply;
+    try {
+      if (timeout <= 0) throw new Error(LATE);
+      reply = this.#judge?.(call, { timeout, signal: AbortSignal.timeout(timeout) });
+      if (performance.now() > deadline) throw new Error(LATE);
+      if (!(reply instanceof Promise)) return addon.replyText(stringify({ response: reply }));
+    } catch (error) {
+      return this.#failed(error);
+    }
+    reply.catch(() => {});
+    throw new TypeError("the judge is async, so use `await session.routeAsync(…)`");
+  }
+
+  async #askInTime(/** @type {JudgeCall} */ call, /** @type {number} */ timeout) {
+    const controller = new AbortController();
+    const late = new Promise((_, reject) => controller.signal.addEventListener("abort", () => reject(new Error(LATE))));
+    const timer = setTimeout(() => controller.abort(), Math.min(timeout, MAX_TIMEOUT));
+    try {
+      const response = await Promise.race([late, this.#judge?.(call, { timeout, signal: controller.signal })]);
+      return addon.replyText(stringify({ response }));
+    } catch (error) {
+      return this.#failed(error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** @type {(error: unknown) => undefined} */
+  #failed(error) {
+    this.#engine.judgeFailed(String(error));
+    return undefined;
+  }
+}
+
 /** Lets `Router.load` hand its engine to the constructor. */
 const LOADED = Symbol("loaded");
 
@@ -137,6 +267,23 @@ class Router {
     return this.#engine.warnings();
   }
 
+  get config() {
+    return JSON.parse(this.#engine.config());
+  }
+
+  /** @param {SessionOptions} [options] */
+  session(options) {
+    const { judge, ...rest } = /** @type {SessionOptions} */ (copy(options));
+    if (judge !== undefined && judge !== null && typeof judge !== "function") {
+      throw new TypeError("judge: expected a function");
+    }
+    const json = stringify(rest);
+    return new Session(
+      native(() => this.#engine.session(json)),
+      judge ?? undefined,
+    );
+  }
+
   /**
    * @param {string} op
    * @param {Fields} [fields]
@@ -156,9 +303,7 @@ class Router {
    * @returns {unknown}
    */
   #run(op, fields) {
-    const answer = JSON.parse(this.#engine.call(stringify(give(fields, "op", op))));
-    if (answer.error) throw new TierwiseError(answer.error);
-    return answer;
+    return answerOf(this.#engine.call(stringify(give(fields, "op", op))));
   }
 
   static {
@@ -166,9 +311,8 @@ class Router {
       const name = op.replaceAll(/_./g, (joint) => joint.slice(1).toUpperCase());
       /** @type {(this: Router, ...values: unknown[]) => unknown} */
       const method = function (...values) {
-        const fields = copy(values[positional.length]);
-        positional.forEach((field, index) => give(fields, field, values[index]));
-        return this.#run(op, fields);
+        const isConversation = op === "route" && typeName(values[0]) === "Object" && "messages" in copy(values[0]);
+        return this.#run(op, isConversation ? copy(values[0]) : fieldsOf(positional, values));
       };
       Object.defineProperty(method, "name", { value: name });
       Object.defineProperty(this.prototype, name, { value: method, writable: true, configurable: true });
@@ -204,5 +348,13 @@ function runHook(options) {
   native(() => addon.runHook(json));
 }
 
+function pluginPath() {
+  const path = process.env.TIERWISE_BIN || findProgram() || "tierwise";
+  const done = require("node:child_process").spawnSync(path, ["plugin-path"], { encoding: "utf8" });
+  if (done.error) throw new TierwiseError({ code: "storage", message: `cannot start ${path}: ${done.error.message}` });
+  if (done.status !== 0) throw new TierwiseError({ code: "storage", message: `${path}: ${done.stderr.trim()}` });
+  return done.stdout.replace(/\n$/, "");
+}
+
 // Node reads the names for `import { … }` from this literal, so it must stay one of plain names.
-module.exports = { Router, TierwiseError, hook, runHook, version };
+module.exports = { Router, Session, TierwiseError, hook, pluginPath, runHook, version };

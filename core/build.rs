@@ -1,5 +1,11 @@
-//! Compiles the word lists and the model's weights into static tables, so that nothing is built at start-up.
+//! Compiles the word lists, the model's weights and the catalogue, so that none is parsed at start-up.
 
+#[path = "build/bit_set.rs"]
+mod bit_set;
+#[path = "build/catalogue.rs"]
+mod catalogue;
+#[path = "build/command_words.rs"]
+mod command_words;
 #[path = "build/lists.rs"]
 mod lists;
 #[path = "build/model.rs"]
@@ -8,10 +14,10 @@ mod model;
 mod phrases;
 #[path = "build/risk.rs"]
 mod risk;
-#[path = "src/read/spelling.rs"]
+#[path = "src/pipeline/read/spelling.rs"]
 #[expect(dead_code, reason = "the library uses the rest")]
 mod spelling;
-#[path = "src/read/table.rs"]
+#[path = "src/pipeline/read/table.rs"]
 #[expect(dead_code, reason = "the library uses the rest")]
 mod table;
 #[path = "build/vocabulary.rs"]
@@ -31,30 +37,44 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=data/words");
     println!("cargo::rerun-if-changed=data/model/weights.tsv");
+    println!("cargo::rerun-if-changed=data/agents/topics.txt");
+    println!("cargo::rerun-if-changed=data/catalogue.toml");
+    println!("cargo::rerun-if-changed=data/commands/words.txt");
+    // Tests read two pages of the manual. `docs` is a link, which a checkout on Windows may lack.
+    println!("cargo::rustc-env=MANUAL={}", if Path::new("docs").is_dir() { "docs" } else { "../docs" });
     let words = Path::new("data/words");
     let grammar = Lists::read(&[words.join("grammar.toml")])?;
     let tags = Lists::read(&[words.join("grammar.toml"), words.join("work.toml")])?;
-    let cues =
-        Lists::read(&fs::read_dir(words.join("risk"))?.map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?)?;
-    let vocabulary = Vocabulary::new(&grammar, &tags, &cues)?;
+    let risk_files = fs::read_dir(words.join("risk"))?.map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?;
+    let risk_lists = Lists::read(&risk_files)?;
+    let vocabulary = Vocabulary::new(&grammar, &tags, &risk_lists)?;
+    let tag_phrases = Phrases::new(&tags, &vocabulary)?;
+    let topics = fs::read_to_string("data/agents/topics.txt")?;
+    let topic_count = topics.lines().filter(|line| !line.starts_with('#') && line.contains(':')).count();
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("lexicon.rs"), vocabulary.source()? + &tag_source(&tags, &vocabulary)?)?;
-    fs::write(out.join("risk.rs"), risk::source(&words.join("risk-rules.toml"), &cues, &vocabulary)?)?;
-    fs::write(out.join("model.rs"), model::source(&fs::read_to_string("data/model/weights.tsv")?)?)?;
+    let write = |name: &str, source: String| fs::write(out.join(name), source);
+    write("lexicon.rs", vocabulary.source()?)?;
+    write("tags.rs", tag_source(&tags, &tag_phrases)?)?;
+    write("tag_phrases.rs", format!("pub(super) static TAG_PHRASES: Phrases = {};", tag_phrases.source()))?;
+    write("risk.rs", risk::source(&words.join("risk-rules.toml"), &risk_lists, &vocabulary)?)?;
+    write("model.rs", model::source(&fs::read_to_string("data/model/weights.tsv")?)?)?;
+    write("catalogue.rs", catalogue::source(&fs::read_to_string("data/catalogue.toml")?)?)?;
+    write("command_words.rs", command_words::source(&fs::read_to_string("data/commands/words.txt")?)?)?;
+    write("topic_blocks.rs", bit_set::blocks(topic_count).to_string())?;
     Ok(())
 }
 
-/// A constant for each tag, and the phrases that carry them.
-fn tag_source(tags: &Lists, vocabulary: &Vocabulary) -> Result<String> {
-    let phrases = Phrases::new(tags, vocabulary)?;
+/// A constant for each tag, and the distinct sets of tags that phrases have.
+fn tag_source(tags: &Lists, phrases: &Phrases) -> Result<String> {
     let names: Vec<_> = tags.names().collect();
-    let mut source = format!("pub(super) static TAG_PHRASES: Phrases = {};\n", phrases.source());
-    writeln!(source, "pub(super) static TAG_SETS: &[u64] = &{:?};", phrases.sets)?;
+    let sets: Vec<_> = phrases.sets.iter().map(|set| bit_set::source(names.len(), set.iter().copied())).collect();
+    let mut source = format!("pub(super) const BLOCKS: usize = {};\n", bit_set::blocks(names.len()));
+    writeln!(source, "pub(super) static TAG_SETS: &[BitSet<BLOCKS>] = &[{}];", sets.join(", "))?;
     writeln!(source, "#[allow(dead_code, reason = \"some tags only feed the model\")]\nimpl Tags {{")?;
     writeln!(source, "pub(crate) const NAMES: [&str; {}] = {names:?};", names.len())?;
-    for (bit, name) in names.iter().enumerate() {
-        writeln!(source, "pub(crate) const {}: Self = Self(1 << {bit});", name.to_uppercase())?;
+    for (index, name) in names.iter().enumerate() {
+        writeln!(source, "pub(crate) const {}: Self = Self(BitSet::single({index}));", name.to_uppercase())?;
     }
     Ok(source + "}\n")
 }

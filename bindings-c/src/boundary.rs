@@ -39,6 +39,27 @@ pub(crate) unsafe fn text<'a>(string: *const c_char) -> Option<&'a [u8]> {
     (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes())
 }
 
+/// Bytes that are not UTF-8 count as U+FFFD.
+///
+/// # Safety
+///
+/// As for [`text`].
+pub(crate) unsafe fn string(string: *const c_char) -> Option<String> {
+    unsafe { text(string) }.map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+}
+
+/// # Safety
+///
+/// The pointer is null, or has `length` bytes that outlive the result.
+pub(crate) unsafe fn bytes<'a>(start: *const c_char, length: usize, name: &str) -> Result<&'a [u8]> {
+    match length {
+        0 => Ok(&[]),
+        _ if start.is_null() => Err(null(name)),
+        _ if length > wire::MAX_REQUEST_BYTES => Err(wire::too_large()),
+        _ => Ok(unsafe { std::slice::from_raw_parts(start.cast(), length) }),
+    }
+}
+
 /// # Safety
 ///
 /// As for [`text`].

@@ -7,14 +7,14 @@
 mod boundary;
 #[expect(missing_docs, reason = "the numbered values are named for the words of the wire")]
 pub mod decision;
+pub mod session;
 mod status;
 
 use std::ffi::{CString, c_char};
 use std::ptr;
 
 use serde_json::{Map, Value};
-use tierwise::wire::{self, Answer};
-use tierwise::{Error, ErrorCode, Result};
+use tierwise::{Result, wire};
 use tierwise_store::embed::{self, Embedded};
 
 use crate::boundary::{c_string, deliver, free, object, required, text};
@@ -70,7 +70,7 @@ pub unsafe extern "C" fn tierwise_router_warning(router: *const tierwise_router,
 }
 
 /// Decides the model and effort for a prompt. `state` is NULL, or that of the session's previous call. Bytes that are
-/// not UTF-8 count as U+FFFD. The other fields of `route` go through `tierwise_router_call`.
+/// not UTF-8 count as U+FFFD. It knows no time, last reply or size; a `tierwise_session` keeps those.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tierwise_router_route(
     router: *const tierwise_router,
@@ -90,10 +90,7 @@ fn route(router: &Embedded, prompt: &[u8], state: Option<&[u8]>) -> Result<tierw
     }
     let fields = [("op", Some(&b"route"[..])), ("prompt", Some(prompt)), ("state", state)];
     let request = fields.map(|(name, text)| (name.to_owned(), Value::from(text.map(String::from_utf8_lossy))));
-    match router.call(Map::from_iter(request))? {
-        Answer::Route(decision) => Ok(tierwise_decision::new(decision)),
-        _ => Err(Error::new(ErrorCode::Internal, "`route` gave no decision")),
-    }
+    router.call(Map::from_iter(request)).map(tierwise_decision::new)
 }
 
 /// Runs any operation. `request` is a JSON object that names it in `op`, and `answer` gets a JSON object.
@@ -116,8 +113,8 @@ pub unsafe extern "C" fn tierwise_router_free(router: *mut tierwise_router) {
 }
 
 /// Answers a command hook's payload with the JSON to print. It loads the configuration and keeps the session's state
-/// on disk. `options` is NULL or a JSON object with any of `features`, `config_file` and `preset`. Only a bad argument
-/// fails: other trouble gives an `output` that leaves a prompt untouched and denies a guarded call.
+/// on disk. `options` is NULL or a JSON object with any of `features`, `config_file`, `config` and `preset`. Only a bad
+/// argument fails: other trouble gives an `output` that leaves a prompt untouched and denies a guarded call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tierwise_hook(
     payload: *const c_char,

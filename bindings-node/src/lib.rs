@@ -9,7 +9,7 @@ use napi_derive::napi;
 use serde_json::{Map, Value};
 use tierwise::wire::{self, OPERATIONS};
 use tierwise_store::boundary::catch_panic;
-use tierwise_store::embed::{self, Embedded, Unfit};
+use tierwise_store::embed::{self, Embedded, EmbeddedSession, Unfit};
 
 /// The status becomes the `code` of the JavaScript error.
 type Result<T> = napi::Result<T, &'static str>;
@@ -60,11 +60,61 @@ impl Engine {
         self.0.warnings().to_vec()
     }
 
+    /// The configuration in force, as JSON.
+    #[napi]
+    pub fn config(&self) -> String {
+        wire::encode(&Ok(self.0.router().config()))
+    }
+
+    /// Starts a session.
+    #[napi]
+    pub fn session(&self, options: String) -> Result<SessionEngine> {
+        with_options(&options, |options| self.0.session(options)).map(SessionEngine)
+    }
+
     /// Answers a request, or gives `{"error": …}`.
     #[napi]
     pub fn call(&self, request: JsonText) -> String {
         wire::encode(&self.0.call_json(request.as_ref()))
     }
+}
+
+/// One conversation.
+#[napi]
+#[derive(Debug)]
+pub struct SessionEngine(EmbeddedSession);
+
+#[napi]
+impl SessionEngine {
+    /// Answers a request, asks for the judges, or gives `{"error": …}`.
+    #[napi]
+    pub fn call(&mut self, op: String, fields: String, has_judge: bool) -> String {
+        wire::encode(&wire::parse_object(fields.as_bytes()).and_then(|fields| self.0.call(&op, fields, has_judge)))
+    }
+
+    /// The state that the last call left.
+    #[napi]
+    pub fn state(&self) -> String {
+        self.0.state().to_string()
+    }
+
+    /// Trouble with files, and why judges have failed.
+    #[napi]
+    pub fn warnings(&self) -> Vec<String> {
+        self.0.warnings()
+    }
+
+    /// Notes why a judge gave no reply.
+    #[napi]
+    pub fn judge_failed(&mut self, problem: String) {
+        self.0.judge_failed(&problem);
+    }
+}
+
+/// The text in `{"response": …}`, which a judge returned.
+#[napi]
+pub fn reply_text(fields: String) -> Result<String> {
+    with_options(&fields, |mut fields| embed::reply_text(fields.remove("response")))
 }
 
 /// Answers a command hook's payload.

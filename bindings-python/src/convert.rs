@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
+use pyo3::types::{IntoPyDict, PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
 use serde_json::{Map, Number, Value};
 use tierwise::wire::MAX_REQUEST_BYTES;
 use tierwise_store::embed::{MAX_DEPTH, Unfit};
@@ -67,6 +67,8 @@ impl Reader<'_> {
             self.object(mapping, depth + 1)
         } else if let Some(path) = path(value)? {
             self.string(&path).map(Value::String)
+        } else if let Some(fields) = model_fields(value)? {
+            self.object(fields.as_mapping(), depth + 1)
         } else {
             Err(self.refuse(Unfit::Type(&value.get_type().name()?.to_string_lossy())))
         }
@@ -98,15 +100,16 @@ impl Reader<'_> {
 
     fn object(&mut self, mapping: &Bound<'_, PyMapping>, depth: usize) -> PyResult<Value> {
         self.open(mapping.len()?, depth)?;
-        let entries = mapping.items()?.into_iter().map(|entry| {
+        let mut object = Map::new();
+        for entry in mapping.items()? {
             let (key, value): (Bound<'_, PyAny>, Bound<'_, PyAny>) = entry.extract()?;
             let Ok(key) = key.cast::<PyString>() else {
                 return Err(self.refuse(Unfit::Type(&format!("{} key", key.get_type().name()?))));
             };
             self.count(":".len())?;
-            Ok((self.string(key)?, self.value(&value, depth)?))
-        });
-        entries.collect()
+            object.insert(self.string(key)?, self.value(&value, depth)?);
+        }
+        Ok(Value::Object(object))
     }
 }
 
@@ -121,6 +124,12 @@ fn path<'py>(value: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyString>>
     Ok(method.call0()?.cast_into().ok())
 }
 
+/// The fields of a pydantic model, as the SDKs' responses and content blocks are.
+fn model_fields<'py>(value: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyDict>>> {
+    let Some(method) = value.getattr_opt(intern!(value.py(), "model_dump"))? else { return Ok(None) };
+    Ok(method.call((), Some(&[("mode", "json")].into_py_dict(value.py())?))?.cast_into().ok())
+}
+
 /// A lone surrogate becomes one U+FFFD, and two that make a pair become their character, as on the wire.
 fn text<'a>(string: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
     string.to_cow().or_else(|_| {
@@ -129,13 +138,16 @@ fn text<'a>(string: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
     })
 }
 
+/// The length of the text as a JSON string.
 fn quoted_len(text: &str) -> usize {
-    let escaped = |byte| match byte {
-        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 2,
-        0..0x20 => 6,
-        _ => 1,
+    // With no branch and a sum that fits a byte, the compiler counts a whole chunk at once.
+    let added_by = |&byte: &u8| {
+        let is_short = u8::from(byte.wrapping_sub(0x08) < 6) & u8::from(byte != 0x0b);
+        u8::from(byte == b'"') + u8::from(byte == b'\\') + 5 * u8::from(byte < 0x20) - 4 * is_short
     };
-    text.bytes().map(escaped).sum::<usize>() + 2
+    let added = |chunk: &[u8]| usize::from(chunk.iter().map(added_by).sum::<u8>());
+    let (chunks, rest) = text.as_bytes().as_chunks::<32>();
+    chunks.iter().map(|chunk| added(chunk)).sum::<usize>() + added(rest) + text.len() + 2
 }
 
 /// JSON text from a `str` or `bytes` as it is, or from a mapping that was parsed already.

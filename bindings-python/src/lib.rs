@@ -1,9 +1,10 @@
-//! `tierwise._native`. The package adds a method to `Router` for each entry of `OPERATIONS`.
+//! `tierwise._native`. The package adds methods to `Router` and `Session` for the entries of `OPERATIONS`.
 
 mod convert;
+mod session;
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyTuple};
 use tierwise::wire;
 use tierwise_store::embed::{self, Embedded};
 
@@ -17,6 +18,12 @@ pyo3::import_exception!(tierwise, TierwiseError);
 #[expect(clippy::needless_pass_by_value, reason = "it is given to `map_err`")]
 fn raise(error: tierwise::Error) -> PyErr {
     TierwiseError::new_err((error.code().as_str(), error.message().to_owned()))
+}
+
+/// Through JSON, so that an array of fixed length becomes a list too.
+fn plain(py: Python<'_>, value: serde_json::Result<serde_json::Value>) -> PyResult<Bound<'_, PyAny>> {
+    let value = value.map_err(|error| raise(tierwise::Error::new(tierwise::ErrorCode::Internal, error.to_string())))?;
+    Ok(pythonize::pythonize(py, &value)?)
 }
 
 fn run_sized<T: Send>(py: Python<'_>, bytes: usize, work: impl FnOnce() -> T + Send) -> T {
@@ -53,6 +60,21 @@ impl Router {
         self.0.warnings().to_vec()
     }
 
+    /// The configuration in force, in the shape of the TOML file. It is a copy.
+    #[getter]
+    fn config<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        plain(py, serde_json::to_value(self.0.router().config()))
+    }
+
+    fn __repr__(&self) -> String {
+        let (config, agents) = (self.0.router().config(), self.0.router().agents().agents().len());
+        format!("<tierwise.Router preset='{}' mode='{}' agents={agents}>", config.preset, config.mode)
+    }
+
+    fn __getnewargs_ex__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyTuple>, Bound<'py, PyAny>)> {
+        Ok((PyTuple::empty(py), plain(py, serde_json::to_value(self.0.options()))?))
+    }
+
     /// Runs an operation by its name.
     #[pyo3(signature = (op, **fields))]
     fn call<'py>(&self, op: &Bound<'py, PyAny>, fields: Option<&Bound<'py, PyDict>>) -> PyResult<Bound<'py, PyAny>> {
@@ -72,7 +94,7 @@ impl Router {
 /// Answers a command hook's payload with the JSON text to print.
 #[pyfunction]
 #[pyo3(signature = (payload, **options))]
-#[pyo3(text_signature = "(payload, *, features=None, config_file=None, preset=None)")]
+#[pyo3(text_signature = "(payload, *, features=None, config_file=None, preset=None, config=None)")]
 fn hook(payload: &Bound<'_, PyAny>, options: Option<&Bound<'_, PyDict>>) -> PyResult<String> {
     let (py, options) = (payload.py(), Fields::of(options)?.map);
     match json_text(payload) {
@@ -87,7 +109,7 @@ fn hook(payload: &Bound<'_, PyAny>, options: Option<&Bound<'_, PyDict>>) -> PyRe
 
 /// Runs a whole command hook, from the process's standard input to its standard output.
 #[pyfunction]
-#[pyo3(signature = (**options), text_signature = "(*, features=None, config_file=None, preset=None)")]
+#[pyo3(signature = (**options), text_signature = "(*, features=None, config_file=None, preset=None, config=None)")]
 fn run_hook(py: Python<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<()> {
     let options = Fields::of(options)?;
     py.detach(|| embed::run_hook(options.map)).map_err(raise)
@@ -99,12 +121,14 @@ mod _native {
     use tierwise::wire::OPERATIONS;
 
     #[pymodule_export]
-    use super::{Router, hook, run_hook};
+    use super::{Router, hook, run_hook, session::Session};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         let operations = OPERATIONS.iter().map(|operation| (operation.name, operation.summary, operation.positional));
         module.add("OPERATIONS", operations.collect::<Vec<_>>())?;
+        let help = super::plain(module.py(), serde_json::from_str(include_str!("help.json")))?;
+        module.add("_HELP", help)?;
         module.add("VERSION", tierwise::VERSION)
     }
 }

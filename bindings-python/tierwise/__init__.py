@@ -8,16 +8,20 @@
 # A hook pays for every import on every prompt, so nothing but the native module is loaded here.
 from . import _native
 from ._native import Router as Router
+from ._native import Session as Session
 from ._native import hook as hook
 from ._native import run_hook as run_hook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from ._types import *  # noqa: F403 - generated, with an `__all__`
     from ._types import ErrorCode
 else:
+    # Type checkers read the names from the imports, which also bring the types.
+    __all__ = ["Router", "Session", "TierwiseError", "hook", "plugin_path", "run_hook"]
 
     def __getattr__(name: str) -> object:
         """Loads the types, and with them `typing`, when the first one is asked for."""
@@ -44,19 +48,73 @@ class TierwiseError(Exception):
         return self.message
 
 
-def _method(op: str, summary: str, positional: list[str]) -> "Callable[..., object]":
-    def method(self: Router, /, *values: object, **fields: object) -> object:
-        if len(values) > len(positional):
-            raise TypeError(f"{op}() takes {len(positional)} positional argument(s), but {len(values)} were given")
-        for name, value in zip(positional, values, strict=False):
-            if name in fields:
-                raise TypeError(f"{op}() got multiple values for argument {name!r}")
-            fields[name] = value
-        return self.call(op, **fields)
+def plugin_path() -> str:
+    """The folder of Tierwise's Claude Code plugin, for the Agent SDK's `plugins` or for `claude --plugin-dir`.
 
-    method.__name__, method.__qualname__, method.__doc__ = op, f"Router.{op}", summary
+    The plugin is written once to Tierwise's data folder, set up to run the program that came with this package.
+    """
+    from ._program import run
+
+    return run("plugin-path")
+
+
+def _named(op: str, positional: list[str], values: tuple[object, ...], fields: dict[str, object]) -> dict[str, object]:
+    if len(values) > len(positional):
+        raise TypeError(f"{op}() takes {len(positional)} positional argument(s), but {len(values)} were given")
+    for name, value in zip(positional, values, strict=False):
+        if name in fields:
+            raise TypeError(f"{op}() got multiple values for argument {name!r}")
+        fields[name] = value
+    return fields
+
+
+def _attach(owner: type, name: str, method: "Any") -> None:
+    """The core checks the fields, so the method takes any, and `help` shows the generated signature."""
+    method.__name__, method.__qualname__ = name, f"{owner.__name__}.{name}"
+    method.__text_signature__, method.__doc__ = _native._HELP[method.__qualname__]
+    setattr(owner, name, method)
+
+
+def _router_method(op: str, positional: list[str]) -> "Callable[..., object]":
+    def method(self: Router, /, *values: object, **fields: object) -> object:
+        return self.call(op, **_named(op, positional, values, fields))
+
     return method
 
 
-for _operation in _native.OPERATIONS:
-    setattr(Router, _operation[0], _method(*_operation))
+def _session_method(op: str, positional: list[str]) -> "Callable[..., object]":
+    def method(self: Session, /, *values: object, **fields: object) -> object:
+        reply = self._call(op, _named(op, positional, values, fields))
+        if "calls" not in reply:
+            return reply
+        from ._judges import ask
+
+        return self._call(op, {**fields, "judge_replies": ask(self, **reply)})
+
+    return method
+
+
+async def _route_async(self: Session, /, *values: object, **fields: object) -> object:
+    reply = self._call("route", _named("route_async", ["prompt"], values, fields))
+    if "calls" not in reply:
+        return reply
+    from ._judges import ask_async
+
+    return self._call("route", {**fields, "judge_replies": await ask_async(self, **reply)})
+
+
+def _session(self: Router, /, id: str | None = None, **options: "Any") -> Session:
+    return Session(self, id=id, **options)
+
+
+def _record(self: Session, /, response: object) -> object:
+    return self._call("record", {"response": response})
+
+
+for _op, _, _positional in _native.OPERATIONS:
+    _attach(Router, _op, _router_method(_op, _positional))
+    if f"Session.{_op}" in _native._HELP:
+        _attach(Session, _op, _session_method(_op, _positional))
+_attach(Router, "session", _session)
+_attach(Session, "route_async", _route_async)
+_attach(Session, "record", _record)

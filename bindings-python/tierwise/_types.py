@@ -22,17 +22,23 @@ __all__ = [
     "AssessRequest",
     "Assignment",
     "Authority",
+    "BackgroundTask",
     "Bar",
     "Cache",
     "CacheTtl",
     "Candidate",
     "Catalogue",
     "Category",
+    "Charge",
+    "ChargeAction",
     "Choice",
     "ChoiceInput",
     "Class",
     "ClearedEvent",
+    "Compact",
+    "CompactAction",
     "CompactedEvent",
+    "Compaction",
     "Config",
     "ConfigGuardFloor",
     "Decimal",
@@ -46,6 +52,7 @@ __all__ = [
     "EscalationInput",
     "Event",
     "Evidence",
+    "FailedEvent",
     "Feature",
     "Finding",
     "Floor",
@@ -56,6 +63,8 @@ __all__ = [
     "GuardDecision",
     "GuardRequest",
     "GuardSettings",
+    "HostTool",
+    "HostToolFields",
     "InterjectionEvent",
     "JudgePrompts",
     "JudgeReplies",
@@ -72,12 +81,18 @@ __all__ = [
     "Match",
     "MatchAgentsRequest",
     "Matches",
+    "Messages",
+    "MessagesRequest",
+    "Meter",
     "Mode",
     "Model",
+    "ModelSwitch",
+    "ModelSwitchEvent",
     "Money",
     "NotifyAction",
     "Observation",
     "ObserveRequest",
+    "Odds",
     "Opinion",
     "OptimizeRequest",
     "OpusStart",
@@ -88,12 +103,14 @@ __all__ = [
     "PriceStep",
     "Prices",
     "Problem",
+    "Purpose",
     "ReadAgentRequest",
     "ReadEvidenceRequest",
     "Reason",
     "Resolution",
     "ResolvePinsRequest",
     "Risk",
+    "RiskArea",
     "RiskRules",
     "Role",
     "RouteRequest",
@@ -102,7 +119,13 @@ __all__ = [
     "ScoreDelegationRequest",
     "SendBackAction",
     "SessionEvent",
+    "SessionStatus",
+    "Setback",
+    "SetbackAction",
+    "SetbackInput",
+    "Setup",
     "Severity",
+    "SideUsageEvent",
     "Sign",
     "SpawnAction",
     "SpawnDecision",
@@ -115,13 +138,17 @@ __all__ = [
     "Switch",
     "SwitchRequest",
     "SwitchSettings",
+    "TaskEndedEvent",
     "TaskStatus",
     "Tier",
     "Timestamp",
     "TimestampInput",
     "ToolEvent",
+    "ToolKind",
+    "Usage",
     "UsageEvent",
     "Verdict",
+    "WordRule",
     "WorkflowStage",
 ]
 
@@ -176,7 +203,7 @@ Kind: TypeAlias = Literal["chat", "question", "search", "routine", "edit", "debu
 """What sort of work a prompt asks for."""
 
 
-Sign: TypeAlias = Literal["complaint", "same_failure", "repeated_complaint", "regression", "failing_check", "blocker"]
+Sign: TypeAlias = Literal["complaint", "same_failure", "repeated_complaint", "regression", "failing_check", "blocker", "pin"]
 """A sign that work is failing, the weak ones first."""
 
 
@@ -224,7 +251,61 @@ class GapAction(TypedDict):
     """Whether the estimate rests on this turn's usage, and not on a typical turn."""
 
 
-Action: TypeAlias = SendBackAction | SpawnAction | NotifyAction | EscalationAction | GapAction
+class CompactAction(TypedDict):
+    """Replace the conversation by a summary before this turn's first request, and report `compacted`."""
+
+    type: Literal["compact"]
+    model: Rung
+    """The model that writes the summary: the one that has the conversation cached, else Haiku."""
+    model_id: str
+    """That model's id."""
+    tokens: int
+    """The size of the conversation."""
+    saving: Money
+    """The estimated saving, after the cost of the summary."""
+    ask: bool
+    """Whether the user must agree first. Where nobody can answer, that means no."""
+
+
+Timestamp: TypeAlias = int
+"""Seconds since the Unix epoch. A fraction is accepted and dropped."""
+
+
+class SetbackAction(TypedDict):
+    """Give this to `learn` with the escalation before it, so that the lesson covers only such work."""
+
+    type: Literal["setback"]
+    kind: Kind
+    """The sort of task."""
+    tier: Tier
+    """Its size."""
+    model: Rung
+    """The model that it moved to."""
+    counted_for: Rung | None
+    """The model of the same task's last setback, if it had one."""
+    words: list[str]
+    """Up to 12 telling words of its ask."""
+    paths: list[str]
+    """Up to 4 files that it changed."""
+    at: Timestamp | None
+    """When the project learned from it."""
+
+
+Purpose: TypeAlias = Literal["judge", "assignment", "summary", "subagent", "question"]
+"""What a request outside the main thread is for."""
+
+
+class ChargeAction(TypedDict):
+    """Log what this request outside the main thread has cost."""
+
+    type: Literal["charge"]
+    purpose: Purpose
+    """What it was for."""
+    cost: Money | None
+    """At list prices. Null for a model that the catalogue lacks."""
+
+
+Action: TypeAlias = SendBackAction | SpawnAction | NotifyAction | EscalationAction | GapAction | CompactAction | SetbackAction | ChargeAction
 """Something that the host should do."""
 
 
@@ -296,13 +377,17 @@ Authority: TypeAlias = Literal["optimizer", "floor", "role", "session", "command
 """Who settled a model or an effort, weakest first."""
 
 
+Bar: TypeAlias = Literal["color", "plain", "minimal", "hidden"]
+"""How the plugin draws its bar."""
+
+
 class Reason(TypedDict):
     """One step of an explanation."""
 
     rule: str
     """A stable id, such as `floor.critical`."""
     text: str
-    """What the rule found. It never holds the user's text, and its wording may change."""
+    """What the rule found. It never holds text of a prompt, and its wording may change."""
     words: list[str]
     """The user's words that caused it, if any did."""
 
@@ -312,6 +397,8 @@ class Candidate(TypedDict):
 
     model: Rung | None
     """The cheapest eligible model; null when none is eligible."""
+    model_id: str | None
+    """That model's id."""
     effort: Effort | None
     """That model's effort."""
     minimum: Rung
@@ -326,6 +413,15 @@ Category: TypeAlias = Literal["security", "credentials", "migration", "destructi
 """An area in which a change is risky."""
 
 
+class Charge(TypedDict):
+    """The cost of a request outside the main thread."""
+
+    purpose: Purpose
+    """What it was for."""
+    cost: Money | None
+    """At list prices. Null for a model that the catalogue lacks."""
+
+
 class Choice(TypedDict):
     """A model and an effort. Either may be left open."""
 
@@ -337,6 +433,21 @@ class Choice(TypedDict):
 
 Class: TypeAlias = Literal["git_write", "recursive_delete", "destructive", "check"]
 """A sort of shell command."""
+
+
+class Compaction(TypedDict):
+    """A compaction that is expected to pay."""
+
+    model: Rung
+    """The model that writes the summary: the one that has the conversation cached, else Haiku."""
+    model_id: str
+    """That model's id."""
+    tokens: int
+    """The size of the conversation."""
+    saving: Money
+    """The estimated saving, after the cost of the summary."""
+    ask: bool
+    """Whether the user must agree first. Where nobody can answer, that means no."""
 
 
 class Points(TypedDict):
@@ -381,6 +492,8 @@ class JudgeRequests(TypedDict):
     """The rung to call."""
     model_id: str
     """The id on that rung."""
+    effort: Effort | None
+    """The effort for both. Null for a model that takes none."""
     deadline_ms: int
     """How long to wait for both."""
     prompt: str
@@ -560,10 +673,8 @@ class GuardDecision(TypedDict):
     """Why, in order."""
     state: State
     """The state for the session's next call."""
-
-
-Timestamp: TypeAlias = int
-"""Seconds since the Unix epoch. A fraction is accepted and dropped."""
+    notice: NotRequired[str | None]
+    """A message for the user alone. It may say how to turn the guard off, which the model must not be told."""
 
 
 class Lesson(TypedDict):
@@ -579,11 +690,32 @@ class Lesson(TypedDict):
     """When."""
 
 
+class Setback(TypedDict):
+    """A task that needed a stronger model, and what it was about. It holds no secret."""
+
+    kind: Kind
+    """The sort of task."""
+    tier: Tier
+    """Its size."""
+    model: Rung
+    """The model that it moved to."""
+    counted_for: Rung | None
+    """The model of the same task's last setback, if it had one."""
+    words: list[str]
+    """Up to 12 telling words of its ask."""
+    paths: list[str]
+    """Up to 4 files that it changed."""
+    at: Timestamp | None
+    """When the project learned from it."""
+
+
 class Learned(TypedDict):
     """A project's recent lessons."""
 
     lessons: list[Lesson]
-    """The lessons, oldest first."""
+    """The lessons on all work of a kind and tier, oldest first."""
+    setbacks: NotRequired[list[Setback]]
+    """The tasks that teach only of their own words and files, oldest first."""
 
 
 class Lint(TypedDict):
@@ -602,6 +734,8 @@ class Match(TypedDict):
     """The agent's name."""
     score: int
     """Higher is better. Scores compare only within one answer."""
+    share: int
+    """The score as a percentage of all the scores in the answer."""
     words: list[str]
     """The prompt's words that matched, in lower case, strongest first."""
 
@@ -644,11 +778,32 @@ class Observation(TypedDict):
     """The state for the session's next call."""
 
 
+class Odds(TypedDict):
+    """How likely each outcome is, in percent. The three sizes add up to 100, give or take rounding."""
+
+    quick: int
+    """The work is quick."""
+    everyday: int
+    """It is everyday work."""
+    large: int
+    """It is large."""
+    complaint: int
+    """The prompt complains of the last work."""
+    follow_up: int
+    """It follows up on the last work."""
+
+
+Preset: TypeAlias = Literal["thrifty", "balanced", "careful"]
+"""A named set of defaults, cheapest first."""
+
+
 class Resolution(TypedDict):
     """The winning claims."""
 
     model: Rung | None
     """The model, under the cap."""
+    model_id: str | None
+    """That model's id."""
     effort: Effort | None
     """The effort."""
     model_by: Authority
@@ -657,6 +812,45 @@ class Resolution(TypedDict):
     """Who settled the effort."""
     reasons: list[Reason]
     """Why, in order."""
+
+
+class SessionStatus(TypedDict):
+    """Where a stored session stands. The pipe sends it with every answer, as `stored`."""
+
+    mode: Mode
+    """The mode in force."""
+    bar: Bar
+    """How to draw the bar."""
+    guard: bool
+    """Whether the guard can stop a call. A host needs that when a later call gets no verdict."""
+    aliased: list[str]
+    """The ids that Claude Code's own aliases stand for. An alias also works where a provider spells ids its own way."""
+    side_model: str | None
+    """The id of the model that should write a summary or answer a side question: the one that has the conversation
+    cached, else the weakest that can read it. Null leaves that to the host.
+    """
+    own_model: str | None
+    """The user's own model, where a resumed host has taken a routed one for it. A request with no route goes there."""
+    preset: Preset
+    """The configuration's preset."""
+    shortage: str | None
+    """What has run short, if the budget or a plan's limit makes routing thrifty."""
+    gate: bool
+    """Whether a code change must show a passing check."""
+    pins: Choice
+    """What is pinned for the session."""
+    floor: Choice
+    """The task's floor."""
+    floor_reason: Reason | None
+    """Its cause."""
+    spent: Money
+    """What the session has cost: the host's own total, if it gives one."""
+    always_sonnet: Money
+    """An estimate of the same work with Sonnet as the main agent."""
+    always_own_model: Money
+    """The same with the user's own model."""
+    warnings: list[str]
+    """What the user should be told, once each."""
 
 
 class SpawnDecision(TypedDict):
@@ -690,7 +884,7 @@ class Switch(TypedDict):
     held: bool
     """Whether the running model stays in place of the target."""
     saving: Money
-    """What the target would save over the coming requests."""
+    """What the target would save on the coming requests."""
     rewrite: Money
     """What the switch would cost in cache writes, the way back included."""
     reasons: list[Reason]
@@ -718,8 +912,14 @@ class Verdict(TypedDict):
     """The risk of what the prompt asks for or approves."""
     risks: list[Category]
     """The risky areas that it changes, in the order of `Category`."""
+    odds: Odds
+    """What the trained model makes of the prompt, before rules and judges have their say."""
     reasons: list[Reason]
     """Why, in order."""
+    least: Choice
+    """The weakest model and least effort for this prompt alone, whatever its tier and the preset. It sets no floor
+    for the task.
+    """
 
 
 class Abilities(TypedDict):
@@ -727,6 +927,8 @@ class Abilities(TypedDict):
 
     agents: NotRequired[bool | None]
     """Start an agent and report its answer."""
+    compact: NotRequired[bool | None]
+    """Compact the conversation before a turn. Unlike the others, it is false unless the host says otherwise."""
     effort: NotRequired[bool | None]
     """Set the main agent's effort."""
     judges: NotRequired[bool | None]
@@ -782,7 +984,7 @@ class Opinion(TypedDict):
     need: NotRequired[Rung | None]
     """The model that the work calls for."""
     new_task: NotRequired[bool | None]
-    """Whether the prompt starts other work. It never ends a task that has a floor."""
+    """Whether the prompt starts other work. By itself it never ends a task that has a floor."""
     risks: NotRequired[Sequence[Category] | None]
     """Risks to add. None is ever removed."""
     tier: NotRequired[Tier | None]
@@ -802,12 +1004,15 @@ class AssessRequest(TypedDict):
     """The reply before it."""
     plan_mode: NotRequired[bool | None]
     """Whether the host is in plan mode."""
-    verdict: NotRequired[Opinion | None]
+    verdict: NotRequired[Opinion | Verdict | None]
     """The caller's own verdict, in whole or in part."""
 
 
-Bar: TypeAlias = Literal["color", "plain", "minimal", "hidden"]
-"""How the plugin draws its bar."""
+class BackgroundTask(TypedDict):
+    """Something that runs in the background. The host's other fields are ignored."""
+
+    type: NotRequired[str | None]
+    """Its sort, such as `subagent` or `shell`."""
 
 
 TimestampInput: TypeAlias = float
@@ -868,6 +1073,10 @@ class Model(TypedDict):
     """Whether the prompt cache survives a change of effort."""
     efforts: NotRequired[Sequence[Effort] | None]
     """Its effort for each tier, from T0 to T4. Absent for a model that takes no effort."""
+    fast_multiplier: NotRequired[Decimal | None]
+    """What fast mode multiplies every price by. Absent where that is not known."""
+    older_tokenizer: NotRequired[bool | None]
+    """Whether it counts tokens as Claude did before 4.7. Later models make about 30% more of the same text."""
     prices: NotRequired[Prices | None]
     """Its list prices."""
     rung: NotRequired[Rung | None]
@@ -902,6 +1111,10 @@ class ChoiceInput(TypedDict):
     """The effort."""
     model: NotRequired[Rung | None]
     """The model's rung."""
+
+
+Compact: TypeAlias = Literal["ask", "auto", "off"]
+"""Whether a large conversation is replaced by a summary when that pays."""
 
 
 class DelegationSettings(TypedDict):
@@ -976,13 +1189,22 @@ OpusStart: TypeAlias = Literal["evidence", "need"]
 """What it takes to start hard work on Opus."""
 
 
-Preset: TypeAlias = Literal["thrifty", "balanced", "careful"]
-"""A named set of defaults, cheapest first."""
+class RiskArea(TypedDict):
+    """A risky area of the user's own."""
+
+    level: NotRequired[Risk | None]
+    """The risk of a change in it: elevated or critical."""
+    paths: NotRequired[list[str] | None]
+    """Globs of the files that belong to it."""
+    words: NotRequired[list[str] | None]
+    """Words and phrases that belong to it."""
 
 
 class RiskRules(TypedDict):
     """The user's own risky words and paths. Every layer adds to these lists."""
 
+    areas: NotRequired[Mapping[str, RiskArea] | None]
+    """Risky areas, by the name that reasons and the judges are given."""
     critical_paths: NotRequired[list[str] | None]
     """Globs of files whose change is critical."""
     critical_words: NotRequired[list[str] | None]
@@ -991,6 +1213,21 @@ class RiskRules(TypedDict):
     """Globs of files whose change is elevated."""
     elevated_words: NotRequired[list[str] | None]
     """Words and phrases that make a change elevated."""
+    ignore_words: NotRequired[list[str] | None]
+    """A sentence with one of these words or phrases has no built-in risk."""
+
+
+class WordRule(TypedDict):
+    """What a prompt with one of these words is taken for."""
+
+    kind: NotRequired[Kind | None]
+    """The sort of work."""
+    points: NotRequired[int | None]
+    """What it adds to the delegation score."""
+    tier: NotRequired[Tier | None]
+    """The size of the work."""
+    words: NotRequired[list[str] | None]
+    """Words and phrases, of which one is enough."""
 
 
 StrongStep: TypeAlias = Literal["effort-first", "model-first"]
@@ -1006,6 +1243,28 @@ class SwitchSettings(TypedDict):
     """How much the rewrite on the way back counts."""
 
 
+class HostToolFields(TypedDict):
+    """Its own names for `command`, `file_path`, `old_string` and `new_string`, where they differ."""
+
+    command: NotRequired[str | None]
+    file_path: NotRequired[str | None]
+    new_string: NotRequired[str | None]
+    old_string: NotRequired[str | None]
+
+
+ToolKind: TypeAlias = Literal["Bash", "PowerShell", "Edit"]
+"""The tool of Claude Code's that a host's own tool works like."""
+
+
+class HostTool(TypedDict):
+    """One of a host's own tools."""
+
+    fields: NotRequired[HostToolFields | None]
+    """Its own names for `command`, `file_path`, `old_string` and `new_string`, where they differ."""
+    like: NotRequired[ToolKind | None]
+    """What it does."""
+
+
 class Config(TypedDict):
     """Everything that a user can set. Start from `Config::default` or `Config::from_toml`."""
 
@@ -1015,6 +1274,8 @@ class Config(TypedDict):
     """The models that may be used. Absent means all."""
     bar: NotRequired[Bar | None]
     """How the plugin draws its bar."""
+    budget: NotRequired[Decimal | None]
+    """Dollars for one session. Past it, routing is as thrifty as floors allow."""
     catalogue: NotRequired[Catalogue | None]
     """Models and prices."""
     checks: NotRequired[list[str] | None]
@@ -1023,6 +1284,8 @@ class Config(TypedDict):
     """The weakest model for T1 and T2 code work."""
     commands: NotRequired[bool | None]
     """Whether `am:` commands count. Turn them off where prompts are not trusted."""
+    compact: NotRequired[Compact | None]
+    """Whether a large conversation is replaced by a summary when that pays."""
     delegation: NotRequired[DelegationSettings | None]
     """The delegation score."""
     escalation: NotRequired[bool | None]
@@ -1059,12 +1322,16 @@ class Config(TypedDict):
     """Whether a risky change gets a reviewer."""
     risk: NotRequired[RiskRules | None]
     """The user's own risky words and paths."""
+    rules: NotRequired[Sequence[WordRule] | None]
+    """The user's own rules from words to a size, a sort of work or delegation points."""
     slash: NotRequired[Mapping[str, Tier] | None]
     """The tier of each of the user's slash commands."""
     strong_step: NotRequired[StrongStep | None]
     """What strong evidence raises first."""
     switch: NotRequired[SwitchSettings | None]
     """The switch check's outlook."""
+    tools: NotRequired[Mapping[str, HostTool] | None]
+    """A host's own tools, by name, for the guard and the gate."""
     unsure_model: NotRequired[Rung | None]
     """The weakest model when the verdict is unsure."""
 
@@ -1086,6 +1353,15 @@ class EscalationInput(TypedDict):
     """Its effort."""
 
 
+class Meter(TypedDict):
+    """The host's own figures on what the session has used."""
+
+    plan_percent: NotRequired[int | None]
+    """How much of a plan's fullest limit is used. Absent means that there is none."""
+    spent: NotRequired[Money | None]
+    """Its total. Absent means the sum of the usage that it reports."""
+
+
 class UsageEvent(TypedDict):
     """A main-thread request was answered."""
 
@@ -1096,10 +1372,14 @@ class UsageEvent(TypedDict):
     """When."""
     cache_read: NotRequired[int | None]
     """Input read from the cache."""
+    cache_ttl: NotRequired[CacheTtl | None]
+    """The lifetime of what it wrote. Absent means the session's, or five minutes outside the main thread."""
     cache_write: NotRequired[int | None]
     """Input written to the cache."""
     input: NotRequired[int | None]
     """Input that was neither read from the cache nor written to it."""
+    meter: NotRequired[Meter | None]
+    """The host's own figures, with this request in them."""
     output: NotRequired[int | None]
     """Output."""
 
@@ -1128,16 +1408,22 @@ class PinEvent(TypedDict):
     """Give the choice of effort back to routing."""
     reset_model: NotRequired[bool | None]
     """Give the choice of model back to routing."""
+    turn: NotRequired[bool | None]
+    """It holds for the rest of this turn alone, as a skill's model does."""
 
 
 class SessionEvent(TypedDict):
     """The session's model or mode became known, or changed."""
 
     type: Literal["session"]
+    meter: NotRequired[Meter | None]
+    """The host's own figures."""
     mode: NotRequired[Mode | None]
     """A mode for this session alone."""
     model: NotRequired[str | None]
     """The model that the user selected. It is no pin."""
+    now: NotRequired[TimestampInput | None]
+    """The time, which tells what is still cached."""
     reset_mode: NotRequired[bool | None]
     """Go back to the configuration's mode."""
 
@@ -1174,6 +1460,8 @@ class StopEvent(TypedDict):
     type: Literal["stop"]
     background: NotRequired[bool | None]
     """Whether background agents are still running."""
+    background_tasks: NotRequired[Sequence[BackgroundTask] | None]
+    """Everything that still runs in the background, as Claude Code's `Stop` lists it. The gate waits for agents."""
     has_checks: NotRequired[bool | None]
     """Whether the project has any tests or build to run. Absent means that it has."""
     last_reply: NotRequired[str | None]
@@ -1198,7 +1486,68 @@ class AgentFinishedEvent(TypedDict):
     """Its answer. Absent if it failed, was refused or was interrupted."""
 
 
-Event: TypeAlias = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent
+class ModelSwitchEvent(TypedDict):
+    """The host changed the session's model. That is a pin if a person chose it."""
+
+    type: Literal["model_switch"]
+    source: str
+    """What caused it, such as `command`, `picker` or `sdk`."""
+    to_model: str
+    """The model that the session has now."""
+    requested_model: NotRequired[str | None]
+    """The model that was asked for. Absent when the default was."""
+
+
+class FailedEvent(TypedDict):
+    """A request got no response. The answer names the model to send it to again."""
+
+    type: Literal["failed"]
+    model: str
+    """The model that it went to."""
+    at: NotRequired[TimestampInput | None]
+    """When."""
+    status: NotRequired[int | None]
+    """The HTTP status, if it is known."""
+
+
+class Usage(TypedDict):
+    """The tokens of one request."""
+
+    model: str
+    """The model that answered."""
+    at: NotRequired[TimestampInput | None]
+    """When."""
+    cache_read: NotRequired[int | None]
+    """Input read from the cache."""
+    cache_ttl: NotRequired[CacheTtl | None]
+    """The lifetime of what it wrote. Absent means the session's, or five minutes outside the main thread."""
+    cache_write: NotRequired[int | None]
+    """Input written to the cache."""
+    input: NotRequired[int | None]
+    """Input that was neither read from the cache nor written to it."""
+    meter: NotRequired[Meter | None]
+    """The host's own figures, with this request in them."""
+    output: NotRequired[int | None]
+    """Output."""
+
+
+class SideUsageEvent(TypedDict):
+    """A request outside the main thread was answered."""
+
+    type: Literal["side_usage"]
+    purpose: Purpose
+    """What it was for."""
+    usage: Usage
+    """Its model and tokens."""
+
+
+class TaskEndedEvent(TypedDict):
+    """The user said that the task is over, as `am:new` does. Its floor ends."""
+
+    type: Literal["task_ended"]
+
+
+Event: TypeAlias = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent | ModelSwitchEvent | FailedEvent | SideUsageEvent | TaskEndedEvent
 """Something that happened in the session."""
 
 
@@ -1219,7 +1568,7 @@ class FloorRequest(TypedDict):
     """The reply before it."""
     unknowns: NotRequired[list[str] | None]
     """Open questions that block the work."""
-    verdict: NotRequired[Opinion | None]
+    verdict: NotRequired[Opinion | Verdict | None]
     """The caller's own verdict, in whole or in part."""
 
 
@@ -1236,6 +1585,8 @@ class GuardRequest(TypedDict):
     """The working folder."""
     model: NotRequired[str | None]
     """The model that makes the call. Absent means what the state knows."""
+    own_paths: NotRequired[list[str] | None]
+    """Tierwise's configuration files and data folder, if they are not in the usual places. No call may change them."""
     role: NotRequired[Role | None]
     """That subagent's role, where its name does not tell."""
     state: NotRequired[State | None]
@@ -1257,11 +1608,32 @@ class LessonInput(TypedDict):
     """When."""
 
 
+class SetbackInput(TypedDict):
+    """A task that needed a stronger model, and what it was about. It holds no secret."""
+
+    kind: Kind
+    """The sort of task."""
+    tier: Tier
+    """Its size."""
+    model: Rung
+    """The model that it moved to."""
+    words: list[str]
+    """Up to 12 telling words of its ask."""
+    paths: list[str]
+    """Up to 4 files that it changed."""
+    at: NotRequired[TimestampInput | None]
+    """When the project learned from it."""
+    counted_for: NotRequired[Rung | None]
+    """The model of the same task's last setback, if it had one."""
+
+
 class LearnedInput(TypedDict):
     """A project's recent lessons."""
 
     lessons: NotRequired[Sequence[LessonInput | Lesson] | None]
-    """The lessons, oldest first."""
+    """The lessons on all work of a kind and tier, oldest first."""
+    setbacks: NotRequired[Sequence[SetbackInput | Setback] | None]
+    """The tasks that teach only of their own words and files, oldest first."""
 
 
 class LearnRequest(TypedDict):
@@ -1273,6 +1645,8 @@ class LearnRequest(TypedDict):
     """The time."""
     learned: NotRequired[LearnedInput | Learned | None]
     """What the project has learned so far."""
+    setback: NotRequired[SetbackInput | Setback | None]
+    """The `setback` action after the step. With it, the lesson covers only that task's words and files."""
 
 
 class LintAgentsRequest(TypedDict):
@@ -1291,6 +1665,50 @@ class MatchAgentsRequest(TypedDict):
     """The agents to choose among. Absent means the router's own, which are indexed already."""
 
 
+Messages: TypeAlias = Sequence[Any]
+"""The `messages` of a request to Anthropic's Messages API or to OpenAI's Chat Completions."""
+
+
+class MessagesRequest(TypedDict):
+    """A conversation, in place of a prompt and a state. Only `messages` is required."""
+
+    messages: Messages
+    """The whole conversation so far."""
+    available: NotRequired[list[str] | None]
+    """The models that the host may use. Absent means all."""
+    commands: NotRequired[bool | None]
+    """Whether `am:` commands and plain words such as "use opus" count, where the configuration allows them too."""
+    context_tokens: NotRequired[int | None]
+    """The size of the whole request, if it is more than the messages. It only rules out windows that are too small."""
+    cwd: NotRequired[str | None]
+    """The project's folder, to which absolute paths are made relative."""
+    files: NotRequired[list[str] | None]
+    """The files that the last prompt plans or changes."""
+    plan_mode: NotRequired[bool | None]
+    """Whether the host is in plan mode."""
+    role: NotRequired[Role | None]
+    """A workflow role for the last prompt, whose model is final."""
+    session_model: NotRequired[str | None]
+    """The model that the user selected. It is no pin; a conversation on an unknown model is left alone."""
+    unknowns: NotRequired[list[str] | None]
+    """Open questions that block the last prompt's work."""
+    verdict: NotRequired[Opinion | Verdict | None]
+    """The caller's own verdict on the last prompt, in whole or in part. It never lowers a floor."""
+
+
+class ModelSwitch(TypedDict):
+    """A change of the session's model, in the fields of Claude Code's `PostModelSwitch`. Its other fields are
+    ignored.
+    """
+
+    source: str
+    """What caused it, such as `command`, `picker` or `sdk`."""
+    to_model: str
+    """The model that the session has now."""
+    requested_model: NotRequired[str | None]
+    """The model that was asked for. Absent when the default was."""
+
+
 class ObserveRequest(TypedDict):
     """An event in a session."""
 
@@ -1307,13 +1725,13 @@ class OptimizeRequest(TypedDict):
     """The models that the host may use. Absent means all."""
     context_tokens: NotRequired[int | None]
     """The size of the request."""
-    floor: NotRequired[ChoiceInput | Choice | None]
+    floor: NotRequired[ChoiceInput | Choice | Floor | None]
     """A floor, on top of the one that the prompt sets."""
     plan_mode: NotRequired[bool | None]
     """Whether the host is in plan mode."""
     prompt: NotRequired[str | None]
     """The prompt. It may be empty when `verdict` has a tier."""
-    verdict: NotRequired[Opinion | None]
+    verdict: NotRequired[Opinion | Verdict | None]
     """The caller's own verdict, in whole or in part."""
 
 
@@ -1340,9 +1758,15 @@ class ReadEvidenceRequest(TypedDict):
 class ResolvePinsRequest(TypedDict):
     """Claims on a route."""
 
-    candidate: NotRequired[ChoiceInput | Choice | None]
+    available: NotRequired[list[str] | None]
+    """The models that the host may use, where that decides which version serves a rung."""
+    candidate: NotRequired[ChoiceInput | Choice | Candidate | None]
     """The optimizer's candidate."""
-    floor: NotRequired[ChoiceInput | Choice | None]
+    eligible: NotRequired[Sequence[Rung] | None]
+    """The models that may run, which a whole candidate brings with it. Given them, the answer is a route's: the
+    floor claims only one of these, and a pinned model gets its own effort for the work.
+    """
+    floor: NotRequired[ChoiceInput | Choice | Floor | None]
     """The floor."""
     prompt: NotRequired[str | None]
     """A prompt, for its `am:` commands."""
@@ -1350,6 +1774,27 @@ class ResolvePinsRequest(TypedDict):
     """The workflow role."""
     session: NotRequired[ChoiceInput | Choice | None]
     """The session's pins."""
+    verdict: NotRequired[Opinion | Verdict | None]
+    """The verdict on the work, in whole or in part. Absent means the prompt's."""
+
+
+class Setup(TypedDict):
+    """How the user has set the host up, as far as that bears on the models."""
+
+    advisor: NotRequired[str | None]
+    """The advisor's model. The service refuses a request to a stronger one."""
+    agent: NotRequired[str | None]
+    """The definition that the main agent runs as. If it names a model, the session's model is pinned."""
+    effort_loses_cache: NotRequired[bool | None]
+    """Whether a change of effort loses the cache on every model, as it does through some providers."""
+    fast: NotRequired[bool | None]
+    """Whether fast mode is on, which pins the session's model."""
+    haiku: NotRequired[str | None]
+    """The model that the host's alias `haiku` stands for. Absent means what usage has shown, else the catalogue's."""
+    opus: NotRequired[str | None]
+    """The same for `opus`."""
+    sonnet: NotRequired[str | None]
+    """The same for `sonnet`."""
 
 
 class RouteRequest(TypedDict):
@@ -1360,7 +1805,7 @@ class RouteRequest(TypedDict):
     attachments: NotRequired[int | None]
     """How many images or files come with the prompt."""
     available: NotRequired[list[str] | None]
-    """The models that the host may use. Absent means all."""
+    """The models that the host may use, each a family, a version or a full id. Absent means all."""
     cache_ttl: NotRequired[CacheTtl | None]
     """The prompt cache's lifetime."""
     context_tokens: NotRequired[int | None]
@@ -1370,13 +1815,15 @@ class RouteRequest(TypedDict):
     files: NotRequired[list[str] | None]
     """The files that are planned or changed."""
     host: NotRequired[Abilities | None]
-    """What the host is able to do. It is remembered, and starts as everything."""
+    """What the host is able to do. It is remembered, and starts as everything but `compact`."""
     judge_replies: NotRequired[JudgeReplies | None]
     """The judges' replies, on the second call of a round trip. Send it empty if neither answered."""
     last_reply: NotRequired[str | None]
     """The reply before it. A go-ahead takes its size and risk from this."""
     learned: NotRequired[LearnedInput | Learned | None]
     """What the project has learned."""
+    meter: NotRequired[Meter | None]
+    """The host's own figures on what the session has used."""
     now: NotRequired[TimestampInput | None]
     """The time. Without it, caches count as warm."""
     plan_mode: NotRequired[bool | None]
@@ -1385,11 +1832,13 @@ class RouteRequest(TypedDict):
     """A workflow role, whose model is final."""
     session_model: NotRequired[str | None]
     """The model that the user selected. It is no pin; a session on an unknown model is left alone."""
+    setup: NotRequired[Setup | None]
+    """How the user has set the host up. It is remembered."""
     state: NotRequired[State | None]
     """The state from the session's previous call."""
     unknowns: NotRequired[list[str] | None]
     """Open questions that block the work."""
-    verdict: NotRequired[Opinion | None]
+    verdict: NotRequired[Opinion | Verdict | None]
     """The caller's own verdict, in whole or in part. It never lowers a floor."""
 
 
@@ -1400,7 +1849,7 @@ class ScoreDelegationRequest(TypedDict):
     """The prompt."""
     last_reply: NotRequired[str | None]
     """The reply before it."""
-    verdict: NotRequired[Opinion | None]
+    verdict: NotRequired[Opinion | Verdict | None]
     """The caller's own verdict, in whole or in part."""
 
 
@@ -1412,17 +1861,23 @@ class SpawnRequest(TypedDict):
     agent: NotRequired[str | None]
     """The name of its definition, which is looked up among the router's agents."""
     available: NotRequired[list[str] | None]
-    """The models that the host may use. Absent means all."""
+    """The models that the host may use. Absent means those of the last route."""
     depth: NotRequired[int | None]
     """The caller's depth, where 0 is the main agent. Absent means what the state knows of `parent_id`."""
+    effort: NotRequired[Effort | None]
+    """The effort in the call."""
     model: NotRequired[str | None]
     """The model in the call. Another model chose it, so floors lift it."""
     parent: NotRequired[str | None]
     """The name of the subagent that makes the call. Absent for the main agent."""
     parent_id: NotRequired[str | None]
     """That subagent's id, if `agent_started` has reported it."""
+    parent_model: NotRequired[str | None]
+    """That subagent's model, which `inherit` stands for. Absent means the main agent's route."""
     state: NotRequired[State | None]
     """The state from the session's previous call."""
+    user_model: NotRequired[str | None]
+    """The model that the user has set for subagents whose definition names none."""
 
 
 class SwitchRequest(TypedDict):
@@ -1430,8 +1885,10 @@ class SwitchRequest(TypedDict):
 
     running: Rung
     """The model that is running."""
-    target: Rung
+    target: Rung | Resolution
     """The model that the prompt would go to."""
+    afterwards: NotRequired[Rung | None]
+    """The weakest model that the work after this prompt will need. Absent means the running one."""
     cache_ttl: NotRequired[CacheTtl | None]
     """The cache's lifetime."""
     caches: NotRequired[Sequence[Cache] | None]
@@ -1442,3 +1899,5 @@ class SwitchRequest(TypedDict):
     """The weakest model allowed. Absent means the target."""
     now: NotRequired[TimestampInput | None]
     """The time."""
+    requests: NotRequired[int | None]
+    """How many requests this prompt's work should take. Absent means as many as `switch.requests`."""

@@ -1,7 +1,6 @@
 //! The flags that every subcommand takes, and what they load.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use tierwise::config::Preset;
 use tierwise_store::config::Options;
@@ -9,18 +8,15 @@ use tierwise_store::{Places, Project};
 
 use crate::style;
 
-/// The exit status of a subcommand. An error is printed, and exits with 2.
-pub(crate) type Outcome = anyhow::Result<ExitCode>;
-
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Configuration")]
 pub(crate) struct Context {
     /// Use a preset: thrifty, balanced or careful
     #[arg(long, global = true, value_name = "NAME")]
-    preset: Option<Preset>,
+    pub preset: Option<Preset>,
     /// Read this file on top of the usual ones
     #[arg(long, global = true, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
 }
 
 impl Context {

@@ -7,7 +7,8 @@ use serde::Serialize;
 use tierwise::{Kind, Money};
 use tierwise_store::log::{self, Record};
 
-use crate::context::{Context, Outcome};
+use crate::Outcome;
+use crate::context::Context;
 use crate::style::{self, BOLD, DIM};
 
 #[derive(clap::Args)]

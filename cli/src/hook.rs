@@ -3,10 +3,11 @@
 use tierwise::hook::Feature;
 use tierwise_store::boundary::read_input;
 
-use crate::context::{Context, Outcome};
+use crate::Outcome;
+use crate::context::Context;
 use crate::style;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(crate) struct Args {
     /// Run only these, of advice, delegation, spawns, guard and gate
     #[arg(long, value_delimiter = ',', value_name = "LIST")]

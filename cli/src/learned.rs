@@ -1,32 +1,28 @@
 //! `tierwise learned`: what this project has learned.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use serde::Serialize;
-use tierwise::learning::{LESSON_DAYS, LESSONS_NEEDED};
-use tierwise::{Kind, Rung, Tier, printable};
+use anyhow::Context as _;
+use tierwise::learning::{Habit, LESSON_DAYS, LESSONS_NEEDED};
+use tierwise::printable;
 use tierwise_store::learned;
 
-use crate::context::{Context, Outcome};
+use crate::Outcome;
+use crate::context::Context;
 use crate::style;
+use crate::words::{count, size_of_work};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// Forget one lesson, by the id that the list shows
+    #[arg(long, value_name = "ID", conflicts_with_all = ["json", "clear"])]
+    forget: Option<String>,
     /// Forget all of it
     #[arg(long, conflicts_with = "json")]
     clear: bool,
     /// Print it as JSON
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Serialize)]
-struct Row {
-    kind: Kind,
-    tier: Tier,
-    failures: usize,
-    starts_on: Option<Rung>,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
@@ -38,26 +34,36 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         return style::print(&format!("Cleared what was learned in {folder}.\n"));
     }
     let mut warnings = Vec::new();
-    let learned = learned::load(places, &mut warnings)?;
+    if let Some(id) = &args.forget {
+        let forgotten = learned::forget(places, id, now, &mut warnings)?;
+        style::warn(&warnings);
+        let missing = || format!("{folder} has no lesson `{}`; `tierwise learned` lists them", printable(id));
+        return style::print(&format!("Forgot the lesson on {}.\n", work(&forgotten.with_context(missing)?)));
+    }
+    let habits = learned::load(places, &mut warnings)?.habits(now);
     style::warn(&warnings);
 
-    let mut counts = BTreeMap::new();
-    for lesson in learned.lessons.iter().filter(|lesson| lesson.is_fresh(now)) {
-        *counts.entry((lesson.kind, lesson.tier)).or_default() += 1;
-    }
-    let row = |((kind, tier), failures)| Row { kind, tier, failures, starts_on: learned.start(kind, tier, Some(now)) };
-    let rows: Vec<Row> = counts.into_iter().map(row).collect();
     if args.json {
-        return style::print_json(&serde_json::json!({ "learned": rows }));
+        return style::print_json(&serde_json::json!({ "learned": habits }));
     }
-    if rows.is_empty() {
+    if habits.is_empty() {
         return style::print(&format!("Nothing has been learned in {folder}.\n"));
     }
     let mut out = format!("Work that needed a stronger model in {folder}, in the last {LESSON_DAYS} days:\n");
-    for Row { kind, tier, failures, starts_on } in rows {
-        let effect = starts_on
-            .map_or_else(|| format!("starts higher at {LESSONS_NEEDED}"), |model| format!("starts on {model}"));
-        writeln!(out, "  {tier} {kind:8} {failures:2} × {effect}")?;
+    for habit in &habits {
+        let effect = match habit.starts_on {
+            Some(model) => format!("starts on {model}"),
+            None => format!("starts higher at {LESSONS_NEEDED}"),
+        };
+        writeln!(out, "  {}  {}: {}, {effect}", habit.id, work(habit), count(habit.failures as u64, "time"))?;
     }
+    writeln!(out, "To remove one: tierwise learned --forget ID")?;
     style::print(&out)
+}
+
+fn work(habit: &Habit) -> String {
+    match habit.subject().as_str() {
+        "" => format!("all {} {} work", size_of_work(habit.tier), habit.kind),
+        subject => format!("work on {subject}"),
+    }
 }

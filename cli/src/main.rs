@@ -3,8 +3,10 @@
 #![forbid(unsafe_code)]
 
 mod agents;
+mod cause;
 mod config;
 mod context;
+mod eval;
 mod gaps;
 mod hook;
 mod learned;
@@ -13,16 +15,22 @@ mod plugin;
 mod prompt;
 mod replay;
 mod route;
+mod split;
 mod stats;
 mod style;
+mod table;
+mod words;
 
-use std::io;
 use std::process::ExitCode;
+use std::{env, io};
 
 use clap::{Parser, Subcommand};
 
 use crate::context::Context;
 use crate::style::ERROR;
+
+/// The exit status of a subcommand. An error is printed, and exits with 2.
+type Outcome = anyhow::Result<ExitCode>;
 
 /// Sends each Claude Code prompt to the cheapest model and effort that is still adequate.
 #[derive(Parser)]
@@ -40,6 +48,8 @@ enum Command {
     Route(route::Args),
     /// Show what routing would have done with your own sessions
     Replay(replay::Args),
+    /// Score the configuration on your own labelled prompts; exits with 1 if it falls short
+    Eval(eval::Args),
     /// Install the Claude Code plugin
     Install(plugin::InstallArgs),
     /// Remove the Claude Code plugin
@@ -52,7 +62,7 @@ enum Command {
     Pipe(pipe::Args),
     /// Be a Claude Code command hook: a payload on standard input, the answer on standard output
     Hook(hook::Args),
-    /// Show the configuration in force, and where each value came from
+    /// Show the configuration in force and where each value came from, or change it
     Config(config::Args),
     /// List, match and lint subagents
     Agents(agents::Args),
@@ -60,13 +70,16 @@ enum Command {
     Gaps(gaps::Args),
     /// List or clear what this project has learned
     Learned(learned::Args),
+    #[command(hide = true)]
+    PluginPath,
 }
 
 fn main() -> ExitCode {
-    let Cli { command, context } = Cli::parse();
+    let Cli { command, context } = read_arguments();
     let outcome = match command {
         Command::Route(args) => route::run(args, &context),
         Command::Replay(args) => replay::run(&args, &context),
+        Command::Eval(args) => eval::run(&args, &context),
         Command::Install(args) => plugin::install(&args, &context),
         Command::Uninstall(args) => plugin::uninstall(&args, &context),
         Command::Doctor(args) => plugin::doctor(&args, &context),
@@ -77,8 +90,18 @@ fn main() -> ExitCode {
         Command::Agents(args) => agents::run(&args, &context),
         Command::Gaps(args) => gaps::run(&args, &context),
         Command::Learned(args) => learned::run(&args, &context),
+        Command::PluginPath => plugin::print_path(),
     };
     outcome.unwrap_or_else(|error| report(&error))
+}
+
+/// A hook starts for every prompt and tool call, and building the parser for all subcommands is a fifth of its work.
+fn read_arguments() -> Cli {
+    if env::args_os().skip(1).eq(["hook"]) {
+        Cli { command: Command::Hook(hook::Args::default()), context: Context::default() }
+    } else {
+        Cli::parse()
+    }
 }
 
 fn report(error: &anyhow::Error) -> ExitCode {

@@ -1,18 +1,21 @@
 //! `tierwise pipe`: one JSON request a line, one answer a line.
 
+mod correct;
+
 use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
-use tierwise::config::{Bar, Mode};
-use tierwise::wire::{self, Answer, MAX_REQUEST_BYTES, Request};
-use tierwise::{Catalogue, Error, ErrorCode, Result, Rung};
+use serde_json::Value;
+use tierwise::wire::{self, Answer, MAX_REQUEST_BYTES, Request, SessionStatus};
+use tierwise::{Error, ErrorCode, Result};
 use tierwise_store::boundary::catch_panic;
 use tierwise_store::config::Options;
-use tierwise_store::{Places, Project, Session, everywhere};
+use tierwise_store::{HostFlags, Places, Project, Session, SessionMemory, everywhere};
 
-use crate::context::{Context, Outcome};
+use crate::Outcome;
+use crate::context::Context;
 use crate::style;
 
 #[derive(clap::Args)]
@@ -29,6 +32,14 @@ struct Stored {
     id: String,
     cwd: Option<PathBuf>,
     continues: Option<String>,
+    /// The host's `--add-dir` flags.
+    #[serde(default)]
+    add_dirs: Vec<PathBuf>,
+    /// Its `--plugin-dir` flags.
+    #[serde(default)]
+    plugin_dirs: Vec<PathBuf>,
+    /// Its `--agents` flag.
+    agents: Option<Value>,
 }
 
 /// Puts `stored` into the path that an error names.
@@ -42,18 +53,7 @@ struct WithStored {
 struct StoredAnswer {
     #[serde(flatten)]
     answer: Option<Answer>,
-    stored: Standing,
-}
-
-#[derive(Serialize)]
-struct Standing {
-    mode: Mode,
-    bar: Bar,
-    /// Whether the guard can stop a call. A host needs that when a later call gets no verdict.
-    guard: bool,
-    /// The ids that Claude Code's own aliases stand for. An alias also works where a provider spells ids its own way.
-    aliased: Vec<String>,
-    warnings: Vec<String>,
+    stored: SessionStatus,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
@@ -61,7 +61,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     options.lenient = args.lenient;
     let project = Project::load(Places::find(None)?, &options)?;
     style::warn(project.warnings());
-    let pipe = Pipe { project, options, built_in: Catalogue::default() };
+    let mut pipe = Pipe { project, options, sessions: SessionMemory::default() };
 
     let (mut input, mut output, mut line) = (io::stdin().lock(), io::stdout().lock(), Vec::new());
     while let Some(fits) = next_line(&mut input, &mut line)? {
@@ -93,39 +93,40 @@ struct Pipe {
     /// The project of requests that name no stored session.
     project: Project,
     options: Options,
-    built_in: Catalogue,
+    sessions: SessionMemory,
 }
 
 impl Pipe {
-    fn answer(&self, line: &[u8]) -> Result<String> {
+    fn answer(&mut self, line: &[u8]) -> Result<String> {
         let mut fields = wire::parse_object(line)?;
         let op = wire::take_op(&mut fields)?;
         if op == "set_everywhere" {
             everywhere::set(self.project.places(), wire::from_fields(fields)?)?;
             return Ok("{}".to_owned());
         }
+        if op == "correct" {
+            let reply = correct::answer(&wire::from_fields(fields)?, &self.options);
+            return Ok(wire::encode(
+                &reply.map_err(|error| Error::new(ErrorCode::InvalidConfig, format!("{error:#}"))),
+            ));
+        }
         let WithStored { stored } = wire::from_fields(fields.remove_entry("stored").into_iter().collect())?;
         let Some(stored) = stored else { return Ok(wire::encode(&Ok(self.project.call(Request::new(&op, fields)?)))) };
         if fields.get("state").is_some_and(|state| !state.is_null()) {
             return Err(Error::new(ErrorCode::InvalidRequest, "give `state` or `stored`, not both"));
         }
-        Ok(wire::encode(&self.answer_stored(&stored, Request::new(&op, fields)?)))
+        Ok(wire::encode(&self.answer_stored(stored, Request::new(&op, fields)?)))
     }
 
     /// The configuration is read again each time, so an edit to it applies to sessions that are running.
-    fn answer_stored(&self, stored: &Stored, request: Request) -> Result<StoredAnswer> {
-        let project = Project::load(Places::find(stored.cwd.as_deref())?, &self.options)?;
-        let mut outcome = Session::new(&project, &stored.id).continuing(stored.continues.as_deref()).run(vec![request]);
-        let config = project.router().config();
-        let aliased = Rung::ALL.iter().filter(|&&rung| config.catalogue.id(rung) == self.built_in.id(rung));
-        let mode = outcome.after.mode(config);
-        let stored = Standing {
-            mode,
-            bar: config.bar,
-            guard: config.guard.enabled && mode.intervenes(),
-            aliased: aliased.map(|&rung| self.built_in.id(rung).to_owned()).collect(),
-            warnings: outcome.warnings,
-        };
+    fn answer_stored(&mut self, stored: Stored, request: Request) -> Result<StoredAnswer> {
+        let Stored { id, cwd, continues, add_dirs, plugin_dirs, agents } = stored;
+        let places = Places::find(cwd.as_deref())?.with_host_flags(HostFlags { add_dirs, plugin_dirs, agents });
+        let project = Project::load(places, &self.options)?;
+        let session = Session::new(&project, &id).continuing(continues.as_deref());
+        let mut outcome = session.run_with(&mut self.sessions, vec![request]);
+        let mut stored = SessionStatus::new(project.router().config(), &outcome.after);
+        stored.warnings = outcome.warnings;
         Ok(StoredAnswer { answer: outcome.answers.pop(), stored })
     }
 }

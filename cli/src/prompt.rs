@@ -21,6 +21,6 @@ impl Prompt {
         anyhow::ensure!(!self.words.is_empty() || !io::stdin().is_terminal(), "give a prompt, or pipe one in");
         let input = read_input().context("cannot read the prompt")?;
         anyhow::ensure!(input.len() <= wire::MAX_REQUEST_BYTES, wire::too_large());
-        Ok(String::from_utf8_lossy(&input).into_owned())
+        String::from_utf8(input).context("the prompt is not UTF-8")
     }
 }

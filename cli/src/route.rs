@@ -6,9 +6,11 @@ use tierwise::wire::{Answer, Request};
 use tierwise::{Config, Decision, Reason, Risk, RouteRequest, printable};
 use tierwise_store::learned;
 
-use crate::context::{Context, Outcome};
+use crate::Outcome;
+use crate::context::Context;
 use crate::prompt::Prompt;
 use crate::style::{self, BOLD, DIM, WARNING};
+use crate::words::size_of_work;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -32,11 +34,18 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let project = context.project()?;
     let mut warnings = Vec::new();
     let mut request = RouteRequest::new(args.prompt.text()?);
-    (request.last_reply, request.files) = (args.last_reply, args.files);
+    request.last_reply = args.last_reply;
+    request.files = args.files;
     request.cwd = project.places().project.to_str().map(str::to_owned);
-    let learned = learned::load(project.places(), &mut warnings).map_err(|error| warnings.push(error.to_string()));
-    request.learned = learned.ok().filter(|learned| !learned.lessons.is_empty());
-    request.now = request.learned.is_some().then(tierwise_store::now);
+    match learned::load(project.places(), &mut warnings) {
+        // With no lessons the time is left out, so that the same prompt prints the same bytes.
+        Ok(learned) if learned.lessons.is_empty() && learned.setbacks.is_empty() => {}
+        Ok(learned) => {
+            request.learned = Some(learned);
+            request.now = Some(tierwise_store::now());
+        }
+        Err(error) => warnings.push(error.to_string()),
+    }
     style::warn(&warnings);
 
     match project.call(Request::Route(request)) {
@@ -50,25 +59,40 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
 fn render(decision: &Decision, config: &Config, explain: bool) -> Result<String, fmt::Error> {
     let mut out = String::new();
     headline(&mut out, decision, config)?;
-    let certainty = if decision.sure { "" } else { ", unsure" };
-    write!(out, "{} {}{certainty}", decision.tier, decision.kind)?;
+    if decision.sure {
+        write!(out, "{} work ({})", size_of_work(decision.tier), decision.kind)?;
+    } else {
+        write!(out, "work of unclear size ({})", decision.kind)?;
+    }
     if decision.risk > Risk::None {
         write!(out, "; {WARNING}{} risk{WARNING:#}", decision.risk)?;
     }
     let delegation = &decision.delegation;
-    if let Some(model) = delegation.model.filter(|_| delegation.delegate) {
+    if delegation.delegate
+        && let Some(model) = delegation.model
+    {
         write!(out, "; fit for {} on {model}", printable(delegation.agent.as_deref().unwrap_or("a subagent")))?;
     }
     writeln!(out)?;
 
     if explain {
-        return stages(&mut out, decision).map(|()| out);
+        explain_stages(&mut out, decision)?;
+    } else {
+        list_main_reasons(&mut out, decision)?;
     }
-    let is_telling = |reason: &&Reason| reason.rule == decision.rule || !reason.words.is_empty() || stage(reason) > 3;
-    for reason in decision.reasons.iter().filter(is_telling) {
-        writeln!(out, "  {DIM}-{DIM:#} {reason}")?;
+    if decision.judges.is_some() {
+        writeln!(out, "{DIM}The plugin would ask the judges first, and they may change this route.{DIM:#}")?;
     }
     Ok(out)
+}
+
+fn list_main_reasons(out: &mut String, decision: &Decision) -> fmt::Result {
+    let is_main =
+        |reason: &&Reason| reason.rule == decision.rule || !reason.words.is_empty() || stage_of(reason).is_always_shown;
+    for reason in decision.reasons.iter().filter(is_main) {
+        writeln!(out, "  {DIM}-{DIM:#} {reason}")?;
+    }
+    Ok(())
 }
 
 fn headline(out: &mut String, decision: &Decision, config: &Config) -> fmt::Result {
@@ -85,41 +109,60 @@ fn headline(out: &mut String, decision: &Decision, config: &Config) -> fmt::Resu
     writeln!(out, " {DIM}({}){DIM:#}", printable(note))
 }
 
-/// Each stage, with the first parts of its rules' ids and what to say when none of them had anything to add.
-const STAGES: [(&str, &[&str], &str); 6] = [
-    ("read", &["read", "route"], "all of it is the person's own text"),
-    ("assess", &[], "no rule applies"),
-    ("floor", &["floor", "ladder"], "none"),
-    ("optimize", &["optimize"], "nothing to pick"),
-    ("authority", &["authority", "mode", "workflow"], "no pin"),
-    ("switch", &["switch"], "no cache to keep"),
-];
-
-/// The index of a reason's stage; past the end for delegation, which stands beside the pipeline.
-fn stage(reason: &Reason) -> usize {
-    match reason.rule.split('.').next().unwrap_or_default() {
-        "delegation" => STAGES.len(),
-        family => STAGES.iter().position(|(_, families, _)| families.contains(&family)).unwrap_or(1),
-    }
+/// A heading of `--explain`.
+#[derive(PartialEq)]
+struct Stage {
+    name: &'static str,
+    /// The first parts of the ids of its rules.
+    families: &'static [&'static str],
+    /// What to say when it gave no reason.
+    when_idle: &'static str,
+    /// Whether its reasons are also shown without `--explain`.
+    is_always_shown: bool,
 }
 
-fn stages(out: &mut String, decision: &Decision) -> fmt::Result {
-    let reasons = |out: &mut String, index| {
-        let mut of_stage = decision.reasons.iter().filter(|reason| stage(reason) == index);
-        of_stage.try_for_each(|reason| writeln!(out, "  {reason} {DIM}[{}]{DIM:#}", reason.rule))
-    };
-    for (index, (name, _, idle)) in STAGES.iter().enumerate() {
-        writeln!(out, "\n{BOLD}{name}{BOLD:#}")?;
-        if decision.reasons.iter().all(|reason| stage(reason) != index) {
-            writeln!(out, "  {DIM}{idle}{DIM:#}")?;
+const ASSESS: Stage = Stage { name: "assess", families: &[], when_idle: "no rule applies", is_always_shown: false };
+const DELEGATION: Stage = Stage { name: "delegation", families: &["delegation"], when_idle: "", is_always_shown: true };
+const PIPELINE: [Stage; 6] = [
+    Stage { name: "read", families: &["route"], when_idle: "no rule applies", is_always_shown: true },
+    ASSESS,
+    Stage { name: "floor", families: &["floor", "ladder"], when_idle: "none", is_always_shown: false },
+    Stage { name: "optimize", families: &["optimize"], when_idle: "nothing to pick", is_always_shown: false },
+    Stage {
+        name: "authority",
+        families: &["authority", "mode", "workflow"],
+        when_idle: "no pin",
+        is_always_shown: true,
+    },
+    Stage { name: "switch", families: &["switch"], when_idle: "no cache to keep", is_always_shown: true },
+];
+
+/// The heading that a reason is listed under. Assessing has many families, and takes all that no other stage names.
+fn stage_of(reason: &Reason) -> &'static Stage {
+    let family = reason.rule.split('.').next().unwrap_or_default();
+    PIPELINE.iter().chain([&DELEGATION]).find(|stage| stage.families.contains(&family)).unwrap_or(&ASSESS)
+}
+
+fn explain_stages(out: &mut String, decision: &Decision) -> fmt::Result {
+    for stage in &PIPELINE {
+        writeln!(out, "\n{BOLD}{}{BOLD:#}", stage.name)?;
+        if decision.reasons.iter().all(|reason| stage_of(reason) != stage) {
+            writeln!(out, "  {DIM}{}{DIM:#}", stage.when_idle)?;
         }
-        reasons(out, index)?;
+        list_reasons(out, decision, stage)?;
     }
     let delegation = &decision.delegation;
-    writeln!(out, "\n{BOLD}delegation{BOLD:#}")?;
+    writeln!(out, "\n{BOLD}{}{BOLD:#}", DELEGATION.name)?;
     for signal in &delegation.points {
         writeln!(out, "  {:+4}  {} {DIM}[{}]{DIM:#}", signal.points, signal.reason, signal.reason.rule)?;
     }
     writeln!(out, "  {:4}  in all, at complexity {} of 10", delegation.score, delegation.complexity)?;
-    reasons(out, STAGES.len())
+    list_reasons(out, decision, &DELEGATION)
+}
+
+fn list_reasons(out: &mut String, decision: &Decision, stage: &Stage) -> fmt::Result {
+    for reason in decision.reasons.iter().filter(|reason| stage_of(reason) == stage) {
+        writeln!(out, "  {reason} {DIM}[{}]{DIM:#}", reason.rule)?;
+    }
+    Ok(())
 }

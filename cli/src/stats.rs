@@ -5,18 +5,22 @@ use std::fmt::{self, Display, Write};
 
 use serde::Serialize;
 use tierwise::config::Mode;
-use tierwise::event::{Sign, Step};
+use tierwise::event::{Charge, Purpose, Sign, Step};
 use tierwise::guard::{Class, Ruling};
 use tierwise::replay::{RecordedRequest, Replay};
-use tierwise::{Audit, CacheTtl, Effort, Money, Router, Rung, Timestamp, Tokens, printable};
+use tierwise::{Audit, CacheTtl, Effort, Money, Router, Rung, Timestamp, Tokens};
 use tierwise_store::log::{self, Entry, Record};
 
-use crate::context::{Context, Outcome};
+use crate::Outcome;
+use crate::context::Context;
 use crate::replay::since;
-use crate::replay::words::{SAME_TOKENS, count, day, difference, percent};
+use crate::split::{Costs, Split, UNKNOWN, add_tokens};
 use crate::style::{self, BOLD, DIM};
+use crate::table::table;
+use crate::words::{SAME_TOKENS, count, day, difference, dollars, thousands};
 
-const LEFT_OUT: &str = "Left out: the tokens of judges and subagents, which are not logged.";
+const SIDE_COSTS: &str =
+    "Judges, summaries and agents that Tierwise started are in no baseline; other subagents cost the same in each.";
 /// One judge rates the effort, and one the tier.
 const CALLS_PER_JUDGING: u64 = 2;
 
@@ -47,6 +51,12 @@ struct Stats {
     unrouted: Turns,
     /// The rule that did most to settle each route.
     reasons: Counter<String>,
+    #[serde(flatten)]
+    split: Split,
+    /// Those of the main thread.
+    tokens: Tokens,
+    /// What other requests have cost, which is part of what was spent.
+    side_costs: BTreeMap<Purpose, Money>,
     judge_calls: u64,
     escalations: Counter<Step>,
     signs: Counter<Sign>,
@@ -63,7 +73,7 @@ struct Stats {
 #[derive(Default, Serialize)]
 struct Turns {
     prompts: u64,
-    /// As decided, whether or not it was applied.
+    /// The one that answered a routed prompt first. Elsewhere, and until one has, the one that was decided on.
     models: Counter<Rung>,
     efforts: Counter<Effort>,
     holds: u64,
@@ -76,6 +86,7 @@ struct Turns {
     advised: Option<Money>,
 }
 
+/// The section of the summary that a turn counts towards.
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
     Routed,
@@ -85,25 +96,36 @@ enum Part {
 
 /// What a session's earlier lines say about its next request.
 struct Session<'a> {
-    /// Always-Opus, always-Sonnet, and the advice.
-    replays: [Replay<'a>; 3],
+    always_opus: Replay<'a>,
+    always_sonnet: Replay<'a>,
+    as_advised: Replay<'a>,
     part: Part,
+    project: String,
+    /// The rule that settled the latest route.
+    rule: String,
     cache_ttl: CacheTtl,
     is_counted: bool,
+    /// The model of a routed prompt that no request has followed yet.
+    awaited_model: Option<Rung>,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let project = context.project()?;
-    let mut stats = Stats { since: args.since, assumptions: [SAME_TOKENS, LEFT_OUT], ..Stats::default() };
+    let mut stats = Stats { since: args.since, assumptions: [SAME_TOKENS, SIDE_COSTS], ..Stats::default() };
     let mut sessions = BTreeMap::new();
     // Lines before `--since` are played too, since they warm the caches, but go into no figure.
     let mut earlier = Stats::default();
-    stats.damaged_lines = log::read(project.places(), |Entry { at, session, record, .. }| {
+    stats.damaged_lines = log::read(project.places(), |Entry { at, session, record, project: folder, .. }| {
         let session = sessions.entry(session).or_insert_with(|| Session::new(project.router()));
+        if let Some(folder) = folder {
+            session.project = folder;
+        }
         if Some(at) < args.since {
             earlier.add(project.router(), session, at, record);
+            session.awaited_model = None;
         } else {
-            stats.sessions += u64::from(!std::mem::replace(&mut session.is_counted, true));
+            stats.sessions += u64::from(!session.is_counted);
+            session.is_counted = true;
             stats.add(project.router(), session, at, record);
         }
     })?;
@@ -115,10 +137,26 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 
 impl<'a> Session<'a> {
     fn new(router: &'a Router) -> Self {
-        let mut replays = [(); 3].map(|()| Replay::new(router));
-        replays[0].move_to(Rung::Opus);
-        replays[1].move_to(Rung::Sonnet);
-        Self { replays, part: Part::Unrouted, cache_ttl: CacheTtl::default(), is_counted: false }
+        let always = |model| {
+            let mut replay = Replay::new(router);
+            replay.move_to(model);
+            replay
+        };
+        Self {
+            always_opus: always(Rung::Opus),
+            always_sonnet: always(Rung::Sonnet),
+            as_advised: Replay::new(router),
+            part: Part::Unrouted,
+            project: UNKNOWN.to_owned(),
+            rule: UNKNOWN.to_owned(),
+            cache_ttl: CacheTtl::default(),
+            is_counted: false,
+            awaited_model: None,
+        }
+    }
+
+    const fn replays(&mut self) -> [&mut Replay<'a>; 3] {
+        [&mut self.always_opus, &mut self.always_sonnet, &mut self.as_advised]
     }
 
     /// The log does not split cache writes by lifetime, so all have the session's.
@@ -138,25 +176,35 @@ impl Stats {
             Record::Route { decision, judged, cache_ttl, .. } => {
                 session.cache_ttl = cache_ttl.unwrap_or(session.cache_ttl);
                 self.judge_calls += CALLS_PER_JUDGING * u64::from(judged);
-                self.add_route(session, decision);
+                self.add_route(session, at, decision);
             }
-            Record::Usage { model, tokens, .. } => {
+            Record::Usage { model, tokens, cache_ttl, .. } => {
+                session.cache_ttl = cache_ttl.unwrap_or(session.cache_ttl);
                 let Some(ran_on) = model.and_then(|model| router.config().catalogue.find(&model)) else {
                     self.unpriced_requests += 1;
                     return;
                 };
                 let request = session.request(tokens, at);
-                let [opus, sonnet, advised] = session.replays.each_mut().map(|way| way.request(ran_on, &request).cost);
+                let [opus, sonnet, advised] = session.replays().map(|replay| replay.request(ran_on, &request).cost);
+                let spent = request.cost(ran_on.model);
+                let as_routed = if session.part == Part::Shadow { advised } else { spent };
+                let costs = Costs { prompts: 0, spent, routed: as_routed, always_sonnet: sonnet };
+                self.split.add(&session.project, Some(at), &session.rule, costs);
+                add_tokens(&mut self.tokens, &request);
                 let turns = self.turns(session.part);
+                if let Some(decided) = session.awaited_model.take() {
+                    turns.recount(decided, ran_on.rung);
+                }
                 turns.requests += 1;
-                turns.spent += request.cost(ran_on.model);
+                turns.spent += spent;
                 turns.always_opus += opus;
                 turns.always_sonnet += sonnet;
                 if session.part == Part::Shadow {
                     *turns.advised.get_or_insert_default() += advised;
                 }
             }
-            Record::Compacted => session.replays.iter_mut().for_each(Replay::compact),
+            Record::Charge(charge) => self.add_charge(session, at, charge),
+            Record::Compacted => session.replays().into_iter().for_each(Replay::compact),
             Record::Spawn { denied: true, .. } => self.subagents_denied += 1,
             Record::Spawn { model, .. } => tally(&mut self.subagents, model),
             Record::Guard { verdict, classes, .. } => {
@@ -171,22 +219,44 @@ impl Stats {
         }
     }
 
-    fn add_route(&mut self, session: &mut Session<'_>, decision: Audit) {
+    fn add_route(&mut self, session: &mut Session<'_>, at: Timestamp, decision: Audit) {
         session.part = match decision.mode {
             Mode::Shadow => Part::Shadow,
             _ if decision.applied.model.is_some() => Part::Routed,
             _ => Part::Unrouted,
         };
         if let Some(model) = decision.recommended.model {
-            session.replays[2].move_to(model);
+            session.as_advised.move_to(model);
         }
+        session.awaited_model = decision.applied.model;
         self.prompts += 1;
+        session.rule.clone_from(&decision.rule);
+        self.split.add(&session.project, Some(at), &session.rule, Costs { prompts: 1, ..Costs::default() });
         tally(&mut self.reasons, [decision.rule]);
         let turns = self.turns(session.part);
         turns.prompts += 1;
         turns.holds += u64::from(decision.held);
         tally(&mut turns.models, decision.recommended.model);
         tally(&mut turns.efforts, decision.recommended.effort);
+    }
+
+    fn add_charge(&mut self, session: &Session<'_>, at: Timestamp, Charge { purpose, cost, .. }: Charge) {
+        let Some(spent) = cost else {
+            self.unpriced_requests += 1;
+            return;
+        };
+        let in_baseline = if purpose.is_overhead() { Money::default() } else { spent };
+        *self.side_costs.entry(purpose).or_default() += spent;
+        let costs = Costs { prompts: 0, spent, routed: spent, always_sonnet: in_baseline };
+        self.split.add(&session.project, Some(at), &session.rule, costs);
+        let turns = self.turns(session.part);
+        turns.requests += 1;
+        turns.spent += spent;
+        turns.always_opus += in_baseline;
+        turns.always_sonnet += in_baseline;
+        if session.part == Part::Shadow {
+            *turns.advised.get_or_insert_default() += spent;
+        }
     }
 
     const fn turns(&mut self, part: Part) -> &mut Turns {
@@ -210,19 +280,25 @@ impl Stats {
         self.shadow.render(&mut out, "Advised in shadow mode, and not applied", Part::Shadow)?;
         self.unrouted.render(&mut out, "Advised, and left on the host's model", Part::Unrouted)?;
 
-        writeln!(out, "\n{BOLD}Reasons{BOLD:#}")?;
-        let mut reasons: Vec<_> = self.reasons.iter().collect();
-        reasons.sort_by_key(|(_, prompts)| std::cmp::Reverse(**prompts));
-        for (rule, &prompts) in reasons {
-            writeln!(out, "  {:22} {prompts:6} {:>4}", printable(rule), percent(prompts, self.prompts))?;
+        // Routing differs from what was spent only where shadow mode held it back.
+        for (title, lines) in self.split.tables(self.shadow.advised.map(|_| "as advised")) {
+            writeln!(out, "\n{BOLD}{title}{BOLD:#}")?;
+            table(&mut out, &lines, None)?;
         }
+        writeln!(out, "\n{BOLD}Tokens of the main thread{BOLD:#}")?;
+        field(&mut out, "input", thousands(self.tokens.input))?;
+        field(&mut out, "cache writes", thousands(self.tokens.cache_write))?;
+        field(&mut out, "cache reads", thousands(self.tokens.cache_read))?;
+        field(&mut out, "output", thousands(self.tokens.output))?;
         writeln!(out, "\n{BOLD}Along the way{BOLD:#}")?;
         field(&mut out, "judge calls", self.judge_calls)?;
-        field(&mut out, "escalations", listed(&self.escalations) + &aside(&self.signs))?;
-        field(&mut out, "guards", listed(&self.guards) + &aside(&self.guarded))?;
+        let side_costs = self.side_costs.iter().map(|(purpose, &cost)| (purpose, dollars(cost))).collect();
+        field(&mut out, "side costs", listed(&side_costs))?;
+        field(&mut out, "escalations", listed(&self.escalations) + &in_brackets(&self.signs))?;
+        field(&mut out, "guards", listed(&self.guards) + &in_brackets(&self.guarded))?;
         field(&mut out, "subagents", format!("{}; {} denied", listed(&self.subagents), self.subagents_denied))?;
 
-        writeln!(out, "\n{DIM}Costs are estimates at list prices.\n{SAME_TOKENS}\n{LEFT_OUT}{DIM:#}")?;
+        writeln!(out, "\n{DIM}Costs are estimates at list prices.\n{SAME_TOKENS}\n{SIDE_COSTS}{DIM:#}")?;
         if self.unpriced_requests > 0 {
             let requests = count(self.unpriced_requests, "request");
             writeln!(out, "{DIM}Left out: {requests} to models that the catalogue has no price for.{DIM:#}")?;
@@ -232,6 +308,15 @@ impl Stats {
 }
 
 impl Turns {
+    /// Moves a prompt to the model that ran.
+    fn recount(&mut self, decided: Rung, ran: Rung) {
+        if let Some(prompts) = self.models.get_mut(&decided) {
+            *prompts -= 1;
+            tally(&mut self.models, [ran]);
+            self.models.retain(|_, prompts| *prompts > 0);
+        }
+    }
+
     fn render(&self, out: &mut String, title: &str, part: Part) -> fmt::Result {
         if self.prompts == 0 && self.requests == 0 {
             return Ok(());
@@ -243,14 +328,14 @@ impl Turns {
         if self.requests == 0 {
             return field(out, "spent", "unknown: no usage is logged");
         }
-        field(out, "spent", format!("{} in {}", self.spent, count(self.requests, "request")))?;
+        field(out, "spent", format!("{} in {}", dollars(self.spent), count(self.requests, "request")))?;
         if let Some(advised) = self.advised {
-            field(out, "as advised", format!("{advised}, which is {}", difference(advised, self.spent)))?;
+            field(out, "as advised", format!("{}, which is {}", dollars(advised), difference(advised, self.spent)))?;
         }
         if part != Part::Unrouted {
             let (cost, verb) = self.advised.map_or((self.spent, "cost"), |advised| (advised, "would cost"));
             for (name, baseline) in [("always-Opus", self.always_opus), ("always-Sonnet", self.always_sonnet)] {
-                field(out, name, format!("{baseline}; routing {verb} {}", difference(cost, baseline)))?;
+                field(out, name, format!("{}; routing {verb} {}", dollars(baseline), difference(cost, baseline)))?;
             }
         }
         Ok(())
@@ -265,11 +350,11 @@ fn field(out: &mut String, name: &str, value: impl Display) -> fmt::Result {
     writeln!(out, "  {name:14} {value}")
 }
 
-fn listed(counter: &Counter<impl Display>) -> String {
+fn listed(counter: &BTreeMap<impl Display, impl Display>) -> String {
     let parts: Vec<_> = counter.iter().map(|(key, number)| format!("{number} {key}")).collect();
     if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
 }
 
-fn aside(counter: &Counter<impl Display>) -> String {
+fn in_brackets(counter: &Counter<impl Display>) -> String {
     if counter.is_empty() { String::new() } else { format!(" ({})", listed(counter)) }
 }

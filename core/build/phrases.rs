@@ -1,26 +1,29 @@
 //! Builds a trie over word ids, whose values say which lists hold a phrase.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::lists::Lists;
 use crate::spelling::{EMPTY, mix};
 use crate::vocabulary::Vocabulary;
 use crate::{Result, table_source};
 
+/// A set of lists, by their place among the names.
+pub type ListSet = BTreeSet<usize>;
+
 /// A trie whose first nodes are the words themselves.
 pub struct Phrases {
     /// For each node: its index in `sets`, and whether a longer phrase goes on from it.
     nodes: Vec<(usize, bool)>,
     edges: Vec<(u64, u16)>,
-    /// The distinct sets of lists, one bit a list. The first is empty.
-    pub sets: Vec<u128>,
+    /// The distinct sets of lists. The first is empty.
+    pub sets: Vec<ListSet>,
 }
 
 impl Phrases {
     pub fn new(lists: &Lists, vocabulary: &Vocabulary) -> Result<Self> {
-        let mut nodes = vec![(0_u128, false); vocabulary.len()];
+        let mut nodes = vec![(ListSet::new(), false); vocabulary.len()];
         let mut edges = BTreeMap::new();
-        for (bit, entries) in (0..).zip(lists.0.values()) {
+        for (list, entries) in lists.0.values().enumerate() {
             for entry in entries {
                 let mut node = vocabulary.id(&entry.words[0]);
                 for word in &entry.words[1..] {
@@ -28,16 +31,16 @@ impl Phrases {
                     let fresh = u16::try_from(nodes.len())?;
                     node = *edges.entry(mix(mix(EMPTY, node.into()), vocabulary.id(word).into())).or_insert(fresh);
                     if node == fresh {
-                        nodes.push((0, false));
+                        nodes.push((ListSet::new(), false));
                     }
                 }
-                nodes[usize::from(node)].0 |= 1_u128.checked_shl(bit).ok_or("too many word lists")?;
+                nodes[usize::from(node)].0.insert(list);
             }
         }
-        let mut sets: Vec<_> = nodes.iter().map(|node| node.0).collect();
+        let mut sets: Vec<_> = nodes.iter().map(|node| node.0.clone()).collect();
         sets.sort_unstable();
         sets.dedup();
-        let nodes = nodes.iter().map(|&(set, branches)| (sets.partition_point(|&other| other < set), branches));
+        let nodes = nodes.iter().map(|(set, branches)| (sets.partition_point(|other| other < set), *branches));
         Ok(Self { nodes: nodes.collect(), edges: edges.into_iter().collect(), sets })
     }
 

@@ -7,63 +7,78 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::Result;
 use crate::lists::Lists;
-use crate::phrases::Phrases;
+use crate::phrases::{ListSet, Phrases};
 use crate::vocabulary::Vocabulary;
+use crate::{Result, bit_set};
 
+/// The contents of `risk-rules.toml`.
 #[derive(Deserialize)]
-struct RiskRules {
+struct RulesFile {
     near: Vec<String>,
     unless: Vec<String>,
-    /// The patterns of each category and level.
+    /// The rules of each category and level.
     #[serde(flatten)]
     categories: BTreeMap<String, BTreeMap<String, Vec<String>>>,
 }
 
-pub fn source(rules: &Path, cues: &Lists, vocabulary: &Vocabulary) -> Result<String> {
-    let rules: RiskRules = toml::from_str(&fs::read_to_string(rules)?)?;
-    let phrases = Phrases::new(cues, vocabulary)?;
+struct RiskRule<'a> {
+    category: &'a str,
+    level: &'a str,
+    shape: &'a str,
+    first: ListSet,
+    second: ListSet,
+    unless: ListSet,
+}
+
+pub fn source(path: &Path, lists: &Lists, vocabulary: &Vocabulary) -> Result<String> {
+    let file: RulesFile = toml::from_str(&fs::read_to_string(path)?)?;
+    let rules = rules(&file, lists)?;
+    let rules_that = |test: &dyn Fn(&RiskRule<'_>) -> bool| {
+        bit_set::source(rules.len(), (0..rules.len()).filter(|&index| test(&rules[index])))
+    };
+    let phrases = Phrases::new(lists, vocabulary)?;
     let mut source = format!("pub(super) static PHRASES: Phrases = {};\n", phrases.source());
-    let (mut firsts, mut seconds, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
-    let mut hints = Vec::new();
-    let always = rules.unless.join("|");
+    writeln!(source, "pub(super) const BLOCKS: usize = {};", bit_set::blocks(rules.len()))?;
+    writeln!(source, "pub(super) const UNHINTED: RuleSet = {};", rules_that(&|rule| rule.level != "hinted"))?;
+
     source += "pub(super) static PATTERNS: &[Pattern] = &[\n";
-    for (category, levels) in &rules.categories {
-        for (level, pattern) in levels.iter().flat_map(|(level, all)| all.iter().map(move |one| (level, one))) {
-            let (pattern, unless) = pattern.split_once(" unless ").unwrap_or((pattern, &always));
-            doubts.push(mask(unless, cues)? | mask(&always, cues)?);
-            let (shape, first, second) = parse(pattern)?;
-            firsts.push(mask(first, cues)?);
-            seconds.push(mask(second, cues)?);
-            let is_hint = level == "hinted";
-            hints.push(is_hint);
-            let (category, risk) = (camel_case(category), camel_case(if is_hint { "elevated" } else { level }));
-            writeln!(
-                source,
-                "Pattern {{ category: Category::{category}, risk: Risk::{risk}, shape: Shape::{shape} }},"
-            )?;
-        }
+    for &RiskRule { category, level, shape, .. } in &rules {
+        let category = camel_case(category);
+        let risk = camel_case(if level == "hinted" { "elevated" } else { level });
+        writeln!(source, "Pattern {{ category: Category::{category}, risk: Risk::{risk}, shape: Shape::{shape} }},")?;
     }
-    if firsts.len() > u128::BITS as usize {
-        return Err("there are more than 128 risk rules".into());
-    }
-    let hints = hints.iter().rev().fold(0, |bits, &is_hint| bits << 1 | u128::from(is_hint));
-    writeln!(source, "];\npub(super) const HINTS: u128 = {hints};")?;
-    source += "pub(super) static CUES: &[Cues] = &[\n";
-    let near = mask(&rules.near.join("|"), cues)?;
+
+    source += "];\npub(super) static RULE_SIDES: &[RuleSides] = &[\n";
+    let near = named(&file.near.join("|"), lists)?;
     for set in &phrases.sets {
-        let met = |sides: &[u128]| sides.iter().rev().fold(0, |bits, side| bits << 1 | u128::from(side & set != 0));
         writeln!(
             source,
-            "Cues {{ first: {}, second: {}, doubts: {}, is_near: {} }},",
-            met(&firsts),
-            met(&seconds),
-            met(&doubts),
-            set & near != 0
+            "RuleSides {{ first: {}, second: {}, doubts: {}, is_near: {} }},",
+            rules_that(&|rule| !rule.first.is_disjoint(set)),
+            rules_that(&|rule| !rule.second.is_disjoint(set)),
+            rules_that(&|rule| !rule.unless.is_disjoint(set)),
+            !near.is_disjoint(set)
         )?;
     }
     Ok(source + "];\n")
+}
+
+fn rules<'a>(file: &'a RulesFile, lists: &Lists) -> Result<Vec<RiskRule<'a>>> {
+    let always = file.unless.join("|");
+    let mut rules = Vec::new();
+    for (category, levels) in &file.categories {
+        for (level, texts) in levels {
+            for text in texts {
+                let (pattern, unless) = text.split_once(" unless ").unwrap_or((text, &always));
+                let (shape, first, second) = parse(pattern)?;
+                let unless = &named(unless, lists)? | &named(&always, lists)?;
+                let (first, second) = (named(first, lists)?, named(second, lists)?);
+                rules.push(RiskRule { category, level, shape, first, second, unless });
+            }
+        }
+    }
+    Ok(rules)
 }
 
 /// The shape of a pattern, and the lists on each of its sides.
@@ -76,9 +91,10 @@ fn parse(pattern: &str) -> Result<(&str, &str, &str)> {
     }
 }
 
-fn mask(names: &str, cues: &Lists) -> Result<u128> {
-    let bit = |name| cues.names().position(|list| list == name).ok_or(format!("no word list is named {name}"));
-    names.split('|').try_fold(0, |mask, name| Ok(mask | 1 << bit(name)?))
+/// The lists that `a|b` names.
+fn named(names: &str, lists: &Lists) -> Result<ListSet> {
+    let find = |name| lists.names().position(|list| list == name).ok_or(format!("no word list is named {name}"));
+    names.split('|').map(|name| Ok(find(name)?)).collect()
 }
 
 fn camel_case(name: &str) -> String {

@@ -21,8 +21,8 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn new(grammar: &Lists, tags: &Lists, cues: &Lists) -> Result<Self> {
-        let entries = || tags.entries().chain(cues.entries());
+    pub fn new(grammar: &Lists, tags: &Lists, risk_lists: &Lists) -> Result<Self> {
+        let entries = || tags.entries().chain(risk_lists.entries());
         let mut words: BTreeSet<String> = entries().flat_map(|entry| entry.words.clone()).collect();
         let mut english: BTreeSet<_> = entries().filter(|e| e.english).flat_map(|e| e.words.clone()).collect();
         let fixed: BTreeSet<_> = grammar.entries().filter(|e| e.words.len() == 1).map(|e| &e.words[0]).collect();
@@ -40,7 +40,8 @@ impl Vocabulary {
         words.extend(bases.keys().cloned());
         english.extend(bases.keys().cloned());
 
-        let risky = cues.entries().filter(|entry| entry.english && entry.words.len() == 1).map(|entry| &entry.words[0]);
+        let risky =
+            risk_lists.entries().filter(|entry| entry.english && entry.words.len() == 1).map(|entry| &entry.words[0]);
         let risky: BTreeSet<_> = risky.collect();
         let plurals = bases.iter().filter(|(form, base)| form.ends_with('s') && risky.contains(base));
         let risky = risky.iter().copied().chain(plurals.map(|(form, _)| form));
@@ -81,15 +82,21 @@ impl Vocabulary {
         let exact = exact.chain(starts);
         let spellings: Vec<_> =
             exact.chain(self.typos.iter().map(|(typo, word)| (hash(typo), self.id(word)))).collect();
-        let mut entries = vec![(0, false, false, false)];
-        entries.extend(self.ids.keys().map(|word| {
-            let general = self.general(word).unwrap_or(0);
-            (general, self.bases.contains_key(word), self.articles.contains(word), self.english.contains(word))
-        }));
+        let info = |word: &str| {
+            format!(
+                "WordInfo {{ general: {}, is_inflected: {}, is_article: {}, is_english: {} }},\n",
+                self.general(word).unwrap_or(0),
+                self.bases.contains_key(word),
+                self.articles.contains(word),
+                self.english.contains(word)
+            )
+        };
+        // The empty word stands for the unknown one.
+        let infos: String = [""].into_iter().chain(self.ids.keys().map(String::as_str)).map(info).collect();
         let number = self.ids.get("0").ok_or("no list has the word 0, which stands for every number")?;
         Ok(format!(
             "pub(super) static SPELLINGS: Table<'_> = {};\n\
-             pub(super) static ENTRIES: &[Entry] = &{entries:?};\npub(super) const NUMBER: u16 = {number};\n",
+             pub(super) static WORDS: &[WordInfo] = &[{infos}];\npub(super) const NUMBER: u16 = {number};\n",
             table_source(&spellings)
         ))
     }

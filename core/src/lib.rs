@@ -27,72 +27,56 @@
 //! | [`Router::spawn`] | before a subagent starts | its model, or a refusal |
 //! | [`Router::observe`] | after a request, a tool call or a turn | what to do about failure |
 //!
+//! [`Router::session`] carries the state for you, and [`Router::route_messages`] routes a whole conversation without any.
+//!
 //! A prompt flows one way, and each stage is a public function:
 //! [`read`] → [`assess`] (and [`judge`]) → [`floor`] → [`optimize`] → [`authority`] → [`switch`].
 //! The [`wire`] module offers every operation over JSON, and [`hook`] translates Claude Code's command hooks.
 
 #![forbid(unsafe_code)]
 
+// The layers, lowest first. Each imports only from those before it.
 #[macro_use]
-mod word_enum;
+mod base;
+
+pub mod config;
+
+mod pipeline;
+
+mod commands;
 
 pub mod agents;
-pub mod assess;
-pub mod authority;
-pub mod catalogue;
-pub mod config;
-pub mod delegation;
-pub mod event;
-pub mod evidence;
-pub mod floor;
-pub mod guard;
-pub mod hook;
-pub mod judge;
-pub mod learning;
-pub mod optimize;
-pub mod read;
-pub mod replay;
-pub mod secrets;
-pub mod switch;
-pub mod wire;
 
-mod change;
-mod choice;
-mod error;
-mod guarding;
-mod observe;
-mod reason;
-mod route;
+mod session;
+
 mod router;
-mod shell;
-mod spawn;
-mod state;
-mod task;
-mod terms;
-mod text;
-mod units;
-mod verdict;
 
-pub use catalogue::{Catalogue, Model};
-pub use choice::{Choice, Role};
+mod hosts;
+
+pub use base::{
+    CacheTtl, Catalogue, Category, Choice, Decimal, Effort, Error, ErrorCode, Kind, Model, Money, Reason, Result, Risk,
+    Role, Rung, Tier, Timestamp, Tokens, UnknownWord, VERSION, catalogue, printable, secrets,
+};
+pub use commands::{evidence, guard};
 pub use config::Config;
-pub use error::{Error, ErrorCode, Result};
-pub use event::{Action, Event, Observation};
-pub use guarding::{GuardDecision, GuardRequest};
-pub use reason::Reason;
-pub use route::{Abilities, Audit, Decision, RouteRequest};
-pub use router::Router;
-pub use spawn::{SpawnDecision, SpawnRequest};
-pub use state::State;
-pub use terms::{Category, Effort, Kind, Risk, Rung, Tier};
-pub use text::printable;
-pub use units::{CacheTtl, Decimal, Money, Timestamp, Tokens};
-pub use verdict::{Stance, Verdict};
-pub use word_enum::UnknownWord;
+pub use hosts::messages::{Messages, MessagesRequest};
+pub use hosts::router_session::RouterSession;
+pub use hosts::{hook, replay, wire};
+#[doc(hidden)]
+pub use hosts::{messages::Response, router_session::Runner};
+pub use pipeline::{Odds, Stance, Verdict, assess, authority, delegation, floor, judge, optimize, read, switch};
+pub use router::{
+    Audit, Decision, GuardDecision, GuardRequest, Observation, RouteRequest, Router, SpawnDecision, SpawnRequest,
+};
+pub use session::event::{Action, Event};
+pub use session::{Abilities, Setup, State, learning};
 
-/// The version of this library, which every binding and the program share.
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// What a host reports after the route, and what it is asked to do in return.
+pub mod event {
+    pub use crate::router::Observation;
+    pub use crate::session::event::*;
+}
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/rust.md")]
+#[doc = include_str!(concat!("../", env!("MANUAL"), "/rust.md"))]
 struct Manual;

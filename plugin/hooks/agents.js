@@ -1,20 +1,20 @@
 // Routes subagents, and carries out what the program answers when a turn is about to end.
 
-/** @import { Report, Signal, Spawn, Spawned, Step, Stop } from '../types/host.js' */
-/** @import { Assignment } from '../types/wire.js' */
+/** @import { Offered, Report, Signal, SkillPrompt, Spawn, Spawned, Stop, ToolCall } from '../types/host.js' */
+/** @import { Answers, Assignment } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 /**
  * @typedef {object} Subagent
  * @property {string} name
  * @property {number} depth
- * @property {string} [model] only for a fork, whose spawn takes none
+ * @property {string} [startedOn] the model of its first request, as the host has it
+ * @property {string} [model] the one to send in its place, where a spawn could not set it or it has failed
+ * @property {boolean} [isRouted] whether Tierwise chose its model
  * @property {string | number | null} [effort]
  * @property {(answer?: string) => void} [finish] only while the plugin waits for its answer
  */
-
-/** The kinds of background task that are agents. A server that runs in a shell is none. */
-const AGENT_TASKS = ["subagent", "workflow"];
+import { choiceOf, effortOf } from "./pins.js";
 
 export class Agents {
   #session;
@@ -22,6 +22,10 @@ export class Agents {
   #known = new Map();
   /** @type {Set<Promise<unknown>>} */
   #starting = new Set();
+  /** @type {Set<string>} */
+  #unreadable = new Set();
+  /** By the id of the call. @type {Map<string, string | undefined>} */
+  #askedEfforts = new Map();
   /** The agent of the program's own that is at work. @type {Assignment | undefined} */
   assignment;
 
@@ -40,13 +44,22 @@ export class Agents {
   }
 
   /**
-   * Puts on a request what a spawn cannot set.
-   * @param {Step} step
-   * @param {string} id
+   * Notes an agent whose definition only the host can read, such as one from the SDK. It may name a model.
+   * @param {Offered} offered
    */
-  async step(step, id) {
-    const { model = step.model, effort } = (await this.find(id)) ?? {};
-    return { ...step, model, ...(typeof effort === "string" && { effort }) };
+  noteOffer({ agent }) {
+    if (!this.#session.stored.agents?.[agent]) this.#unreadable.add(agent);
+  }
+
+  /**
+   * Runs a call of the Agent tool. Its spawn does not carry the effort that it asks for.
+   * @template Result
+   * @param {ToolCall} call
+   * @param {() => Promise<Result>} run
+   */
+  async call({ tool_use_id, effort }, run) {
+    this.#askedEfforts.set(tool_use_id, effortOf(effort));
+    return run().finally(() => this.#askedEfforts.delete(tool_use_id));
   }
 
   /**
@@ -62,17 +75,43 @@ export class Agents {
     const agent = { name, depth: depth + 1 };
     if (spawn.resume) return this.#start(start(spawn), this.#known.get(spawn.resume.agentId) ?? agent);
 
-    const { available } = this.#session;
-    const request = { prompt: spawn.prompt, agent: name, model: spawn.model, parent: parent?.name, depth, available };
-    const decision = await this.#session.ask(host, "spawn", request);
+    const decision = await this.#session.ask(host, "spawn", {
+      prompt: spawn.prompt,
+      agent: name,
+      model: spawn.model,
+      effort: this.#askedEfforts.get(spawn.tool_use_id),
+      user_model: (await host.subagentVariable()) || undefined,
+      parent: parent?.name,
+      parent_model: spawn.parentAgentId && (parent?.model ?? spawn.parentModel),
+      depth,
+    });
     if (decision?.denied) return { deny: `Tierwise: ${decision.reasons.at(-1)?.text}` };
     if (spawn.fork) {
       // A fork shares its parent's cache only on the parent's route. The host would give it the session's model.
       const { model, effort } = (spawn.parentAgentId ? parent : this.#session.sent) ?? {};
-      return this.#start(start(spawn), { ...agent, model, effort });
+      return this.#start(start(spawn), { ...agent, model, effort, isRouted: true });
     }
-    const model = this.#session.spell(decision);
-    return this.#start(start(model ? { ...spawn, model } : spawn), { ...agent, effort: decision?.effort });
+    const model = this.#session.modelFor(decision);
+    if (!model || this.#unreadable.has(name)) return this.#start(start(spawn), agent);
+    const routed = { ...agent, effort: decision?.effort, isRouted: isRouted(decision) };
+    return this.#start(start({ ...spawn, model }), routed);
+  }
+
+  /**
+   * Routes a skill that runs in an agent of its own, which raises neither a prompt nor a spawn.
+   * @param {Host} host
+   * @param {string} id
+   * @param {SkillPrompt} skill
+   */
+  async adopt(host, id, { text, frontmatter }) {
+    const { model, effort } = choiceOf(frontmatter);
+    const name = typeof frontmatter.agent === "string" ? frontmatter.agent : "general-purpose";
+    const user_model = model ?? ((await host.subagentVariable()) || undefined);
+    // The skill's own model outranks its agent's.
+    const request = { prompt: text, agent: model ? undefined : name, effort, user_model };
+    const decision = await this.#session.ask(host, "spawn", request);
+    const route = { model: this.#session.modelFor(decision), effort: decision?.effort, isRouted: isRouted(decision) };
+    this.#known.set(id, { name, depth: 1, ...route });
   }
 
   /**
@@ -82,9 +121,8 @@ export class Agents {
    * @param {Signal} signal
    */
   async stop(host, stop, signal) {
-    const background = stop.background_tasks?.some((task) => AGENT_TASKS.includes(task.type));
     /** @type {object} */
-    let event = { type: "stop", last_reply: stop.last_assistant_message, background };
+    let event = { type: "stop", last_reply: stop.last_assistant_message, background_tasks: stop.background_tasks };
     for (;;) {
       const actions = (await this.#session.observe(host, event))?.actions ?? [];
       const next = actions.find((action) => action.type === "spawn" || action.type === "send_back");
@@ -116,15 +154,11 @@ export class Agents {
   async #run(host, assignment, signal) {
     const { role, agent: name, effort, prompt } = assignment;
     /** @type {Subagent} */
-    const agent = { name, depth: 1, effort };
+    const agent = { name, depth: 1, model: this.#session.modelFor(assignment), effort, isRouted: true };
     /** @type {Promise<string | undefined>} */
     const answer = new Promise((resolve) => (agent.finish = resolve));
-    const spawn = {
-      subagentType: name,
-      description: `Tierwise ${role}`,
-      prompt,
-      model: this.#session.spell(assignment),
-    };
+    // A plugin's own spawn takes only an alias, so an exact id goes on the requests.
+    const spawn = { subagentType: name, description: `Tierwise ${role}`, prompt, model: assignment.model };
     const { agentId } = await this.#start(host.spawn(spawn), agent).catch(() => ({ agentId: undefined }));
     if (!agentId) return undefined;
 
@@ -155,4 +189,12 @@ export class Agents {
     this.#starting.add(started);
     return started.finally(() => this.#starting.delete(started));
   }
+}
+
+/**
+ * Whether Tierwise chose the model. One that a person named is not left, even if it fails.
+ * @param {Answers['spawn'] | undefined} decision
+ */
+function isRouted(decision) {
+  return Boolean(decision?.model) && !decision?.reasons.some((reason) => reason.rule === "spawn.file");
 }

@@ -1,11 +1,12 @@
-// The row above the prompt: the route, how full the context is, how long the cache lasts, and the reason.
+// The row above the prompt: the route, the spend, how full the context is, how long the cache lasts, and the reason.
 
-/** @import { Text, TextStyle, Timer } from '../types/host.js' */
+/** @import { Limit, Text, TextStyle, Timer } from '../types/host.js' */
 /** @import { Agents } from './agents.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 /** @typedef {[string, TextStyle]} Span */
-import { explain, printable } from "./text.js";
+import { describeLimit, dollars, fullestLimit, spentOf } from "./money.js";
+import { explain, shortName } from "./text.js";
 
 const COLOR = { mark: "◆", gap: " │ ", full: "█", empty: "░" };
 const PLAIN = { mark: "*", gap: " | ", full: "#", empty: "-" };
@@ -13,8 +14,8 @@ const PLAIN = { mark: "*", gap: " | ", full: "#", empty: "-" };
 const RUNG_COLORS = { haiku: "success", sonnet: "suggestion", opus: "merged", fable: "claude" };
 const DIM = { dimColor: true };
 const GAUGE_CELLS = 8;
-/** The columns that the gauge's blocks and the reason need before they are worth drawing. */
-const [GAUGE_COLUMNS, REASON_COLUMNS] = [85, 15];
+/** The columns that the reason needs to be worth drawing, and those that it keeps when other parts grow. */
+const [LEAST_REASON_COLUMNS, KEPT_REASON_COLUMNS] = [15, 30];
 const [SECOND, MINUTE] = [1000, 60_000];
 
 export class Bar {
@@ -38,27 +39,68 @@ export class Bar {
    * @param {number} columns
    */
   async draw(host, Text, columns) {
-    const { bar: theme, mode } = this.#session.standing;
+    const { bar: theme, mode } = this.#session.status;
     this.#tick?.cancel();
     if (!this.#session.isActive || theme === "hidden" || mode === "off") return undefined;
     const signs = theme === "plain" ? PLAIN : COLOR;
-    const row = this.#route(signs.mark);
-    const room = () => columns - row.reduce((used, [text]) => used + text.length, signs.gap.length);
-    if (theme !== "minimal") {
-      const [{ context, promptCache }, now] = await Promise.all([host.usage(), host.now()]);
-      const parts = [
-        context.percent === undefined ? [] : gauge(context.percent, columns < GAUGE_COLUMNS ? undefined : signs),
-        promptCache?.expiresAt === undefined ? [] : this.#countdown(host, promptCache.expiresAt - now),
-      ];
-      for (const part of parts) {
-        if (part.length > 0 && part.map(([text]) => text).join("").length <= room())
-          row.push([signs.gap, DIM], ...part);
-      }
-      const reason = this.#reason();
-      if (reason && room() >= REASON_COLUMNS) row.push([signs.gap + reason, DIM]);
-    }
+    const route = this.#route(signs.mark);
+    const row = theme === "minimal" ? route : await this.#fill(host, route, signs, columns);
     const children = row.map(([text, style]) => Text({ ...(theme !== "plain" && style), children: text }));
     return Text({ wrap: "truncate", children });
+  }
+
+  /**
+   * Adds each part that fits, then the longer form of each, and gives the rest of the row to the reason.
+   * @param {Host} host
+   * @param {Span[]} route
+   * @param {typeof COLOR} signs
+   * @param {number} columns
+   * @returns {Promise<Span[]>}
+   */
+  async #fill(host, route, signs, columns) {
+    const [usage, now] = await Promise.all([host.usage(), host.now()]);
+    const { percent } = usage.context;
+    const expiresAt = usage.promptCache?.expiresAt;
+    const spent = spentOf(usage) ?? this.#session.status.spent;
+    const limit = fullestLimit(usage, now);
+    /** @type {Span[][][]} */
+    const parts = [];
+    if (spent > 0) parts.push(this.#spend(spent));
+    if (limit) parts.push([planLimit(limit)]);
+    if (percent !== undefined) parts.push([gauge(percent, undefined), gauge(percent, signs)]);
+    if (expiresAt !== undefined) parts.push([this.#countdown(host, expiresAt - now)]);
+
+    let room = columns - width(route) - signs.gap.length;
+    const fitting = [];
+    for (const [short = [], long = short] of parts) {
+      if (width(short) > room) continue;
+      room -= width(short) + signs.gap.length;
+      fitting.push({ short, long });
+    }
+    const row = [...route];
+    for (const { short, long } of fitting) {
+      const growth = width(long) - width(short);
+      const grows = room - growth >= KEPT_REASON_COLUMNS;
+      if (grows) room -= growth;
+      row.push([signs.gap, DIM], ...(grows ? long : short));
+    }
+    const reason = this.#reason();
+    if (reason && room >= LEAST_REASON_COLUMNS) row.push([signs.gap + reason, DIM]);
+    return row;
+  }
+
+  /**
+   * The spend alone, and beside what one model would have cost.
+   * @param {number} spent
+   * @returns {Span[][]}
+   */
+  #spend(spent) {
+    const { status, baselines } = this.#session;
+    /** @type {Span[]} */
+    const short = [[`~${dollars(spent)}`, {}]];
+    if (status.shortage) short.push([" thrifty", { color: "warning" }]);
+    const others = baselines.map(({ name, cost }) => `${name} ${dollars(cost)}`);
+    return [short, [...short, [` (${others.join(", ")})`, DIM]]];
   }
 
   /**
@@ -66,17 +108,16 @@ export class Bar {
    * @returns {Span[]}
    */
   #route(mark) {
-    const { shown, selected, decision, standing } = this.#session;
+    const { shown, selected, decision, status } = this.#session;
     const { model, effort } = this.#agents.assignment ?? shown ?? { model: "tierwise" };
-    const name =
-      Object.keys(RUNG_COLORS).find((rung) => (model ?? selected).includes(rung)) ?? printable(model ?? selected);
+    const name = shortName(model ?? selected);
     /** @type {Span[]} */
     const spans = [[`${mark} ${name}`, { color: RUNG_COLORS[name] ?? "text", weight: "bold" }]];
     if (effort) spans.push([` ${effort}`, {}]);
-    if (standing.mode === "on") return spans;
+    if (status.mode === "on") return spans;
     const advice =
-      standing.mode === "shadow" && decision ? [decision.recommended.model, decision.recommended.effort] : [];
-    const label = advice.some(Boolean) ? `shadow: ${advice.filter(Boolean).join(" ")}` : standing.mode;
+      status.mode === "shadow" && decision ? [decision.recommended.model, decision.recommended.effort] : [];
+    const label = advice.some(Boolean) ? `shadow: ${advice.filter(Boolean).join(" ")}` : status.mode;
     return [...spans, [` (${label})`, { color: "warning" }]];
   }
 
@@ -107,13 +148,31 @@ export class Bar {
   }
 }
 
+/** @param {Span[]} spans */
+function width(spans) {
+  return spans.reduce((used, [text]) => used + text.length, 0);
+}
+
+/**
+ * @param {Limit} limit
+ * @returns {Span[]}
+ */
+function planLimit(limit) {
+  return [[describeLimit(limit), { color: colorOf(limit.percentUsed) }]];
+}
+
+/** @param {number} percent how full something is */
+function colorOf(percent) {
+  return percent >= 85 ? "error" : percent >= 60 ? "warning" : "success";
+}
+
 /**
  * @param {number} percent
  * @param {typeof COLOR | undefined} signs none, where there is no room for blocks
  * @returns {Span[]}
  */
 function gauge(percent, signs) {
-  const style = { color: percent >= 85 ? "error" : percent >= 60 ? "warning" : "success" };
+  const style = { color: colorOf(percent) };
   const full = Math.min(GAUGE_CELLS, Math.ceil((percent * GAUGE_CELLS) / 100));
   return [
     ["context ", DIM],

@@ -1,24 +1,33 @@
 // `/tierwise`.
 
-/** @import { Choice } from '../types/wire.js' */
+/** @import { Route } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
+import { describeLimit, dollars, fullestLimit, meterOf } from "./money.js";
 import { explain, literal } from "./text.js";
+import { correct, endTask } from "./wrong.js";
 
 const MODES = ["on", "off", "shadow", "effort-only", "subagents-only"];
 const THEMES = ["color", "plain", "minimal", "hidden"];
+const COMPACTS = ["ask", "auto", "off"];
+const PRESETS = ["thrifty", "balanced", "careful"];
 const USAGE = [
   "Usage:",
   "  /tierwise [status]",
   "  /tierwise why",
+  "  /tierwise wrong [risk WORDS|weak WORDS]",
+  "  /tierwise new",
+  `  /tierwise preset ${PRESETS.join("|")}`,
+  "  /tierwise gate on|off",
   `  /tierwise ${MODES.join("|")} [everywhere]`,
   `  /tierwise bar ${THEMES.join("|")}`,
+  `  /tierwise compact ${COMPACTS.join("|")}`,
 ].join("\n");
 
 export const COMMAND = /** @type {const} */ ({
   name: "tierwise",
   description: "Show or change how prompts are routed",
-  argumentHint: "[status|why|on|off|shadow|effort-only|bar]",
+  argumentHint: "[status|why|wrong|new|preset|gate|on|off|shadow|effort-only|bar|compact]",
   immediate: true,
 });
 
@@ -30,11 +39,17 @@ export const COMMAND = /** @type {const} */ ({
 export async function runCommand(host, session, args) {
   if (!session.isActive)
     return `Inactive: ${literal(session.trouble ?? "")}. Run \`tierwise install\`, then start a new session.`;
-  const [verb = "status", object = "", ...rest] = args.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = args.split(/\s+/).filter(Boolean);
+  const [verb = "status", object = "", ...rest] = words.map((word) => word.toLowerCase());
+  if (verb === "wrong") return correct(host, session, words.slice(1)).catch(nothingChanged);
   if (rest.length > 0) return USAGE;
-  if (verb === "status" && !object) return status(host, session);
+  if (verb === "status" && !object) return describeStatus(host, session);
   if (verb === "why" && !object) return why(session);
+  if (verb === "new" && !object) return endTask(host, session);
+  if (verb === "preset" && PRESETS.includes(object)) return setEverywhere(host, session, "preset", object);
+  if (verb === "gate" && ["on", "off"].includes(object)) return setEverywhere(host, session, "gate", object === "on");
   if (verb === "bar" && THEMES.includes(object)) return setEverywhere(host, session, "bar", object);
+  if (verb === "compact" && COMPACTS.includes(object)) return setEverywhere(host, session, "compact", object);
   if (MODES.includes(verb) && !object) return setMode(host, session, verb);
   if (MODES.includes(verb) && object === "everywhere") return setEverywhere(host, session, "mode", verb);
   return USAGE;
@@ -44,20 +59,41 @@ export async function runCommand(host, session, args) {
  * @param {Host} host
  * @param {Session} session
  */
-async function status(host, session) {
-  await session.record(host, { type: "session" });
-  const { standing, program, route, trouble } = session;
+async function describeStatus(host, session) {
+  const [usage, now] = await Promise.all([host.usage(), host.now()]);
+  await session.record(host, { type: "session", meter: meterOf(usage, now) });
+  const { status, program, route, trouble, baselines } = session;
+  const { pins, floor, floor_reason: cause } = status;
+  const limit = fullestLimit(usage, now);
+  const others = baselines.map(({ name, cost }) => `${dollars(cost)} always on ${name}`);
   return [
-    `Mode: ${standing.mode}`,
+    `Mode: ${status.mode}`,
+    `Preset: ${status.preset}${status.shortage ? `; thrifty for now, as ${status.shortage}` : ""}`,
     `Route: ${route ? describe(route) : "none yet"}`,
-    `Guard: ${standing.guard ? "on" : "off"}`,
-    `Bar: ${standing.bar}`,
+    `Pins: ${[pins.model, pins.effort && `${pins.effort} effort`].filter(Boolean).join(", ") || "none"}`,
+    `Floor: ${floor.model ? describe(floor) : "none"}${cause ? `, for ${explain(cause, literal)}` : ""}`,
+    `Spent: about ${dollars(status.spent)}, against ${others.join(" and ")}`,
+    ...(limit ? [`Plan: ${describeLimit(limit)} used`] : []),
+    `Gate: ${inWords(status.gate)}`,
+    `Guard: ${inWords(status.guard)}`,
+    `Bar: ${status.bar}`,
     `Program: ${literal(program?.path ?? "")}${trouble ? ` (${literal(trouble)})` : ""}`,
   ].join("\n");
 }
 
+/** @param {string | boolean} value */
+function inWords(value) {
+  if (typeof value === "string") return value;
+  return value ? "on" : "off";
+}
+
+/** @param {unknown} error */
+function nothingChanged(error) {
+  return `Nothing changed: ${literal(error instanceof Error ? error.message : String(error))}.`;
+}
+
 /** @param {Session} session */
-function why({ decision, later, trouble }) {
+function why({ decision, later, ranOn, trouble }) {
   if (!decision)
     return trouble ? `The last prompt got no route: ${literal(trouble)}.` : "No prompt has been routed yet.";
   const lines = (/** @type {typeof later} */ reasons) =>
@@ -68,10 +104,11 @@ function why({ decision, later, trouble }) {
     `Decided: ${describe(decision.recommended)}`,
     ...lines(decision.reasons),
     ...(later.length > 0 ? ["Since then:", ...lines(later)] : []),
+    ...(ranOn ? [`Ran on: ${literal(ranOn)}`] : []),
   ].join("\n");
 }
 
-/** @param {Choice} choice */
+/** @param {Pick<Route, "model" | "effort">} choice */
 function describe({ model, effort }) {
   return `${model ?? "the session's model"}${effort ? ` at ${effort} effort` : ""}`;
 }
@@ -82,28 +119,30 @@ function describe({ model, effort }) {
  * @param {string} mode
  */
 async function setMode(host, session, mode) {
-  // This is the way out while the program is down, so it cannot wait for an answer.
-  session.standing = { ...session.standing, mode, guard: mode !== "off" && mode !== "shadow" };
   await session.record(host, { type: "session", mode });
-  if (session.trouble) session.route = undefined;
+  if (session.trouble) {
+    session.isTurnedOff = mode === "off";
+    session.route = undefined;
+  }
   return `The mode is ${mode} for this session.`;
 }
 
 /**
  * @param {Host} host
  * @param {Session} session
- * @param {'mode' | 'bar'} key
- * @param {string} value
+ * @param {'mode' | 'bar' | 'compact' | 'preset' | 'gate'} key
+ * @param {string | boolean} value
  */
-async function setEverywhere(host, session, key, value) {
+export async function setEverywhere(host, session, key, value) {
   try {
     await session.program?.call({ op: "set_everywhere", [key]: value });
   } catch (error) {
-    const cause = literal(error instanceof Error ? error.message : String(error));
-    return `Nothing changed: ${cause}. \`/tierwise off\` works for this session even so.`;
+    return `${nothingChanged(error)} \`/tierwise off\` works for this session even so.`;
   }
+  if (key === "compact") return `Compaction is ${value} everywhere. \`/tierwise compact\` changes that.`;
   await session.record(host, { type: "session", reset_mode: key === "mode" });
-  const here = session.standing[key];
-  const exception = here === value ? "" : ` Here the project or a variable keeps it ${here}; see \`tierwise config\`.`;
-  return `The ${key} is ${value} everywhere.${exception}`;
+  const here = session.status[key];
+  const exception =
+    here === value ? "" : ` Here the project or a variable keeps it ${inWords(here)}; see \`tierwise config\`.`;
+  return `The ${key} is ${inWords(value)} everywhere.${exception}`;
 }

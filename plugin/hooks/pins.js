@@ -1,71 +1,133 @@
 // Reports the user's own choices of model and effort.
 
-/** @import { ModelSwitch } from '../types/host.js' */
+/** @import { Frontmatter, ModelSwitch, Row, SkillPrompt, Step } from '../types/host.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 
 const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
-/** The other sources are the host's own doing: a fallback, or a resumed conversation. */
-const CHOSEN = ["command", "picker", "sdk"];
 
-/**
- * @param {Host} host
- * @param {Session} session
- * @param {ModelSwitch} change
- */
-export async function pinModel(host, session, change) {
-  if (!CHOSEN.includes(change.source)) return;
-  session.selected = change.to_model;
-  await session.record(host, {
-    type: "pin",
-    ...(change.requested_model ? { model: change.to_model } : { reset_model: true }),
-  });
+export class Pins {
+  #session;
+  /** @type {string | undefined} */
+  #flagEffort;
+  /** An `--effort` that may be only a prompt's words. @type {string | undefined} */
+  #doubtfulEffort;
+  /** The skills that have been loaded, by name. @type {Map<string, SkillPrompt>} */
+  #skills = new Map();
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.#session = session;
+  }
+
+  /**
+   * `--model`, `--effort` and CLAUDE_CODE_EFFORT_LEVEL are pins. A model in the settings is only a starting point.
+   * @param {Host} host
+   */
+  async fromLaunch(host) {
+    const { launch, settings } = this.#session;
+    const model = launch.value("--model");
+    const isFlag = launch.isExact || model === settings?.modelRow;
+    if (model && model !== "default" && isFlag) await this.#pinModel(host, model);
+
+    const flag = launch.value("--effort")?.toLowerCase().replace("ultracode", "xhigh");
+    if (!launch.isExact) this.#doubtfulEffort = flag;
+    await this.#pinEffort(host, (await host.effortVariable()) || (launch.isExact ? flag : undefined));
+  }
+
+  /**
+   * The first request shows whether the host took a doubtful `--effort` for a flag.
+   * @param {Host} host
+   * @param {Step} step
+   */
+  async fromStep(host, { effort }) {
+    const doubtful = this.#doubtfulEffort;
+    this.#doubtfulEffort = undefined;
+    if (effort === doubtful) await this.#pinEffort(host, doubtful);
+  }
+
+  /**
+   * @param {Host} host
+   * @param {ModelSwitch} change
+   */
+  async fromSwitch(host, { source, to_model, requested_model }) {
+    await this.#session.record(host, { type: "model_switch", source, to_model, requested_model });
+    if (this.#session.isActive) await this.#session.refreshSettings(host);
+  }
+
+  /**
+   * `/effort` raises no event, nor does a choice of the model in use. So their confirmations are read.
+   * @param {Host} host
+   * @param {Row} row what a command has added to the conversation
+   */
+  async fromCommand(host, { message }) {
+    const text = /^<local-command-stdout>(.*)/.exec(message.content[0]?.text ?? "")?.[1];
+    if (!text) return;
+    // Any command may have changed them, as `/fast` and `/add-dir` do.
+    const { modelRow } = await this.#session.refreshSettings(host);
+    if (text.startsWith("Set model to")) await this.#pinModel(host, text.includes("(default)") ? undefined : modelRow);
+    const level = /(?:^Set effort level to|^Effort level set to|^Set model .* with) \W*(\w+)/.exec(text)?.[1];
+    await this.#pinEffort(host, level);
+  }
+
+  /**
+   * The SDK's choice of an effort shows only as a changed setting.
+   * @param {Host} host
+   */
+  async fromSettings(host) {
+    const { flagEffort } = await this.#session.checkSettings(host);
+    if (flagEffort !== this.#flagEffort) await this.#pinEffort(host, flagEffort ?? "auto");
+    this.#flagEffort = flagEffort;
+  }
+
+  /** @param {SkillPrompt} loaded */
+  noteSkill(loaded) {
+    this.#skills.set(loaded.skill, loaded);
+  }
+
+  /** @param {string} text what an agent's turn starts with */
+  forkedSkill(text) {
+    return [...this.#skills.values()].find((skill) => skill.frontmatter.context === "fork" && skill.text === text);
+  }
+
+  /**
+   * A skill's model and effort hold for the rest of the turn. One that forks has them to itself.
+   * @param {Host} host
+   * @param {string | undefined} name
+   */
+  async fromSkill(host, name) {
+    const frontmatter = this.#skills.get(name ?? "")?.frontmatter ?? {};
+    const { model, effort } = choiceOf(frontmatter);
+    if (frontmatter.context !== "fork" && (model || effort))
+      await this.#session.observe(host, { type: "pin", model, effort, turn: true });
+  }
+
+  /**
+   * @param {Host} host
+   * @param {string | undefined} requested_model none for the default
+   */
+  async #pinModel(host, requested_model) {
+    const to_model = this.#session.selected;
+    await this.#session.record(host, { type: "model_switch", source: "command", to_model, requested_model });
+  }
+
+  /**
+   * @param {Host} host
+   * @param {string | undefined} level
+   */
+  async #pinEffort(host, level) {
+    const effort = effortOf(level);
+    if (effort) await this.#session.record(host, { type: "pin", effort });
+    else if (level === "auto") await this.#session.record(host, { type: "pin", reset_effort: true });
+  }
 }
 
-/**
- * `/effort` and the pickers raise no event, so their confirmation is read.
- * @param {Host} host
- * @param {Session} session
- * @param {string} confirmation
- */
-export async function pinEffort(host, session, confirmation) {
-  const level =
-    /(?:^Set effort level to|^Effort level set to|^Set model .* with) \W*(\w+)/.exec(confirmation)?.[1] ?? "";
-  if (EFFORTS.includes(level)) await session.record(host, { type: "pin", effort: level });
-  else if (level === "auto") await session.record(host, { type: "pin", reset_effort: true });
+/** @param {Frontmatter} frontmatter */
+export function choiceOf({ model, effort }) {
+  return { model: typeof model === "string" ? model : undefined, effort: effortOf(effort) };
 }
 
-/**
- * `--model`, `--effort` and CLAUDE_CODE_EFFORT_LEVEL are pins. A model in the settings is only where a session starts.
- * @param {Host} host
- * @param {Session} session
- */
-export async function pinFromLaunch(host, session) {
-  if (!session.isActive) return;
-  const words = await commandLine(host).catch(() => []);
-  const named = option(words, "--model");
-  const model = named && named !== "default" ? await host.sessionModel() : undefined;
-  const level = (await host.effortVariable()) || option(words, "--effort");
-  const effort = EFFORTS.find((known) => known === level?.toLowerCase());
-  if (model || effort) await session.record(host, { type: "pin", model, effort });
-}
-
-/**
- * Claude Code does not tell a mod its arguments, but the system does.
- * @param {Host} host
- */
-async function commandLine(host) {
-  const exact = await host.readFile("/proc/self/cmdline").catch(() => "");
-  if (exact) return exact.split("\0");
-  const { CLAUDE_PID = "" } = await host.hookVariables();
-  return (await host.run(["ps", "-ww", "-o", "args=", "-p", CLAUDE_PID])).stdout.split(/\s+/);
-}
-
-/**
- * @param {string[]} words
- * @param {string} name
- */
-function option(words, name) {
-  const at = words.findLastIndex((word) => word === name || word.startsWith(`${name}=`));
-  return at < 0 ? undefined : words[at]?.slice(name.length + 1) || words[at + 1];
+/** @param {unknown} level */
+export function effortOf(level) {
+  return EFFORTS.find((known) => known === String(level).toLowerCase());
 }

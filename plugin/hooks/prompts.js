@@ -1,9 +1,12 @@
 // Routes each prompt, with the judges when the program asks for them.
 
 /** @import { Prompt } from '../types/host.js' */
-/** @import { Judges } from '../types/wire.js' */
+/** @import { JudgeRequests } from '../types/wire.js' */
+/** @import { Compaction } from './compaction.js' */
+/** @import { Pins } from './pins.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
+import { meterOf } from "./money.js";
 
 /** The origins of text that the user wrote. Any other, such as a notification or a peer's message, keeps the route. */
 const USERS_OWN = new Set(["composer", "bridge", "sdk", "slack-ping", "scheduled-trigger"]);
@@ -11,15 +14,25 @@ const MAX_WAITING = 32;
 
 export class Prompts {
   #session;
+  #pins;
+  #compaction;
   /**
    * Prompts typed during a turn. The host decides later whether each joins that turn or starts its own.
    * @type {{ typed: Prompt, text: string }[]}
    */
   #waiting = [];
+  /** The slash command of the last routed prompt. Its skill is loaded after the route. @type {string | undefined} */
+  #command;
 
-  /** @param {Session} session */
-  constructor(session) {
+  /**
+   * @param {Session} session
+   * @param {Pins} pins
+   * @param {Compaction} compaction
+   */
+  constructor(session, pins, compaction) {
+    this.#pins = pins;
     this.#session = session;
+    this.#compaction = compaction;
   }
 
   /**
@@ -57,8 +70,9 @@ export class Prompts {
    */
   async startTurn(host, text) {
     const [first, ...others] = this.#take(text);
-    if (!first) return;
-    const decision = await this.#route(host, first);
+    const decision = first && (await this.#route(host, first));
+    await this.#pins.fromSkill(host, this.#command);
+    this.#command = undefined;
     if (decision?.directive) await host.note(decision.directive);
     for (const typed of others) await this.#session.observe(host, { type: "interjection", prompt: typed.text });
   }
@@ -68,7 +82,7 @@ export class Prompts {
    * @param {Prompt} typed
    */
   async #hold(typed) {
-    const isKept = typed.command || this.#session.standing.mode === "off";
+    const isKept = typed.command || this.#session.status.mode === "off";
     const request = { op: "route", prompt: typed.text };
     const answer = isKept ? undefined : await this.#session.program?.call(request).catch(() => {});
     const { prompt } = /** @type {{ prompt?: string }} */ (answer ?? {});
@@ -92,33 +106,47 @@ export class Prompts {
   async #route(host, typed) {
     const session = this.#session;
     session.route = undefined;
-    const [model, usage, mode] = await Promise.all([host.sessionModel(), host.usage(), host.permissionMode()]);
-    session.selected = model;
+    await this.#compaction.settle(host);
+    const [usage, now, plan_mode] = await Promise.all([
+      host.usage(),
+      host.now(),
+      host.isPlanMode(),
+      this.#pins.fromSettings(host),
+    ]);
+    const { settings } = session;
     const request = {
       prompt: typed.text,
-      session_model: model,
+      session_model: session.selected,
       context_tokens: usage.context.tokens,
       cache_ttl: usage.promptCache?.ttl,
-      plan_mode: mode.value === "plan",
+      meter: meterOf(usage, now),
+      plan_mode,
       attachments: typed.attachments?.length,
-      available: session.available,
+      available: settings?.available,
+      host: { compact: settings?.canCompact },
+      setup: { ...session.setup, advisor: settings?.advisor, fast: settings?.fast },
     };
     let decision = await session.ask(host, "route", request);
     if (decision?.judges) {
       const { judges, prompt } = decision;
-      const replies = hasOnlyCommands(typed, prompt)
-        ? {}
-        : await consult(host, judges, session.spell(judges) ?? "haiku");
-      decision = await session.ask(host, "route", { ...request, judge_replies: replies });
+      const model = session.modelFor(judges) ?? "haiku";
+      const [effort, tier] = hasOnlyCommands(typed, prompt) ? [] : await consult(host, judges, model);
+      const judge_replies = { effort: effort?.text, tier: tier?.text };
+      decision = await session.ask(host, "route", { ...request, judge_replies });
+      await Promise.all([effort, tier].map((reply) => session.countCall(host, "judge", reply)));
     }
+    session.prompt = decision?.prompt ?? typed.text;
     session.decide(host, decision);
+    this.#command = typed.command?.name;
+    const offer = decision?.actions.find((action) => action.type === "compact");
+    if (offer) await this.#compaction.consider(host, offer);
     return decision;
   }
 }
 
 /**
  * @param {Prompt} typed
- * @param {string | undefined} rest the text without its commands, if it had any
+ * @param {string | null | undefined} rest the text without its commands, if it had any
  */
 function hasOnlyCommands(typed, rest) {
   return rest?.trim() === "" && !typed.attachments?.length;
@@ -127,14 +155,11 @@ function hasOnlyCommands(typed, rest) {
 /**
  * Calls both judges side by side. One that is late or fails is left out.
  * @param {Host} host
- * @param {Judges} judges
+ * @param {JudgeRequests} judges
  * @param {string} model
  */
-async function consult(host, judges, model) {
+function consult(host, judges, model) {
   const call = { model, prompt: judges.prompt, effort: "low", timeoutMs: judges.deadline_ms };
-  const replies = await Promise.allSettled(
-    [judges.system.effort, judges.system.tier].map((system) => host.complete({ ...call, system })),
-  );
-  const [effort, tier] = replies.map((reply) => (reply.status === "fulfilled" ? reply.value.text : undefined));
-  return { effort, tier };
+  const systems = [judges.system.effort, judges.system.tier];
+  return Promise.all(systems.map((system) => host.complete({ ...call, system }).catch(() => undefined)));
 }

@@ -5,12 +5,13 @@
 import { Agents } from "./agents.js";
 import { Bar } from "./bar.js";
 import { COMMAND, runCommand } from "./command.js";
-import { pinEffort, pinFromLaunch, pinModel } from "./pins.js";
+import { Compaction } from "./compaction.js";
+import { Pins } from "./pins.js";
 import { Prompts } from "./prompts.js";
+import { Requests } from "./requests.js";
 import { Session } from "./session.js";
+import { answerAside } from "./side.js";
 import { guard, reportTool, withoutVerdict } from "./tools.js";
-
-const WRITES_OR_RUNS = ["Bash", "PowerShell", "Monitor", "Edit", "MultiEdit", "Write", "NotebookEdit"];
 
 /** @typedef {ReturnType<typeof host>} Host */
 
@@ -22,8 +23,11 @@ function host($) {
   return {
     pluginRoot: $.plugin.root,
     tell: (/** @type {string} */ text) => $.ui.log(text),
+    ask: (/** @type {string} */ question, /** @type {string[]} */ options) =>
+      $.ui.ask(question, { options, header: "Tierwise" }),
     redraw: () => $.ui.invalidate("ui.render"),
     now: () => $.clock.now(),
+    seconds: async () => Math.floor((await $.clock.now()) / 1000),
     after: (/** @type {number} */ ms, /** @type {() => void} */ run) => $.clock.after(ms, run),
     every: (/** @type {number} */ ms, /** @type {() => void} */ run) => $.clock.every(ms, run),
     emptyComposer: () => $.prompt.fill({ text: "", mode: "replace" }),
@@ -31,6 +35,25 @@ function host($) {
     programVariable: () => $.env.get("TIERWISE_BIN"),
     guardVariable: () => $.env.get("TIERWISE_GUARD"),
     effortVariable: () => $.env.get("CLAUDE_CODE_EFFORT_LEVEL"),
+    subagentVariable: () => $.env.get("CLAUDE_CODE_SUBAGENT_MODEL"),
+    betasVariable: () => $.env.get("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"),
+    aliasVariables: () =>
+      Promise.all([
+        $.env.get("ANTHROPIC_DEFAULT_HAIKU_MODEL"),
+        $.env.get("ANTHROPIC_DEFAULT_SONNET_MODEL"),
+        $.env.get("ANTHROPIC_DEFAULT_OPUS_MODEL"),
+      ]),
+    providerVariables: () =>
+      Promise.all([
+        $.env.get("CLAUDE_CODE_USE_BEDROCK"),
+        $.env.get("CLAUDE_CODE_USE_VERTEX"),
+        $.env.get("CLAUDE_CODE_USE_FOUNDRY"),
+      ]),
+    retryLimit: () => $.env.get("CLAUDE_CODE_MAX_RETRIES"),
+    setRetryLimit: (/** @type {string | undefined} */ limit) => $.env.set("CLAUDE_CODE_MAX_RETRIES", limit),
+    compactThreshold: () => $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
+    setCompactThreshold: (/** @type {string | undefined} */ percent) =>
+      $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", percent),
     hookVariables: () => $.process.hookEnv(),
     run: (/** @type {string[]} */ argv) => $.process.run(argv, { timeoutMs: 2000 }),
     open: (/** @type {string[]} */ argv) => $.process.open({ argv }),
@@ -42,8 +65,13 @@ function host($) {
     projectRoot: () => $.session.root(),
     sessionModel: () => $.session.model(),
     usage: () => $.session.usage(),
-    availableModels: () => $.settings.read({ key: "availableModels" }),
-    permissionMode: () => $.state.get({ plugin: "engine", key: "mode" }),
+    messages: () => $.session.messages(),
+    info: () => $.session.info(),
+    settings: (/** @type {"flag" | undefined} */ source = undefined) => $.settings.read({ source }),
+    configRows: () => $.config.list().catch(() => []),
+    isPlanMode: async () => (await $.state.get({ plugin: "engine", key: "mode" })).value === "plan",
+    addedFolders: async () =>
+      (await $.state.get({ plugin: "engine", key: "rules" })).value?.directories.map((folder) => folder.path),
     complete: (/** @type {Completion} */ call) => $.model.complete(call),
     note: (/** @type {string} */ text) =>
       $.session.append({ message: { type: "user", content: [{ type: "text", text }] } }),
@@ -55,14 +83,17 @@ function host($) {
 /** @param {On} on */
 export function register(on) {
   const session = new Session();
-  const prompts = new Prompts(session);
+  const pins = new Pins(session);
+  const compaction = new Compaction(session);
+  const prompts = new Prompts(session, pins, compaction);
   const agents = new Agents(session);
+  const requests = new Requests(session, agents);
   const bar = new Bar(session, agents);
 
   on("session.start", async ($, e, next) => {
     await $.command.register(COMMAND);
-    await session.start(host($));
-    await pinFromLaunch(host($), session);
+    await Promise.all([session.start(host($)), requests.retries.start(host($))]);
+    await pins.fromLaunch(host($));
     return next(e);
   });
 
@@ -72,19 +103,18 @@ export function register(on) {
   });
 
   on("classic.PostModelSwitch", async ($, e, next) => {
-    await pinModel(host($), session, e);
+    await pins.fromSwitch(host($), e);
     return next(e);
   });
 
-  on("command.run", { command: ["effort", "model"] }, async ($, e, next) => {
-    const result = await next(e);
-    await pinEffort(host($), session, result.text ?? "");
-    return result;
+  on("session.append", { door: "command" }, async ($, e, next) => {
+    await pins.fromCommand(host($), e);
+    return next(e);
   });
 
   on("command.run", { command: "cd" }, async ($, e, next) => {
     const result = await next(e);
-    await session.survey(host($));
+    await session.refreshSettings(host($));
     return result;
   });
 
@@ -92,6 +122,13 @@ export function register(on) {
     text: await runCommand(host($), session, e.args),
     isTextDisplayOnly: true,
   }));
+
+  on("command.run", { command: ["btw", "recap"] }, async ($, e, next) => {
+    const text = await answerAside(host($), session, e);
+    return text ? { text, isTextDisplayOnly: true } : next(e);
+  });
+
+  on("session.compact", async ($, e, next) => (await compaction.run(host($), e)) ?? next(e));
 
   on("prompt.submit", async ($, e, next) => {
     const prompt = await prompts.submit(host($), e);
@@ -103,16 +140,28 @@ export function register(on) {
     return next(e);
   });
 
+  on("skill.prompt", (_, e, next) => {
+    pins.noteSkill(e);
+    return next(e);
+  });
+
   on("turn.start", async ($, e, next) => {
+    const fork = pins.forkedSkill(e.text);
     if (!e.agentId) await prompts.startTurn(host($), e.text);
+    else if (fork) await agents.adopt(host($), e.agentId, fork);
     return next(e);
   });
 
   on("turn.step", async function* ($, e, next) {
-    if (e.agentId) return yield* next(await agents.step(e, e.agentId));
-    const response = yield* next(session.step(host($), e));
-    if (response.usage) await session.count(host($), response.usage);
-    return response;
+    if (e.agentId) return yield* requests.ofAgent(host($), e, next);
+    await compaction.settle(host($));
+    await pins.fromStep(host($), e);
+    return yield* requests.ofMain(host($), e, next);
+  });
+
+  on("agent.offer", { source: "flagSettings" }, (_, e, next) => {
+    agents.noteOffer(e);
+    return next(e);
   });
 
   // The route of an agent that the plugin starts itself is final. What that agent starts has the same origin.
@@ -131,14 +180,16 @@ export function register(on) {
     return block ? { ...result, block } : result;
   });
 
-  on("tool.check", { tool: WRITES_OR_RUNS }, async ($, e, next) => {
+  on("tool.check", async ($, e, next) => {
     const permission = await next(e);
     return permission.decision === "deny" ? permission : ((await guard(host($), session, agents, e)) ?? permission);
-  }).catch((_, e, next) => withoutVerdict(session, e, "its hook failed") ?? next(e));
+  }).catch(($, e, next) => withoutVerdict(host($), session, e, "its hook failed") ?? next(e));
 
-  on("tool.call", { tool: WRITES_OR_RUNS }, async ($, e, next) => {
-    const result = await next(e);
-    await reportTool(host($), session, e, result);
+  // Unlike `tool.call`, this fires only for a call that is allowed.
+  on("tool.run", async ($, e, next) => {
+    const result = await (e.tool === "Agent" ? agents.call(e, () => next(e)) : next(e));
+    if (e.tool === "Skill" && !e.agentId && !result.isError) await pins.fromSkill(host($), result.result?.commandName);
+    if (!next.signal.aborted) await reportTool(host($), session, e, result);
     return result;
   });
 

@@ -1,25 +1,52 @@
 // The conversation as the program stores it, and the route that the program last gave it.
 
-/** @import { Step, StepUsage } from '../types/host.js' */
-/** @import { Answers, Reason, Route, Standing } from '../types/wire.js' */
+/** @import { Completed, Step, StepUsage } from '../types/host.js' */
+/** @import { Answers, Purpose, Reason, Route, SessionStatus, Setup, Stored } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
+/** @import { Settings } from './setup.js' */
 /** @typedef {{ model: string | null, effort?: string | number | null }} Shown */
+import { Launch } from "./launch.js";
+import { meterOf, tokensOf } from "./money.js";
 import { Missing, Program, Refusal } from "./program.js";
-import { printable } from "./text.js";
+import { readSettings, readSetup } from "./setup.js";
+import { RUNGS, printable, shortName } from "./text.js";
 
 const MAX_LATER_REASONS = 20;
 /** After this many failures in a row, only a prompt, a command or a guard waits for the program again. */
 const MAX_FAILURES = 2;
+/** What holds until the program has answered. @type {SessionStatus} */
+const FIRST_STATUS = {
+  mode: "on",
+  bar: "color",
+  guard: true,
+  aliased: [],
+  side_model: null,
+  own_model: null,
+  preset: "balanced",
+  shortage: null,
+  gate: true,
+  pins: { model: null, effort: null },
+  floor: { model: null, effort: null },
+  floor_reason: null,
+  spent: 0,
+  always_sonnet: 0,
+  always_own_model: 0,
+  warnings: [],
+};
 
 export class Session {
   /** Absent until the start, and for good if there was no program then. @type {Program | undefined} */
   program;
   /** Why the last call got no answer. @type {string | undefined} */
   trouble;
-  /** @type {Standing} */
-  standing = { mode: "on", bar: "color", guard: true, aliased: [], warnings: [] };
+  /** @type {SessionStatus} */
+  status = FIRST_STATUS;
+  /** The user has taken one of the two ways out that a denial names, and the program has not answered since. */
+  isTurnedOff = false;
   /** The decision on the last prompt. Without one, the host's choice stands. @type {Answers['route'] | undefined} */
   decision;
+  /** The text of that prompt, for `/tierwise wrong`. */
+  prompt = "";
   /** The route of the next main request. @type {Route | undefined} */
   route;
   /** The reason that did most to settle that route. @type {Reason | undefined} */
@@ -32,35 +59,83 @@ export class Session {
   shown;
   /** The model that the user has selected. */
   selected = "";
-  /** The models that the host's settings allow. @type {unknown} */
-  available;
-  /** @type {{ id: string, cwd?: string, continues?: string }} */
+  /** The model that answered the last main request. @type {string | undefined} */
+  ranOn;
+  launch = new Launch();
+  /** @type {Setup} */
+  setup = {};
+  /** @type {Settings | undefined} */
+  settings;
+  /** @type {Stored} */
   stored = { id: "" };
+  #hasStarted = false;
   /** Events that must reach the program, even if it is down for now. @type {object[]} */
-  #owed = [];
+  #pendingEvents = [];
   #failures = 0;
 
   get isActive() {
     return this.program !== undefined;
   }
 
+  /** The model that would run without Tierwise. */
+  get ownModel() {
+    return this.status.own_model ?? this.selected;
+  }
+
+  /** What the session would have cost on Sonnet, and on the user's own model if that is another. */
+  get baselines() {
+    const sonnet = { name: "sonnet", cost: this.status.always_sonnet };
+    const own = { name: shortName(this.ownModel), cost: this.status.always_own_model };
+    return own.name === sonnet.name ? [sonnet] : [sonnet, own];
+  }
+
+  get hasFallbackChain() {
+    return Boolean(this.settings?.hasFallbackChain || this.launch.value("--fallback-model"));
+  }
+
   /** @param {Host} host */
   async start(host) {
-    const [id, guard] = await Promise.all([host.sessionId(), host.guardVariable(), this.survey(host)]);
-    this.stored.id = id;
-    this.standing.guard = !/^(off|false|no|0)$/i.test(guard?.trim() ?? "");
+    const [id, guard, launch, setup] = await Promise.all([
+      host.sessionId(),
+      host.guardVariable(),
+      Launch.read(host),
+      readSetup(host),
+      this.refreshSettings(host),
+    ]);
+    this.stored = { ...this.stored, id, agents: launch.agents, plugin_dirs: launch.values("--plugin-dir") };
+    this.launch = launch;
+    this.setup = setup;
+    this.isTurnedOff = guard?.toLowerCase() === "off";
     this.program = new Program(host);
+    this.#hasStarted = true;
     await this.record(host, { type: "session" });
   }
 
   /**
-   * Reads what seldom changes, at a time when no prompt waits for it.
+   * Reads what seldom changes.
    * @param {Host} host
    */
-  async survey(host) {
-    const [available, cwd] = await Promise.all([host.availableModels(), host.projectRoot()]);
-    this.available = available;
-    this.stored.cwd = cwd;
+  async refreshSettings(host) {
+    const [settings, selected, cwd, add_dirs] = await Promise.all([
+      readSettings(host),
+      host.sessionModel(),
+      host.projectRoot(),
+      host.addedFolders(),
+    ]);
+    this.settings = settings;
+    this.selected = selected;
+    this.stored = { ...this.stored, cwd, add_dirs };
+    return settings;
+  }
+
+  /**
+   * The same while a prompt waits, so it reads the rest only if the settings have changed.
+   * @param {Host} host
+   */
+  async checkSettings(host) {
+    const [all, selected] = await Promise.all([host.settings(), host.sessionModel()]);
+    const isSame = selected === this.selected && JSON.stringify(all) === this.settings?.text;
+    return (isSame && this.settings) || this.refreshSettings(host);
   }
 
   /**
@@ -70,10 +145,11 @@ export class Session {
    * @param {string} source
    */
   async enter(host, id, source) {
+    if (!this.isActive) return undefined;
     if (source === "compact") return this.record(host, { type: "compacted" });
     const continues = source === "resume" ? undefined : this.stored.id || undefined;
     this.stored = { ...this.stored, id, continues };
-    await this.survey(host);
+    await this.refreshSettings(host);
     this.decide(host, undefined);
     return this.record(host, { type: source === "clear" ? "cleared" : "session" });
   }
@@ -89,7 +165,7 @@ export class Session {
   async ask(host, op, fields) {
     if (!this.isActive) return undefined;
     try {
-      if (this.#owed.length > 0) await this.#payOwed(host);
+      if (this.#pendingEvents.length > 0) await this.#flushPendingEvents(host);
       return await this.#call(host, op, fields);
     } catch (error) {
       this.#fail(host, error);
@@ -114,9 +190,10 @@ export class Session {
    * @param {object} event
    */
   async record(host, event) {
+    // A resumed conversation is announced before the start.
+    if (this.isActive || !this.#hasStarted) this.#pendingEvents.push(event);
     if (!this.isActive) return;
-    this.#owed.push(event);
-    await this.#payOwed(host).catch((error) => this.#fail(host, error));
+    await this.#flushPendingEvents(host).catch((error) => this.#fail(host, error));
     host.redraw();
   }
 
@@ -128,6 +205,7 @@ export class Session {
     this.decision = this.route = this.shown = decision;
     this.reason = decision?.reasons.findLast((reason) => reason.rule === decision.rule) ?? decision?.reasons.at(-1);
     this.later = [];
+    this.ranOn = undefined;
     host.redraw();
   }
 
@@ -149,16 +227,22 @@ export class Session {
   }
 
   /**
-   * Puts the route on a main request, unless a skill or a fallback has put another model there than the user's.
-   * @param {Host} host
+   * A main request with the route on it.
    * @param {Step} step
+   * @returns {Step}
    */
-  step(host, step) {
-    const route = withoutWindow(step.model) === withoutWindow(this.selected) ? this.route : undefined;
-    const [model, effort] = [this.spell(route) ?? step.model, route?.effort ?? step.effort];
-    if (model !== this.shown?.model || effort !== this.shown.effort) host.redraw();
-    this.sent = this.shown = route ? { ...step, model, effort } : step;
-    return this.sent;
+  onRoute(step) {
+    const model = this.modelFor(this.route) ?? this.status.own_model ?? step.model;
+    return { ...step, model, effort: this.route?.effort ?? step.effort };
+  }
+
+  /**
+   * @param {Host} host
+   * @param {Step} sent
+   */
+  show(host, sent) {
+    if (sent.model !== this.shown?.model || sent.effort !== this.shown.effort) host.redraw();
+    this.sent = this.shown = sent;
   }
 
   /**
@@ -166,35 +250,67 @@ export class Session {
    * @param {StepUsage} usage
    */
   async count(host, usage) {
-    await this.observe(host, {
-      type: "usage",
-      model: usage.model,
-      input: usage.input_tokens,
-      cache_read: usage.cache_read_input_tokens,
-      cache_write: usage.cache_creation_input_tokens,
-      output: usage.output_tokens,
-    });
+    this.ranOn = usage.model;
+    this.shown = { model: usage.model, effort: this.sent?.effort };
+    const [measured, now] = await Promise.all([host.usage(), host.now()]);
+    const figures = { cache_ttl: measured.promptCache?.ttl, meter: meterOf(measured, now) };
+    const answer = await this.observe(host, { type: "usage", ...tokensOf(usage), ...figures });
+    this.reason = answer?.reasons.at(-1) ?? this.reason;
     host.redraw();
-    await this.survey(host);
+    // A tool may have moved the session into a worktree.
+    this.stored.cwd = await host.projectRoot();
   }
 
   /**
-   * A route's model for the host. An alias also works where a provider has ids of its own.
-   * @param {Route | undefined} route
+   * Reports a request outside the main thread.
+   * @param {Host} host
+   * @param {Purpose} purpose
+   * @param {StepUsage} usage
    */
-  spell(route) {
-    if (!route?.model_id) return undefined;
-    return this.standing.aliased.includes(route.model_id) ? (route.model ?? undefined) : route.model_id;
+  async countAside(host, purpose, usage) {
+    const meter = await this.meter(host);
+    await this.observe(host, { type: "side_usage", purpose, usage: { ...tokensOf(usage), meter } });
+    host.redraw();
+  }
+
+  /**
+   * The same for a call of the plugin's own. One that got no answer has cost nothing.
+   * @param {Host} host
+   * @param {Purpose} purpose
+   * @param {Completed | undefined} reply
+   */
+  async countCall(host, purpose, reply) {
+    if (reply?.model && reply.usage.output_tokens > 0)
+      await this.countAside(host, purpose, { ...reply.usage, model: reply.model });
   }
 
   /** @param {Host} host */
-  async #payOwed(host) {
-    for (let event; (event = this.#owed.shift());) {
+  async meter(host) {
+    return meterOf(...(await Promise.all([host.usage(), host.now()])));
+  }
+
+  /** @param {Route | undefined} route */
+  modelFor(route) {
+    return this.spell(route?.model_id);
+  }
+
+  /**
+   * A model's id for the host. An alias also works where a provider has ids of its own.
+   * @param {string | null | undefined} id
+   */
+  spell(id) {
+    if (!id) return undefined;
+    return (this.status.aliased.includes(id) && RUNGS.find((rung) => id.includes(rung))) || id;
+  }
+
+  /** @param {Host} host */
+  async #flushPendingEvents(host) {
+    for (let event; (event = this.#pendingEvents.shift());) {
       try {
         const answer = await this.#call(host, "observe", { event });
         this.follow(host, answer, answer.reasons);
       } catch (error) {
-        if (!(error instanceof Refusal)) this.#owed.unshift(event);
+        if (!(error instanceof Refusal)) this.#pendingEvents.unshift(event);
         throw error;
       }
     }
@@ -208,16 +324,19 @@ export class Session {
    */
   async #call(host, op, fields) {
     const answer = /** @type {Answers[Op]} */ (await this.program?.call({ op, ...fields, stored: this.stored }));
-    this.standing = answer.stored;
+    this.status = answer.stored;
+    this.isTurnedOff = false;
     this.trouble = undefined;
     this.#failures = 0;
     for (const warning of answer.stored.warnings) host.tell(warning);
+    // A route that asks for the judges is made again, and says it all then.
+    if ("judges" in answer) return answer;
     for (const action of answer.actions ?? []) if (action.type === "notify") host.tell(action.message);
     return answer;
   }
 
   /**
-   * Tells the user once for each spell of trouble.
+   * Tells the user once, until the program answers again.
    * @param {Host} host
    * @param {unknown} error
    */
@@ -228,7 +347,7 @@ export class Session {
     if (error instanceof Missing && !this.program?.path) {
       this.program = undefined;
       if (isNews) host.tell(`inactive: ${this.trouble}. Install the tierwise program, then run \`tierwise install\`.`);
-    } else if (isNews && this.standing.mode !== "off") {
+    } else if (isNews && this.status.mode !== "off") {
       host.tell(
         `${this.trouble}. A prompt with no route runs on the session's own model; \`tierwise doctor\` may help.`,
       );
@@ -237,7 +356,11 @@ export class Session {
   }
 }
 
-/** @param {string} model such as `claude-opus-5-6[1m]` */
-function withoutWindow(model) {
-  return model.split("[")[0];
+/**
+ * Whether two names differ at most in their window, as `claude-opus-5-6[1m]` does.
+ * @param {string} one
+ * @param {string} other
+ */
+export function isSameModel(one, other) {
+  return one.split("[")[0] === other.split("[")[0];
 }

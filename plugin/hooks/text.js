@@ -1,5 +1,15 @@
 /** @import { Reason } from '../types/wire.js' */
 
+export const RUNGS = ["haiku", "sonnet", "opus", "fable"];
+
+/**
+ * A model's family, or else its whole id.
+ * @param {string} model
+ */
+export function shortName(model) {
+  return RUNGS.find((rung) => model.includes(rung)) ?? printable(model);
+}
+
 /**
  * Spells out the characters that a terminal would act on.
  * @param {string} text

@@ -1,10 +1,13 @@
-// Asks for a verdict before a tool writes or runs something, and reports what came of it.
+// Asks for a verdict before a tool runs, and reports what came of it.
 
 /** @import { Permission, ToolCall, ToolCheck, ToolResult } from '../types/host.js' */
 /** @import { Agents } from './agents.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 import { explain } from "./text.js";
+
+const OFF_SWITCH =
+  "a call was denied, as the guard is down. To turn it off, type `/tierwise off`, or start with TIERWISE_GUARD=off.";
 
 /**
  * Returns the guard's objection, if it has one.
@@ -26,7 +29,8 @@ export async function guard(host, session, agents, call) {
     cwd: await host.cwd(),
     ...caller,
   });
-  if (!answer) return withoutVerdict(session, call, session.trouble);
+  if (!answer) return withoutVerdict(host, session, call, session.trouble);
+  if (answer.notice) host.tell(answer.notice);
   if (answer.verdict === "pass") return undefined;
   session.follow(host, { ...answer, effort: session.route?.effort }, answer.reasons);
   return {
@@ -36,17 +40,19 @@ export async function guard(host, session, agents, call) {
 }
 
 /**
+ * Denies a call on which the program has not ruled. Only the user is told how to turn the guard off.
+ * @param {Host} host
  * @param {Session} session
  * @param {ToolCheck} call
  * @param {string | undefined} cause
  * @returns {Permission | undefined}
  */
-export function withoutVerdict(session, call, cause) {
+export function withoutVerdict(host, session, call, cause) {
   if (!needsVerdict(session, call)) return undefined;
-  const way = "To turn the guard off, the user can type `/tierwise off`, or start Claude Code with TIERWISE_GUARD=off";
+  host.tell(OFF_SWITCH);
   return {
     decision: "deny",
-    reason: `Tierwise: the guard gave no verdict (${cause}), so the call did not run. ${way}.`,
+    reason: `Tierwise: the guard gave no verdict (${cause}), so the call did not run. Tell the user.`,
   };
 }
 
@@ -54,8 +60,8 @@ export function withoutVerdict(session, call, cause) {
  * @param {Session} session
  * @param {ToolCheck} call
  */
-function needsVerdict({ isActive, standing }, call) {
-  return isActive && standing.guard && !call.isReadOnly;
+function needsVerdict({ isActive, isTurnedOff, status }, call) {
+  return isActive && !isTurnedOff && status.guard && !call.isReadOnly;
 }
 
 /**
@@ -65,8 +71,8 @@ function needsVerdict({ isActive, standing }, call) {
  * @param {ToolResult} result
  */
 export async function reportTool(host, session, { tool, tool_use_id: id, ...input }, result) {
-  // A command that ran and failed has an exit code. Any other error means that it was refused or cut short.
-  const hasRun = result.deny === undefined && (!result.isError || result.text?.startsWith("Exit code "));
-  if (hasRun)
+  // A command that ran and failed has an exit code, and a server has its own words. Any other error did nothing.
+  const hasFailed = result.text?.startsWith("Exit code ") || tool.startsWith("mcp__");
+  if (result.deny === undefined && (!result.isError || hasFailed))
     await session.observe(host, { type: "tool", tool, input, id, output: result.text, failed: result.isError });
 }

@@ -5,8 +5,21 @@ export type Timer = { cancel(): void };
 export type Usage = {
   context: { tokens?: number; percent?: number };
   promptCache?: { expiresAt?: number; ttl: string };
+  cost?: { usd: number };
+  rateLimits: Limit[];
 };
-export type Completion = { model: string; system: string; prompt: string; effort: string; timeoutMs: number };
+export type Limit = { kind: string; percentUsed: number; resetsAt?: string };
+export type Completed = { text?: string; model?: string; status?: number | null; usage: Omit<StepUsage, "model"> };
+export type Completion = {
+  model: string;
+  prompt: string;
+  system?: string;
+  effort?: string;
+  maxTokens?: number;
+  timeoutMs?: number;
+  /** Puts the main conversation's last request before the prompt. */
+  from?: object;
+};
 export type Signal = { aborted: boolean } & Record<"addEventListener" | "removeEventListener", Listen>;
 type Listen = (event: "abort", listener: () => unknown) => void;
 export type TextStyle = { color?: string; dimColor?: boolean; weight?: "bold"; wrap?: "truncate" };
@@ -23,9 +36,10 @@ export interface Engine {
   command: {
     register(spec: { name: string; description: string; argumentHint: string; immediate: true }): Promise<unknown>;
   };
-  env: { get(name: string): Promise<string | undefined> };
+  config: { list(): Promise<{ key: string; value: unknown }[]> };
+  env: { get(name: string): Promise<string | undefined>; set(name: string, value?: string): Promise<unknown> };
   fs: { read(path: string): Promise<string> };
-  model: { complete(call: Completion): Promise<{ text?: string }> };
+  model: { complete(call: Completion): Promise<Completed> };
   process: {
     open(child: { argv: string[] }): Promise<{ token: unknown }>;
     send(input: { token: unknown; text: string }): Promise<void>;
@@ -41,24 +55,56 @@ export interface Engine {
     root(): Promise<string>;
     model(): Promise<string>;
     usage(): Promise<Usage>;
+    info(): Promise<{ agentType?: string; dataRules?: string[] }>;
+    messages(): Promise<Message[]>;
     append(row: { message: { type: "user"; content: { type: "text"; text: string }[] } }): Promise<unknown>;
   };
-  settings: { read(setting: { key: string }): Promise<unknown> };
-  state: { get(value: { plugin: string; key: string }): Promise<{ value: unknown }> };
+  settings: { read(layer: { source?: "flag" }): Promise<Settings> };
+  state: {
+    get(value: { plugin: "engine"; key: "mode" }): Promise<{ value: string }>;
+    get(value: { plugin: "engine"; key: "rules" }): Promise<{ value?: { directories: { path: string }[] } }>;
+  };
   tool: { call(call: { tool: "TaskStop"; task_id: string }): Promise<unknown> };
-  ui: { log(text: string): void; invalidate(event: "ui.render"): void; resolve(site: unknown): { Text: Text } };
+  ui: {
+    log(text: string): void;
+    ask(question: string, choices: { options: string[]; header: string }): Promise<string>;
+    invalidate(event: "ui.render"): void;
+    resolve(site: unknown): { Text: Text };
+  };
 }
 
+type Settings = {
+  effortLevel?: string;
+  availableModels?: string[];
+  advisorModel?: string;
+  fallbackModel?: string[];
+  hooks?: { PreCompact?: unknown[] };
+};
 export type Prompt = {
   text: string;
   origin: { kind: string };
-  command?: unknown;
+  command?: { name: string };
   attachments?: unknown[];
   context?: string[];
   /** The turn that was running when the prompt was typed. */
   turnId?: string;
 };
-export type Step = { model: string; effort?: string | number; agentId?: string };
+export type Command = { command: string; args: string };
+export type Message = {
+  role: "user" | "assistant";
+  text: string;
+  toolUses: { tool: string; input: unknown }[];
+  toolResults?: { text: string }[];
+};
+export type Row = { message: { content: { text?: string }[] } };
+export type Compact = { trigger: string; agentId?: string; instructions?: string; messages: Message[] };
+export type Compacted = { messages: Message[] } | { skip: string };
+export type Frontmatter = Record<string, unknown>;
+export type SkillPrompt = { skill: string; text: string; frontmatter: Frontmatter };
+export type Step = { turnId: string; model: string; effort?: string | number; agentId?: string };
+export type StepResult = { stopReason: string | null; usage: StepUsage | null };
+export type Response = AsyncGenerator<{ kind: string }, StepResult>;
+export type Send = ((step: Step) => Response) & { signal: Signal };
 export type StepUsage = {
   model: string;
   input_tokens: number;
@@ -66,7 +112,10 @@ export type StepUsage = {
   cache_read_input_tokens: number;
   cache_creation_input_tokens: number;
 };
+export type Offered = { agent: string };
 export type Spawn = {
+  tool_use_id: string;
+  parentModel: string;
   prompt: string;
   subagentType: string;
   model?: string;
@@ -76,8 +125,8 @@ export type Spawn = {
 };
 export type Spawned = { agentId?: string; deny?: string };
 export type Report = { agentId: string; status: string; text: string };
-export type ToolCall = { tool: string; tool_use_id: string; agentId?: string };
-export type ToolResult = { deny?: string; text?: string; isError?: true };
+export type ToolCall = { tool: string; tool_use_id: string; agentId?: string; effort?: unknown };
+export type ToolResult = { deny?: string; text?: string; isError?: true; result?: { commandName?: string } };
 export type ToolCheck = { tool: string; input: unknown; tool_use_id?: string; agentId?: string; isReadOnly?: true };
 export type Permission = { decision: "allow" | "ask" | "deny"; reason?: string };
 export type Stop = { last_assistant_message?: string; background_tasks?: { type: string }[] };
@@ -89,13 +138,17 @@ interface Events {
   "classic.SessionStart": [{ session_id: string; source: string; agent_id?: string }, unknown];
   "classic.PostModelSwitch": [ModelSwitch, unknown];
   "classic.Stop": [Stop, { block?: string }];
-  "command.run": [{ command: string; args: string }, { text?: string; isTextDisplayOnly?: boolean }];
+  "command.run": [Command, { text?: string; isTextDisplayOnly?: boolean }];
+  "session.append": [Row, unknown];
+  "session.compact": [Compact, Compacted];
   "prompt.submit": [Prompt, { drop?: string }];
   "prompt.attachment": [{ type: string; text: string; agentId?: string }, unknown];
   "turn.start": [{ text: string; agentId?: string }, unknown];
+  "skill.prompt": [SkillPrompt, unknown];
+  "agent.offer": [Offered, unknown];
   "agent.spawn": [Spawn, Spawned];
   "agent.report": [Report, { consumed?: string }];
-  "tool.call": [ToolCall, ToolResult];
+  "tool.run": [ToolCall, ToolResult];
   "tool.check": [ToolCheck, Permission];
   "ui.render": [{ props: { hasSurvey: boolean; bodyColumns: number } }, unknown];
 }
@@ -106,10 +159,9 @@ type Hook<Name extends keyof Events> = (
   e: Events[Name][0],
   next: Next<Events[Name][0], Events[Name][1]>,
 ) => Events[Name][1] | Promise<Events[Name][1]>;
-type Response = AsyncGenerator<unknown, { usage?: StepUsage }>;
 
 export interface On {
-  (event: "turn.step", hook: ($: Engine, e: Step, next: (e: Step) => Response) => Response): void;
-  <Name extends keyof Events>(event: Name, hook: Hook<Name>): void;
-  <Name extends keyof Events>(event: Name, matcher: object, hook: Hook<Name>): { catch(handler: Hook<Name>): void };
+  (event: "turn.step", hook: ($: Engine, e: Step, next: Send) => Response): void;
+  <Name extends keyof Events>(event: Name, hook: Hook<Name>): { catch(handler: Hook<Name>): void };
+  <Name extends keyof Events>(event: Name, matcher: object, hook: Hook<Name>): void;
 }

@@ -1,19 +1,30 @@
-// The parts of the answers of `tierwise pipe` that this plugin reads.
+// The answers of `tierwise pipe`, in the types that are generated from the core's.
 
-export type Reason = { rule: string; text: string; words: string[] };
-export type Choice = { model: string | null; effort?: string | null };
-export type Route = Choice & { model_id: string | null };
-export type Standing = { mode: string; bar: string; guard: boolean; aliased: string[]; warnings: string[] };
-export type Assignment = Route & { role: string; agent: string; prompt: string };
-export type Judges = Route & { deadline_ms: number; prompt: string; system: { effort: string; tier: string } };
-export type Action =
-  { type: "send_back" | "notify"; message: string } | ({ type: "spawn" } & Assignment) | { type: "escalation" | "gap" };
+import type * as Wire from "../../bindings-node/index.js";
 
-type Answer = Route & { reasons: Reason[]; actions?: Action[]; stored: Standing };
+export type { JudgeRequests, Purpose, Reason, SessionStatus, Setup } from "../../bindings-node/index.js";
+export type Route = { model: string | null; model_id: string | null; effort?: string | null };
+export type Assignment = Extract<Wire.Action, { type: "spawn" }>;
+export type Offer = Extract<Wire.Action, { type: "compact" }>;
+
+export type Fix = "no_risk" | "stronger";
+export type Choices = Record<Fix, string[]>;
+export type SavedFix = { path: string; model: string | null };
+
+export type Stored = {
+  id: string;
+  cwd?: string;
+  continues?: string;
+  add_dirs?: string[];
+  plugin_dirs?: string[];
+  agents?: Record<string, unknown>;
+};
+
+type WithStatus<Answer> = Answer & { actions?: Wire.Action[]; stored: Wire.SessionStatus };
 
 export interface Answers {
-  route: Answer & { recommended: Choice; rule: string; prompt?: string; directive?: string; judges?: Judges };
-  observe: Answer;
-  guard: Answer & { verdict: "pass" | "ask" | "deny" };
-  spawn: Answer & { denied: boolean; depth: number };
+  route: WithStatus<Wire.Decision>;
+  observe: WithStatus<Wire.Observation>;
+  guard: WithStatus<Wire.GuardDecision>;
+  spawn: WithStatus<Wire.SpawnDecision>;
 }

@@ -19,6 +19,8 @@ const PLACE_VARIABLES: [&str; 2] = ["TIERWISE_BIN", "TIERWISE_HOME"];
 pub struct Options {
     /// A further file, as `--config` gives.
     pub file: Option<PathBuf>,
+    /// TOML text, on top of that file.
+    pub(crate) toml: Option<String>,
     /// Values in the shape of the TOML file, as `--preset` gives.
     pub values: Map<String, Value>,
     /// Leave out a layer that has a mistake, with a warning. Hooks do, so that a typo does not block every command.
@@ -42,7 +44,10 @@ pub struct Loaded {
 /// [`ErrorCode::InvalidConfig`] for a mistake or an unreadable file, unless [`Options::lenient`] is set.
 pub fn load(places: &Places, options: &Options) -> Result<Loaded> {
     let (mut layers, mut warnings) = (Layers::default(), Vec::new());
-    let commanded = everywhere::load(places).map_err(|error| warnings.push(error.to_string())).unwrap_or_default();
+    let set_everywhere = everywhere::load(places, &mut warnings).unwrap_or_else(|error| {
+        warnings.push(error.to_string());
+        Map::new()
+    });
     let mut check = |result: Result<()>| match result {
         Err(error) if options.lenient => {
             warnings.push(format!("{error}; going on without it"));
@@ -52,7 +57,7 @@ pub fn load(places: &Places, options: &Options) -> Result<Loaded> {
     };
 
     check(add_file(&places.config_file, false, |origin, text| layers.add_toml(origin, text)))?;
-    check(layers.add_json("/tierwise", commanded))?;
+    check(layers.add_json("/tierwise", set_everywhere))?;
     check(add_file(&places.project.join(PROJECT_FILE), false, |origin, text| layers.add_project_toml(origin, text)))?;
     for (name, value) in variables() {
         check(layers.add_variable(&name, &value))?;
@@ -60,17 +65,22 @@ pub fn load(places: &Places, options: &Options) -> Result<Loaded> {
     if let Some(file) = &options.file {
         check(add_file(file, true, |origin, text| layers.add_toml(origin, text)))?;
     }
+    if let Some(toml) = &options.toml {
+        check(layers.add_toml("config", toml))?;
+    }
     check(layers.add_json("arguments", options.values.clone()))?;
 
     warnings.extend_from_slice(layers.warnings());
     Ok(Loaded { layers, warnings })
 }
 
-fn add_file(path: &Path, is_required: bool, add: impl FnOnce(&str, &str) -> Result<()>) -> Result<()> {
+/// A file that the user named must exist, and may be a pipe.
+fn add_file(path: &Path, is_named: bool, add: impl FnOnce(&str, &str) -> Result<()>) -> Result<()> {
     let unreadable = |problem: &str| Error::new(ErrorCode::InvalidConfig, format!("{}: {problem}", path.display()));
-    match disk::read(path).map_err(|error| unreadable(&error.to_string()))? {
+    let read = if is_named { disk::read_any } else { disk::read };
+    match read(path).map_err(|error| unreadable(&error.to_string()))? {
         Some(text) => add(&path.to_string_lossy(), &text),
-        None if is_required => Err(unreadable("there is no such file")),
+        None if is_named => Err(unreadable("there is no such file")),
         None => Ok(()),
     }
 }

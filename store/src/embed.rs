@@ -5,18 +5,21 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tierwise::agents::Agent;
 use tierwise::config::{Layers, Preset};
 use tierwise::hook::{Feature, failure};
 use tierwise::wire::{self, Answer, Request};
-use tierwise::{Error, ErrorCode, Result, Router};
+use tierwise::{Config, Error, ErrorCode, Result, Router, RouterSession, State};
 
 use crate::boundary::{catch_panic, read_input};
 use crate::config::{self, Options};
-use crate::{Places, agents};
+pub use crate::embed_session::{EmbeddedSession, Reply, reply_text};
+use crate::runners::{InMemory, OnDisk};
+use crate::{Places, Project, agents};
 
 /// How many objects and lists may lie inside one another, the request included. It is the JSON parser's limit.
 pub const MAX_DEPTH: usize = 127;
@@ -27,6 +30,24 @@ struct NewOptions {
     preset: Option<Preset>,
     config: Option<Value>,
     agents: Option<Vec<Agent>>,
+    /// Only a copy of a loaded router has this.
+    #[serde(default, rename = "_origin")]
+    origin: Origin,
+}
+
+/// What a router knows of the files that it was loaded from.
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Origin {
+    cwd: Option<PathBuf>,
+    warnings: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SessionOptions {
+    id: Option<String>,
+    cwd: Option<PathBuf>,
+    state: Option<State>,
 }
 
 #[derive(Deserialize)]
@@ -45,13 +66,14 @@ struct HookOptions {
     features: Option<Vec<Feature>>,
     config_file: Option<PathBuf>,
     preset: Option<Preset>,
+    config: Option<Value>,
 }
 
 /// An immutable router inside another language's process.
 #[derive(Debug)]
 pub struct Embedded {
-    router: Router,
-    warnings: Vec<String>,
+    router: Arc<Router>,
+    origin: Origin,
 }
 
 impl Embedded {
@@ -62,9 +84,9 @@ impl Embedded {
     /// [`ErrorCode::InvalidRequest`] for a bad option, and [`ErrorCode::InvalidConfig`] for a mistake in `config`.
     pub fn new(options: Map<String, Value>) -> Result<Self> {
         catch_panic(|| {
-            let NewOptions { preset, config, agents } = wire::from_fields(options)?;
+            let NewOptions { preset, config, agents, origin } = wire::from_fields(options)?;
             let router = build(Layers::default(), config, preset)?;
-            Ok(Self { router: router.with_agents(agents.unwrap_or_default()), warnings: Vec::new() })
+            Ok(Self { router: router.with_agents(agents.unwrap_or_default()).into(), origin })
         })
     }
 
@@ -80,13 +102,52 @@ impl Embedded {
             let loaded = config::load(&places, &Options { file: config_file, ..Options::default() })?;
             let router = build(loaded.layers, config, preset)?;
             let agents = agents.unwrap_or_else(|| agents::discover(&places).agents());
-            Ok(Self { router: router.with_agents(agents), warnings: loaded.warnings })
+            let origin = Origin { cwd: Some(places.cwd), warnings: loaded.warnings };
+            Ok(Self { router: router.with_agents(agents).into(), origin })
         })
     }
 
     /// What was left out of the configuration, and why.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.origin.warnings
+    }
+
+    /// The router.
+    pub fn router(&self) -> &Router {
+        &self.router
+    }
+
+    /// The options from which [`Self::new`] builds an equal router, in any process.
+    pub fn options(&self) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Options<'a> {
+            config: &'a Config,
+            agents: &'a [Agent],
+            #[serde(rename = "_origin")]
+            origin: &'a Origin,
+        }
+        Options { config: self.router.config(), agents: self.router.agents().agents(), origin: &self.origin }
+    }
+
+    /// Starts a session. With `id` it is stored, as one of the project in `cwd`. Without, it may start from `state`.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::InvalidRequest`] or [`ErrorCode::InvalidState`] for a bad option, and those of [`Places::find`].
+    pub fn session(&self, options: Map<String, Value>) -> Result<EmbeddedSession> {
+        let SessionOptions { id, cwd, state } = wire::from_fields(options)?;
+        let refuse = |problem| Err(Error::new(ErrorCode::InvalidRequest, problem));
+        let session = match id {
+            None => RouterSession::new(InMemory(Arc::clone(&self.router))).with_state(state.unwrap_or_default()),
+            Some(_) if state.is_some() => return refuse("give `id` or `state`, not both"),
+            Some(id) if id.is_empty() => return refuse("id: expected at least one character"),
+            Some(id) => {
+                let places = Places::find(cwd.as_deref().or(self.origin.cwd.as_deref()))?;
+                let project = Project::with_router(places, Router::clone(&self.router), Vec::new());
+                RouterSession::new(OnDisk::new(project, &id))
+            }
+        };
+        Ok(EmbeddedSession::new(session))
     }
 
     /// Runs the operation that the request names in `op`.
@@ -113,10 +174,14 @@ fn build(mut layers: Layers, config: Option<Value>, preset: Option<Preset>) -> R
         None => {}
         Some(Value::String(toml)) => layers.add_toml("config", &toml)?,
         Some(Value::Object(values)) => layers.add_json("config", values)?,
-        Some(_) => return Err(Error::new(ErrorCode::InvalidRequest, "config: expected an object or TOML text")),
+        Some(_) => return Err(bad_config()),
     }
     layers.add_json("preset", preset_layer(preset))?;
     Router::new(layers.into_config())
+}
+
+fn bad_config() -> Error {
+    Error::new(ErrorCode::InvalidRequest, "config: expected an object or TOML text")
 }
 
 fn preset_layer(preset: Option<Preset>) -> Map<String, Value> {
@@ -128,20 +193,26 @@ impl HookOptions {
         self.features.as_deref().unwrap_or(Feature::ALL)
     }
 
-    fn answer(&self, payload: &[u8]) -> String {
-        let options =
-            Options { file: self.config_file.clone(), values: preset_layer(self.preset), ..Options::default() };
-        crate::hook(payload, self.features(), &options).to_string()
+    fn answer(&self, payload: &[u8]) -> Result<String> {
+        let mut options = Options { file: self.config_file.clone(), ..Options::default() };
+        match self.config.clone() {
+            None => {}
+            Some(Value::String(toml)) => options.toml = Some(toml),
+            Some(Value::Object(values)) => options.values = values,
+            Some(_) => return Err(bad_config()),
+        }
+        options.values.extend(preset_layer(self.preset));
+        Ok(crate::hook(payload, self.features(), &options).to_string())
     }
 }
 
-/// Answers a command hook's payload with the JSON to print. The options are `features`, `config_file` and `preset`.
+/// Answers a command hook's payload with the JSON to print. It takes `features`, `config_file`, `config` and `preset`.
 ///
 /// # Errors
 ///
 /// [`ErrorCode::InvalidRequest`] for a bad option. Any other trouble is answered as [`hook`](crate::hook) does.
 pub fn hook(payload: &[u8], options: Map<String, Value>) -> Result<String> {
-    catch_panic(|| Ok(wire::from_fields::<HookOptions>(options)?.answer(payload)))
+    catch_panic(|| wire::from_fields::<HookOptions>(options)?.answer(payload))
 }
 
 /// Answers a parsed payload that cannot go on the wire as [`hook`] answers unreadable text, so a guard still denies.
@@ -166,7 +237,7 @@ pub fn run_hook(options: Map<String, Value>) -> Result<()> {
         // Input that cannot be read is answered like any broken payload.
         let payload = read_input().unwrap_or_default();
         let mut output = io::stdout().lock();
-        writeln!(output, "{}", options.answer(&payload))
+        writeln!(output, "{}", options.answer(&payload)?)
             .and_then(|()| output.flush())
             .map_err(|error| Error::new(ErrorCode::Storage, format!("standard output: {error}")))
     })

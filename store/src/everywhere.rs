@@ -1,12 +1,12 @@
 //! What `/tierwise … everywhere` has set: a layer just above the user's file, which is never rewritten.
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tierwise::Result;
-use tierwise::config::{Bar, Layers, Mode};
+use tierwise::config::{Bar, Compact, Layers, Mode, Preset};
 
 use crate::Places;
-use crate::disk::{self, Folder};
+use crate::disk::{self, LockedFile, format};
 
 const FILE: &str = "everywhere.json";
 
@@ -19,14 +19,19 @@ pub struct Change {
     pub mode: Option<Mode>,
     /// The bar's theme.
     pub bar: Option<Bar>,
+    /// Whether to compact, as answered with "always" or "never".
+    pub compact: Option<Compact>,
+    /// The preset.
+    pub preset: Option<Preset>,
+    /// Whether a code change must show a passing check.
+    pub gate: Option<bool>,
 }
 
-pub(crate) fn load(places: &Places) -> Result<Map<String, Value>> {
-    let path = places.data.join(FILE);
-    disk::parse(&path).map(Option::unwrap_or_default).map_err(disk::failed(&path))
+pub(crate) fn load(places: &Places, warnings: &mut Vec<String>) -> Result<Map<String, Value>> {
+    Ok(disk::load(&places.data.join(FILE), format::decode, warnings)?.unwrap_or_default())
 }
 
-/// Makes a change. A value that the user's file gives anyway is not kept, so the file rules again.
+/// Makes a change. A value that the user's file gives anyway is removed here, so that later edits to the file apply.
 ///
 /// # Errors
 ///
@@ -37,17 +42,20 @@ pub fn set(places: &Places, change: Change) -> Result<()> {
         // A file with a mistake is left out here, as it is in a session.
         let _ = below.add_toml("", &text);
     }
-    let folder = Folder::lock(places.data.clone())?;
-    let mut stored: Map<String, Value> = folder.load(FILE, &mut Vec::new())?.unwrap_or_default();
+    let mut file = LockedFile::open(&places.data.join(FILE))?;
+    let mut stored: Map<String, Value> = file.load(format::decode, &mut Vec::new())?.unwrap_or_default();
     for (key, wanted, in_file) in [
-        ("mode", change.mode.map(Mode::as_str), below.config().mode.as_str()),
-        ("bar", change.bar.map(Bar::as_str), below.config().bar.as_str()),
+        ("mode", json!(change.mode), json!(below.config().mode)),
+        ("bar", json!(change.bar), json!(below.config().bar)),
+        ("compact", json!(change.compact), json!(below.config().compact)),
+        ("preset", json!(change.preset), json!(below.config().preset)),
+        ("gate", json!(change.gate), json!(below.config().gate)),
     ] {
-        match wanted {
-            Some(word) if word == in_file => stored.remove(key),
-            Some(word) => stored.insert(key.to_owned(), word.into()),
-            None => None,
-        };
+        if wanted == in_file {
+            stored.remove(key);
+        } else if !wanted.is_null() {
+            stored.insert(key.to_owned(), wanted);
+        }
     }
-    folder.save(FILE, &stored)
+    file.save(&stored)
 }

@@ -1,15 +1,14 @@
 //! What each project has learned. It is kept with the user's data, so a clone cannot bring its own.
 
-use std::fs;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use tierwise::event::Escalation;
-use tierwise::learning::Learned;
+use tierwise::learning::{Habit, Learned};
 use tierwise::{Result, Timestamp};
 
 use crate::Places;
-use crate::disk::{self, Folder};
+use crate::disk::{self, LockedFile, format};
 
 const MAX_PROJECTS: usize = 200;
 
@@ -24,8 +23,8 @@ fn folder(places: &Places) -> PathBuf {
     places.data.join("learned")
 }
 
-fn name(places: &Places) -> String {
-    disk::file_name(&places.project.to_string_lossy())
+fn path(places: &Places) -> PathBuf {
+    folder(places).join(disk::file_name(&places.project.to_string_lossy()))
 }
 
 /// The project's lessons. A damaged file is set aside, with a warning.
@@ -34,25 +33,41 @@ fn name(places: &Places) -> String {
 ///
 /// `Storage` if the file cannot be read, or comes from a later release.
 pub fn load(places: &Places, warnings: &mut Vec<String>) -> Result<Learned> {
-    let stored: Option<Stored> = match disk::parse(&folder(places).join(name(places))) {
-        Ok(stored) => stored,
-        Err(_) => Folder::lock(folder(places))?.load(&name(places), warnings)?,
-    };
+    let stored: Option<Stored> = disk::load(&path(places), format::decode, warnings)?;
     Ok(stored.map(|stored| stored.learned).unwrap_or_default())
 }
 
-/// Lets the project learn from a step up the ladder.
+/// Lets the project learn from a step up the ladder, for all work of its kind and tier.
 ///
 /// # Errors
 ///
 /// `Storage` if the file cannot be read or written.
 pub fn record(places: &Places, escalation: &Escalation, now: Timestamp, warnings: &mut Vec<String>) -> Result<()> {
-    let (folder, name) = (Folder::lock(folder(places))?, name(places));
-    let mut learned = folder.load(&name, warnings)?.map(|stored: Stored| stored.learned).unwrap_or_default();
-    learned.record(escalation, now);
-    folder.save(&name, &Stored { project: places.project.to_string_lossy().into_owned(), learned })?;
-    folder.keep_newest(MAX_PROJECTS);
-    Ok(())
+    change(places, warnings, |learned| learned.record(escalation, now))
+}
+
+/// Forgets the one habit that has this id, and returns it.
+///
+/// # Errors
+///
+/// `Storage` if the file cannot be read or written.
+pub fn forget(places: &Places, id: &str, now: Timestamp, warnings: &mut Vec<String>) -> Result<Option<Habit>> {
+    change(places, warnings, |learned| learned.forget(id, now))
+}
+
+/// Changes the project's lessons under a lock.
+pub(crate) fn change<T>(
+    places: &Places,
+    warnings: &mut Vec<String>,
+    change: impl FnOnce(&mut Learned) -> T,
+) -> Result<T> {
+    let mut file = LockedFile::open(&path(places))?;
+    let stored: Option<Stored> = file.load(format::decode, warnings)?;
+    let mut learned = stored.map(|stored| stored.learned).unwrap_or_default();
+    let outcome = change(&mut learned);
+    file.save(&Stored { project: places.project.to_string_lossy().into_owned(), learned })?;
+    disk::keep_newest(&folder(places), MAX_PROJECTS);
+    Ok(outcome)
 }
 
 /// Forgets the project's lessons.
@@ -61,7 +76,5 @@ pub fn record(places: &Places, escalation: &Escalation, now: Timestamp, warnings
 ///
 /// `Storage` if the file cannot be deleted.
 pub fn clear(places: &Places) -> Result<()> {
-    let folder = Folder::lock(folder(places))?;
-    let path = folder.file(&name(places));
-    if path.exists() { fs::remove_file(&path).map_err(disk::failed(&path)) } else { Ok(()) }
+    LockedFile::open(&path(places))?.delete()
 }

@@ -5,13 +5,14 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tierwise::event::{Escalation, Gap};
+use tierwise::event::{Charge, Escalation, Gap};
 use tierwise::guard::{Class, Ruling};
 use tierwise::wire::Answer;
 use tierwise::{Action, Audit, CacheTtl, Result, Rung, Timestamp, Tokens};
 
 use crate::Places;
-use crate::disk::{self, FORMAT, Folder};
+use crate::disk::format::FORMAT;
+use crate::disk::{self, Lock};
 
 /// When the current file reaches this size it replaces the previous one, so the log holds twice this at most.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -28,6 +29,9 @@ pub struct Entry {
     pub at: Timestamp,
     /// The session's id.
     pub session: String,
+    /// The project's folder, on the line of a route.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
     /// What happened.
     #[serde(flatten)]
     pub record: Record,
@@ -55,7 +59,12 @@ pub enum Record {
         model: Option<String>,
         /// Its tokens.
         tokens: Tokens,
+        /// The lifetime of what it cached, if the host gave it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cache_ttl: Option<CacheTtl>,
     },
+    /// A request outside the main thread was answered.
+    Charge(Charge),
     /// The conversation was compacted or cleared.
     Compacted,
     /// A subagent was routed or refused.
@@ -87,7 +96,7 @@ impl Record {
     /// What is worth logging in an answer. `judged` and `cache_ttl` come from a route's request.
     pub(crate) fn all_of(answer: &Answer, judged: bool, cache_ttl: Option<CacheTtl>) -> Vec<Self> {
         let (own, actions): (_, &[Action]) = match answer {
-            Answer::Route(decision) if decision.rule != "route.unchanged" => {
+            Answer::Route(decision) if decision.is_for_prompt() => {
                 (Some(Self::Route { decision: decision.audit(), judged, cache_ttl }), &decision.actions)
             }
             Answer::Observe(observation) => (None, &observation.actions),
@@ -99,6 +108,7 @@ impl Record {
         };
         let of_actions = actions.iter().filter_map(|action| match action {
             Action::Escalation(escalation) => Some(Self::Escalation(*escalation)),
+            Action::Charge(charge) => Some(Self::Charge(*charge)),
             Action::Gap(gap) => Some(Self::Gap(*gap)),
             Action::Spawn(agent) => Some(Self::Spawn { model: Some(agent.model), denied: false }),
             _ => None,
@@ -111,26 +121,39 @@ fn folder(places: &Places) -> PathBuf {
     places.data.join("log")
 }
 
-/// Appends records, in one write.
+/// Appends records in one write, which the system keeps whole. So no session waits for another.
 pub(crate) fn append(places: &Places, session: &str, at: Timestamp, records: Vec<Record>) -> Result<()> {
     if records.is_empty() {
         return Ok(());
     }
-    let folder = Folder::lock(folder(places))?;
-    let path = folder.file(CURRENT);
+    let folder = folder(places);
+    let path = folder.join(CURRENT);
     let write = || {
-        if path.metadata().is_ok_and(|file| file.len() >= MAX_FILE_BYTES) {
-            fs::rename(&path, folder.file(PREVIOUS))?;
+        match path.metadata() {
+            Ok(file) if file.len() >= MAX_FILE_BYTES => rotate(&path)?,
+            Ok(_) => {}
+            Err(_) => fs::create_dir_all(&folder)?,
         }
         let mut file = File::options().create(true).append(true).read(true).open(&path)?;
         let mut lines = if ends_in_mid_line(&mut file) { vec![b'\n'] } else { Vec::new() };
         for record in records {
-            serde_json::to_writer(&mut lines, &Entry { v: FORMAT, at, session: session.to_owned(), record })?;
+            let project = matches!(record, Record::Route { .. }).then(|| places.project.to_string_lossy().into_owned());
+            serde_json::to_writer(&mut lines, &Entry { v: FORMAT, at, session: session.to_owned(), project, record })?;
             lines.push(b'\n');
         }
         file.write_all(&lines)
     };
     write().map_err(disk::failed(&path))
+}
+
+/// Makes a full log the previous one, unless another process is doing so or has just done so.
+fn rotate(path: &Path) -> io::Result<()> {
+    if let Some(_lock) = Lock::try_take(path)?
+        && path.metadata().is_ok_and(|file| file.len() >= MAX_FILE_BYTES)
+    {
+        fs::rename(path, path.with_file_name(PREVIOUS))?;
+    }
+    Ok(())
 }
 
 /// A writer that was killed may have left half a line, which must not swallow the next one.

@@ -1,7 +1,7 @@
 //! A router with the configuration and the agents of one folder.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use tierwise::wire::{Answer, Request};
@@ -24,6 +24,8 @@ pub struct Project {
     router: Router,
     with_agents: OnceLock<Router>,
     warnings: Vec<String>,
+    /// The file that `--config` names.
+    extra_config: Option<PathBuf>,
 }
 
 impl Project {
@@ -34,7 +36,13 @@ impl Project {
     /// Those of [`config::load`].
     pub fn load(places: Places, options: &Options) -> Result<Self> {
         let config::Loaded { layers, warnings } = config::load(&places, options)?;
-        Ok(Self { places, router: Router::new(layers.into_config())?, with_agents: OnceLock::new(), warnings })
+        let router = Router::new(layers.into_config())?;
+        Ok(Self { places, router, with_agents: OnceLock::new(), warnings, extra_config: options.file.clone() })
+    }
+
+    /// A project whose router, with its agents, is built already.
+    pub(crate) fn with_router(places: Places, router: Router, warnings: Vec<String>) -> Self {
+        Self { places, with_agents: OnceLock::from(router.clone()), router, warnings, extra_config: None }
     }
 
     /// The folders.
@@ -58,11 +66,17 @@ impl Project {
     }
 
     /// Runs any operation.
-    pub fn call(&self, request: Request) -> Answer {
+    pub fn call(&self, mut request: Request) -> Answer {
+        if let Request::Guard(guard) = &mut request {
+            guard.own_paths.extend(self.own_paths());
+        }
         if let Some(router) = self.with_agents.get() {
             return router.call(request);
         }
         match &request {
+            Request::Route(route) if route.setup.as_ref().is_some_and(|setup| setup.agent.is_some()) => {
+                self.router_with_agents().call(request)
+            }
             // Few prompts delegate, and a second route costs far less than reading the agents for all.
             Request::Route(route) => match self.router.route(route.clone()) {
                 decision if decision.delegation.delegate => self.router_with_agents().call(request),
@@ -72,6 +86,12 @@ impl Project {
             Request::MatchAgents(matching) if matching.agents.is_none() => self.router_with_agents().call(request),
             _ => self.router.call(request),
         }
+    }
+
+    /// What the guard keeps a model from writing. A data folder that holds the project itself cannot be among it.
+    fn own_paths(&self) -> impl Iterator<Item = String> {
+        let paths = [&self.places.config_file, &self.places.data].into_iter().chain(&self.extra_config);
+        paths.filter(|path| !self.places.project.starts_with(path)).map(|path| path.to_string_lossy().into_owned())
     }
 
     /// Whether the project, the working folder, or a folder just inside the project has anything to test or build.

@@ -17,7 +17,8 @@ from pathlib import Path
 import tierwise
 
 ROOT = Path(__file__).resolve().parents[2]
-RUST = ROOT / "target/release/tierwise-bench"
+INSTALLED = ROOT / "target/bench/installed"
+RUST = ROOT / "target/dist/tierwise-bench"
 PROSE = (ROOT / "tools/bench/prompt.txt").read_text()
 SIZES = {"100 B": 100, "2 KB": 2_000, "100 KB": 100_000, "1 MB": 1_000_000}
 BATCH_SECONDS, BATCHES = 0.05, 15
@@ -55,8 +56,8 @@ def calls(scratch: Path) -> None:
     for name, size in SIZES.items():
         prompt, file = (PROSE * (size // len(PROSE) + 1))[:size], scratch / "prompt.txt"
         file.write_text(prompt)
-        rust, c = float(output(RUST, "route", file)), float(output(ROOT / "target/bench-c", file))
-        node = float(output("node", ROOT / "tools/bench/route.mjs", file))
+        rust, c = float(output(RUST, "route", file)), float(output(INSTALLED / "route-c", file))
+        node = float(output("node", INSTALLED / "route.mjs", file))
         python, theirs = microseconds(tierwise.Router().route, prompt), microseconds(litellm.classify, prompt)
         row(name, rust, c, python, node, theirs, theirs / python)
 
@@ -71,10 +72,13 @@ def starts(scratch: Path) -> None:
     payload.write_text(json.dumps(event))
     # An interpreter with nothing else installed, since other packages' start-up files would flatter the hook.
     output(sys.executable, "-m", "venv", "--without-pip", scratch / "venv")
-    python, program = str(scratch / "venv/bin/python"), str(Path(sys.executable).with_name("tierwise"))
+    python, program = str(scratch / "venv/bin/python"), str(INSTALLED / "bin/tierwise")
     site = output(python, "-c", "import sysconfig; print(sysconfig.get_path('platlib'), end='')")
     (Path(site) / "tierwise").symlink_to(Path(tierwise.__file__).parent)
     (scratch / "empty.py").touch()
+    # A user's file and a project's, which each process reads.
+    (scratch / "config.toml").write_text('preset = "careful"\n')
+    (scratch / ".tierwise.toml").write_text('checks = ["./scripts/ci"]\n')
 
     baselines = {"/bin/true": ["/bin/true"], "an empty Python script": [python, str(scratch / "empty.py")]}
     measured = [

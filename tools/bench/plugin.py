@@ -1,6 +1,6 @@
 """Measures the time that the plugin adds to a prompt, without judges, in the real Claude Code against the mock API.
 
-    cargo build --release && TIERWISE_BIN=target/release/tierwise python tools/bench/plugin.py
+    cargo build --profile dist && TIERWISE_BIN=target/dist/tierwise python tools/bench/plugin.py
 
 Two small mods read the clock just before and just after each of the plugin's three hooks on the way from a prompt to
 its request. A second session has nothing between the two, and its median is subtracted.

@@ -113,12 +113,12 @@ def measure(program: Path, home: Path) -> Run:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=Path("target/release/tierwise"))
+    parser.add_argument("--bin", type=Path, default=Path("target/dist/tierwise"))
     parser.add_argument("--megabytes", type=int, default=1_000)
     parser.add_argument("--one-file", action="store_true", help="put every session in the same file")
     args = parser.parse_args()
     if not args.bin.is_file():
-        sys.exit("no tierwise program: run `cargo build --release`, or pass --bin")
+        sys.exit("no tierwise program: run `cargo build --profile dist`, or pass --bin")
 
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)

@@ -1,7 +1,7 @@
 // Prints the microseconds that a route of the given file takes from Node. compare.py gives the method.
 
 import { readFileSync } from "node:fs";
-import { Router } from "../../bindings-node/index.js";
+import { Router } from "tierwise";
 
 const [router, prompt] = [new Router(), readFileSync(process.argv[2] ?? 0, "utf8")];
 

@@ -4,7 +4,7 @@
     train.py PROMPTS.jsonl [--dry-run]
 
 Each row has prompt, last_reply, source (owner/repository), tier, complaint, follow_up, question and risks.
-Features and verdicts come from the library itself, through core/examples/features.rs. Needs scikit-learn.
+Features, verdicts and models come from the library itself, through core/examples/features.rs. Needs scikit-learn.
 """
 
 import argparse
@@ -44,7 +44,7 @@ WRITTEN_WEIGHT = 1.2
 
 
 def library(rows: list[Row]) -> list[Row]:
-    """The library's features and verdict for each row."""
+    """The library's features, verdict and model for each row."""
     command = ["cargo", "run", "--quiet", "--package", "tierwise", "--example", "features"]
     lines = "".join(
         json.dumps({key: row.get(key) for key in ("prompt", "last_reply", "scores")}) + "\n" for row in rows
@@ -114,7 +114,7 @@ def train(rows: list[Row]) -> Weights:
 
 
 def cross_validate(real: list[Row], extra: list[Row]) -> None:
-    """Give each real row the verdict of a model that never saw its owner."""
+    """Give each real row the verdict and the route of weights that never saw its owner."""
     for owner in sorted({row["owner"] for row in real}):
         weights = train([row for row in real if row["owner"] != owner] + extra)
         for row in real:
@@ -123,16 +123,7 @@ def cross_validate(real: list[Row], extra: list[Row]) -> None:
                 row["scores"] = [int(score) for score in sum(terms, np.zeros(len(OUTPUTS)))]
     for row, answer in zip(real, library(real), strict=True):
         row["verdict"] = answer["verdict"]
-
-
-def model(row: Row) -> str:
-    """The model that the balanced preset gives to a prompt by itself."""
-    verdict = row["verdict"]
-    tier, sure = int(verdict["tier"][1]), verdict["sure"]
-    if verdict["risk"] == "critical" or (sure and (tier == 4 or (tier == 3 and verdict["kind"] == "design"))):
-        return "opus"
-    is_light = tier == 0 or (tier <= 2 and verdict["kind"] in ("chat", "question", "search"))
-    return "haiku" if sure and is_light and verdict["risk"] == "none" else "sonnet"
+        row["model"] = answer["model"]
 
 
 def report(real: list[Row]) -> None:
@@ -140,7 +131,7 @@ def report(real: list[Row]) -> None:
         print(f"{name:28}{100 * sum(map(test, rows)) / max(len(rows), 1):5.1f}% of {len(rows)}")
 
     def on(rung: str) -> Callable[[Row], bool]:
-        return lambda row: model(row) == rung
+        return lambda row: row["model"] == rung
 
     def is_right(row: Row) -> bool:
         return bool(min(row["tier"], 2) == min(int(row["verdict"]["tier"][1]), 2))

@@ -9,7 +9,8 @@ use tierwise::printable;
 use tierwise_store::Places;
 use tierwise_store::agents::{Scope, discover};
 
-use crate::context::{Context, Outcome};
+use crate::Outcome;
+use crate::context::Context;
 use crate::prompt::Prompt;
 use crate::style::{self, BOLD, DIM};
 
@@ -57,7 +58,7 @@ fn list(places: &Places, json: bool) -> Outcome {
     }
     let names: Vec<_> = found.loaded.iter().map(|found| one_line(&found.agent.name)).collect();
     let models: Vec<_> =
-        found.loaded.iter().map(|found| one_line(found.agent.model.as_deref().unwrap_or("inherit"))).collect();
+        found.loaded.iter().map(|found| one_line(found.agent.model.as_deref().unwrap_or("not set"))).collect();
     let (name_width, model_width) = (width(&names), width(&models));
     let mut out =
         format!("{BOLD}{:name_width$}  {:7}  {:model_width$}  description{BOLD:#}\n", "name", "from", "model");
@@ -65,6 +66,7 @@ fn list(places: &Places, json: bool) -> Outcome {
         let from = match found.scope {
             Scope::Project => "project",
             Scope::User => "user",
+            Scope::Managed => "managed",
             _ => "plugin",
         };
         writeln!(out, "{name:name_width$}  {from:7}  {model:model_width$}  {}", summary(&found.agent.description))?;
@@ -94,7 +96,7 @@ fn rank(places: &Places, prompt: &str, json: bool) -> Outcome {
     let names: Vec<_> = ranked.matches.iter().map(|found| one_line(&found.name)).collect();
     let name_width = width(&names);
     for (found, name) in ranked.matches.iter().zip(&names) {
-        writeln!(out, "{:6}  {name:name_width$}  {DIM}{}{DIM:#}", found.score, found.words.join(", "))?;
+        writeln!(out, "{:4}%  {name:name_width$}  {DIM}{}{DIM:#}", found.share, found.words.join(", "))?;
     }
     style::print(&out)
 }

@@ -6,31 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tierwise_store::Places;
 
-macro_rules! carry {
-    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../../../", $path)))),*] };
-}
+use super::files;
 
 /// Each file's path in the repository and in the marketplace, and its text.
-const FILES: &[(&str, &str)] = carry![
-    ".claude-plugin/marketplace.json",
-    "plugin/.claude-plugin/plugin.json",
-    "plugin/agents/builder.md",
-    "plugin/agents/explorer.md",
-    "plugin/agents/planner.md",
-    "plugin/agents/reviewer.md",
-    "plugin/agents/verifier.md",
-    "plugin/hooks/agents.js",
-    "plugin/hooks/bar.js",
-    "plugin/hooks/command.js",
-    "plugin/hooks/hooks.json",
-    "plugin/hooks/pins.js",
-    "plugin/hooks/program.js",
-    "plugin/hooks/prompts.js",
-    "plugin/hooks/register.js",
-    "plugin/hooks/session.js",
-    "plugin/hooks/text.js",
-    "plugin/hooks/tools.js",
-];
+pub(super) const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/plugin_files.rs"));
 
 /// The file, in the plugin's folder, that tells the mod where the program is.
 const PROGRAM_FILE: &str = "program.txt";
@@ -40,15 +19,22 @@ pub(super) fn marketplace(places: &Places) -> PathBuf {
     places.claude.join("tierwise-marketplace")
 }
 
-/// Writes the files over those of any earlier release.
+/// Writes the files over those of any earlier release. A running session never finds one missing or half written.
 pub(super) fn write(marketplace: &Path, program: &Path) -> Result<()> {
-    let program = program.to_str().context("the path of this program is not UTF-8; move the program")?;
+    let program = program.to_str().with_context(|| format!("the path {} is not UTF-8", program.display()))?;
     let plugin = marketplace.join("plugin");
-    super::install::remove(&plugin)?;
-    let files = FILES.iter().map(|&(path, text)| (marketplace.join(path), text));
-    for (path, text) in files.chain([(plugin.join(PROGRAM_FILE), program)]) {
-        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
+    // The program goes first: a new one answers an old mod, and an old one may not answer a new mod.
+    files::write(&plugin.join(PROGRAM_FILE), program)?;
+    for (path, text) in FILES {
+        files::write(&marketplace.join(path), text)?;
+    }
+    for folder in ["agents", "hooks"] {
+        for entry in fs::read_dir(plugin.join(folder))? {
+            let found = entry?.path();
+            if !FILES.iter().any(|(path, _)| marketplace.join(path) == found) {
+                files::remove(&found)?;
+            }
+        }
     }
     Ok(())
 }
@@ -59,7 +45,7 @@ pub(super) fn is_current(plugin: &Path) -> bool {
     files.all(|(path, text)| fs::read_to_string(plugin.join(path)).is_ok_and(|found| found.lines().eq(text.lines())))
 }
 
-/// The program that installed a plugin folder.
+/// The program that a plugin folder runs.
 pub(super) fn recorded_program(plugin: &Path) -> Option<PathBuf> {
     fs::read_to_string(plugin.join(PROGRAM_FILE)).ok().map(PathBuf::from)
 }

@@ -3,19 +3,19 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use serde::Serialize;
+use serde_json::Value;
 use tierwise::config::Mode;
 use tierwise::{VERSION, printable};
 use tierwise_store::{Places, config};
 
 use super::claude::{self, Claude, Installed};
-use super::{bundle, settings};
-use crate::context::{Context, Outcome};
+use super::{bundle, program, settings};
+use crate::Outcome;
+use crate::context::Context;
 use crate::style::{self, DIM, ERROR};
-
-const REINSTALL: &str = "run `tierwise install`";
 
 #[derive(clap::Args)]
 pub(crate) struct DoctorArgs {
@@ -35,7 +35,7 @@ struct Check {
 }
 
 impl Check {
-    fn sound(name: &'static str, found: impl Into<String>) -> Self {
+    fn ok(name: &'static str, found: impl Into<String>) -> Self {
         Self { name, found: found.into(), next_step: None }
     }
 
@@ -47,8 +47,8 @@ impl Check {
 /// Exits with 1 if there is a problem.
 pub(crate) fn doctor(args: &DoctorArgs, context: &Context) -> Outcome {
     let places = Places::find(None)?;
-    let mut checks = host(&args.claude);
-    checks.extend([host_settings(&places), configuration(&places, context), data(&places.data)]);
+    let mut checks = host(&args.claude, &places);
+    checks.extend([host_settings(&places), configuration(&places, context), data(&places.data), hidden_choices()]);
 
     if args.json {
         style::print_json(&serde_json::json!({ "checks": checks }))?;
@@ -66,7 +66,7 @@ pub(crate) fn doctor(args: &DoctorArgs, context: &Context) -> Outcome {
     Ok(ExitCode::from(u8::from(checks.iter().any(|check| check.next_step.is_some()))))
 }
 
-fn host(claude: &Claude) -> Vec<Check> {
+fn host(claude: &Claude, places: &Places) -> Vec<Check> {
     const NAME: &str = "Claude Code";
     let version = match claude.version() {
         Ok(version) => version,
@@ -74,36 +74,49 @@ fn host(claude: &Claude) -> Vec<Check> {
     };
     let mut checks = vec![match claude::too_old(&version) {
         Some(problem) => Check::problem(NAME, problem, "run `claude update`"),
-        None => Check::sound(NAME, version),
+        None => Check::ok(NAME, claude::describe(&version)),
     }];
     match claude.installed() {
-        Ok(Some(installed)) => checks.extend([plugin(&installed), program(installed.folder())]),
-        Ok(None) => checks.push(Check::problem("plugin", "not installed", REINSTALL)),
+        Ok(Some(installed)) => checks.extend([plugin(&installed), program(&installed)]),
+        Ok(None) => {
+            checks.push(Check::problem("plugin", "not installed", run_install(settings::project_has_plugin(places))));
+        }
         Err(error) => checks.push(Check::problem("plugin", format!("{error:#}"), "run `claude doctor`")),
     }
     checks
 }
 
+fn run_install(for_project: bool) -> String {
+    format!("run `{} install{}`", program::command(), if for_project { " --project" } else { "" })
+}
+
 fn plugin(installed: &Installed) -> Check {
     const NAME: &str = "plugin";
+    let reinstall = run_install(installed.is_for_project());
     match installed.folder().filter(|folder| bundle::is_current(folder)) {
-        None => Check::problem(NAME, format!("its files are not those of Tierwise {VERSION}"), REINSTALL),
+        None => Check::problem(NAME, format!("its files are not those of Tierwise {VERSION}"), reinstall),
+        Some(_) if !installed.enabled && installed.is_for_project() => {
+            let next_step = format!("start in the top folder of a project that has it, or {reinstall}");
+            Check::problem(NAME, "installed for some projects, and not for this folder", next_step)
+        }
         Some(_) if !installed.enabled => Check::problem(NAME, "disabled", "run `claude plugin enable tierwise`"),
-        Some(folder) => Check::sound(NAME, folder.to_string_lossy()),
+        Some(folder) => Check::ok(NAME, folder.to_string_lossy()),
     }
 }
 
 /// Looks for the program as the mod does.
-fn program(plugin: Option<&Path>) -> Check {
+fn program(installed: &Installed) -> Check {
     const NAME: &str = "program";
-    let (paths, next_step) = match env::var_os("TIERWISE_BIN").filter(|named| !named.is_empty()) {
-        Some(named) => (vec![PathBuf::from(named)], "correct or unset TIERWISE_BIN"),
-        None => (plugin.and_then(bundle::recorded_program).into_iter().chain(["tierwise".into()]).collect(), REINSTALL),
+    let (paths, next_step) = if let Some(named) = env::var_os("TIERWISE_BIN").filter(|named| !named.is_empty()) {
+        (vec![PathBuf::from(named)], "correct or unset TIERWISE_BIN".to_owned())
+    } else {
+        let copy = installed.folder().and_then(bundle::recorded_program);
+        (copy.into_iter().chain(["tierwise".into()]).collect(), run_install(installed.is_for_project()))
     };
     let version = |path: &PathBuf| Command::new(path).arg("--version").stdin(Stdio::null()).output().ok();
     match paths.iter().find_map(|path| Some((path, version(path)?))) {
         Some((path, output)) if output.stdout.trim_ascii_end() == format!("tierwise {VERSION}").as_bytes() => {
-            Check::sound(NAME, path.to_string_lossy())
+            Check::ok(NAME, path.to_string_lossy())
         }
         Some((path, _)) => Check::problem(NAME, format!("{} is not Tierwise {VERSION}", path.display()), next_step),
         None => {
@@ -115,21 +128,31 @@ fn program(plugin: Option<&Path>) -> Check {
 
 fn host_settings(places: &Places) -> Check {
     const NAME: &str = "host settings";
-    let project = places.project.join(".claude");
-    let strongest_first = [project.join("settings.local.json"), project.join("settings.json"), settings::file(places)];
-    let mut is_settled = false;
-    for file in strongest_first.iter().filter(|file| fs::read(file).is_ok_and(|text| !text.trim_ascii().is_empty())) {
-        let Some(settings) = settings::read(file) else {
+    let mut all = Vec::new();
+    for file in settings::strongest_first(places) {
+        let Some(settings) = settings::read(&file) else {
             return Check::problem(NAME, format!("{} is not a JSON object", file.display()), "correct that file");
         };
-        let disabled = settings.get("disableAllHooks").and_then(serde_json::Value::as_bool);
-        if disabled == Some(true) && !is_settled {
-            let found = format!("disableAllHooks in {} turns the plugin off", file.display());
-            return Check::problem(NAME, found, "remove that setting");
-        }
-        is_settled |= disabled.is_some();
+        all.push((file, Value::Object(settings)));
     }
-    Check::sound(NAME, "hooks are allowed")
+    let is_managed = |file: &Path| file.starts_with(&places.managed);
+    // The strongest file that has a key decides it.
+    let turned_on_by = |key: &str, only_managed: bool| {
+        let mut files = all.iter().filter(|(file, _)| is_managed(file) || !only_managed);
+        let (file, settings) = files.find(|(_, settings)| settings.pointer(key).is_some())?;
+        (settings.pointer(key)? == true).then_some(file)
+    };
+    if let Some(file) = turned_on_by("/disableAllHooks", false) {
+        let next_step = if is_managed(file) { "ask your administrator to remove it" } else { "remove that setting" };
+        return Check::problem(NAME, format!("disableAllHooks in {} turns the plugin off", file.display()), next_step);
+    }
+    if let Some(file) = turned_on_by("/allowManagedHooksOnly", true)
+        && turned_on_by(&format!("/enabledPlugins/{}", claude::PLUGIN), true).is_none()
+    {
+        let found = format!("allowManagedHooksOnly in {} turns the plugin off", file.display());
+        return Check::problem(NAME, found, "ask your administrator to allow the plugin");
+    }
+    Check::ok(NAME, "hooks are allowed")
 }
 
 fn configuration(places: &Places, context: &Context) -> Check {
@@ -146,19 +169,40 @@ fn configuration(places: &Places, context: &Context) -> Check {
             let next_step = "type `/tierwise on everywhere` in Claude Code; `tierwise config` shows what set the mode";
             Check::problem(NAME, "the mode is off", next_step)
         }
-        mode => Check::sound(NAME, format!("the mode is {mode}")),
+        mode => Check::ok(NAME, format!("the mode is {mode}")),
     }
 }
 
 fn data(folder: &Path) -> Check {
     const NAME: &str = "data";
-    let nearest = folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder);
-    let probe = nearest.join(format!(".tierwise-doctor-{}", std::process::id()));
-    match fs::File::create_new(&probe).map(drop).and_then(|()| fs::remove_file(&probe)) {
-        Ok(()) => Check::sound(NAME, folder.to_string_lossy()),
-        Err(error) => {
-            let found = format!("cannot write to {}: {error}", folder.display());
-            Check::problem(NAME, found, "make it writable, or set TIERWISE_HOME to a folder that is")
+    for used in [folder.to_owned(), folder.join("sessions"), folder.join("log")] {
+        if let Err(error) = try_writing(&used) {
+            let found = format!("cannot write to {}: {error}", used.display());
+            return Check::problem(
+                NAME,
+                found,
+                "make it writable and give it room, or set TIERWISE_HOME to another folder",
+            );
         }
     }
+    Check::ok(NAME, folder.to_string_lossy())
+}
+
+/// Writes a file in the folder, or in the nearest above it that exists. A full disk still takes an empty file.
+fn try_writing(folder: &Path) -> io::Result<()> {
+    let nearest = folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder);
+    let probe = nearest.join(format!(".tierwise-doctor-{}", std::process::id()));
+    let mut file = fs::File::create_new(&probe)?;
+    let written = io::Write::write_all(&mut file, &[b' '; 8192]).and_then(|()| file.sync_all());
+    drop(file);
+    written.and(fs::remove_file(&probe))
+}
+
+/// The user can do nothing about these but pin in another way, so they are no problem.
+fn hidden_choices() -> Check {
+    let mut hidden = "whether a saved effort is your choice now, or the SDK's set_model to the model in use".to_owned();
+    if Command::new("ps").stdin(Stdio::null()).output().is_err() {
+        hidden += ", and, with no `ps` here, flags such as --model, --effort and --agents";
+    }
+    Check::ok("your choices", format!("Claude Code does not show the plugin {hidden}; pin with /model and /effort"))
 }

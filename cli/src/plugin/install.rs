@@ -1,23 +1,30 @@
 //! `tierwise install` and `tierwise uninstall`. Either can be run twice.
 
 use std::fmt::Write;
-use std::path::Path;
-use std::{env, fs, io};
+use std::fs;
+use std::path::{self, Path};
 
-use anyhow::{Context as _, Result};
-use tierwise::{VERSION, printable};
-use tierwise_store::Places;
+use anyhow::Context as _;
+use tierwise::config::Mode;
+use tierwise::{Config, VERSION, printable};
+use tierwise_store::{Places, config};
 
 use super::claude::{self, Claude};
-use super::{bundle, settings};
-use crate::context::{Context, Outcome};
+use super::files::{self, remove};
+use super::{bundle, program, settings};
+use crate::Outcome;
+use crate::context::Context;
 use crate::style::{self, BOLD};
 
 /// What Tierwise keeps in its data folder. `TIERWISE_HOME` may name a folder that has other things too.
-const DATA: [&str; 5] = ["sessions", "learned", "log", "everywhere.json", ".lock"];
+const DATA: [&str; 7] =
+    ["sessions", "learned", "log", "everywhere.json", "everywhere.damaged", ".everywhere.json.lock", ".lock"];
 
 #[derive(clap::Args)]
 pub(crate) struct InstallArgs {
+    /// Enable it for this project alone, in a .claude/settings.json that a team can commit
+    #[arg(long)]
+    project: bool,
     #[command(flatten)]
     claude: Claude,
 }
@@ -27,28 +34,99 @@ pub(crate) struct UninstallArgs {
     /// Also delete the stored sessions, the learned floors and the log
     #[arg(long)]
     purge: bool,
+    /// Only take it out of this project's .claude/settings.json
+    #[arg(long, conflicts_with = "purge")]
+    project: bool,
     #[command(flatten)]
     claude: Claude,
 }
 
-pub(crate) fn install(args: &InstallArgs, _: &Context) -> Outcome {
+pub(crate) fn install(args: &InstallArgs, context: &Context) -> Outcome {
     let places = Places::find(None)?;
-    let marketplace = std::path::absolute(bundle::marketplace(&places))?;
+    let project = args.project.then_some(places.project.as_path());
+    anyhow::ensure!(
+        !(args.project && settings::project_is_home(&places)),
+        "{} is your home, not a project; run this in a project, or leave out --project",
+        places.project.display()
+    );
+    let config_file = project.map_or_else(|| places.config_file.clone(), |project| project.join(".tierwise.toml"));
+    let new_config = config_to_write(&config_file, context)?;
+    let marketplace = path::absolute(bundle::marketplace(&places))?;
+    let copies = path::absolute(program::copies(&places))?;
     style::warn(claude::too_old(&args.claude.version()?).as_slice());
+
     settings::keep_copy(&places).with_context(|| format!("cannot write {}", marketplace.display()))?;
-    bundle::write(&marketplace, &env::current_exe()?)?;
-    args.claude.install(&marketplace)?;
-    style::print(&format!(
-        "Installed the plugin of Tierwise {VERSION}. Your next Claude Code session is routed.\n\
-         There, {BOLD}/tierwise why{BOLD:#} explains a route and {BOLD}/tierwise off{BOLD:#} stops routing.\n"
-    ))
+    let copy = program::keep_copy(&copies, bundle::recorded_program(&marketplace.join("plugin")))?;
+    bundle::write(&marketplace, &copy)?;
+    program::remove_other_copies(&copies, &copy);
+    args.claude.install(&marketplace, project)?;
+    if let Some(line) = new_config {
+        files::write(&config_file, &format!("{line}\n"))?;
+        style::print(&format!("Wrote {line} to {}.\n", printable(&config_file.to_string_lossy())))?;
+    }
+    // Sessions go on without a configuration that has a mistake.
+    let mode = config::load(&places, &context.options()).map_or(Mode::On, |loaded| loaded.layers.config().mode);
+    style::print(&what_next(project, mode)?)
+}
+
+fn what_next(project: Option<&Path>, mode: Mode) -> anyhow::Result<String> {
+    let tierwise = program::command();
+    let mut out = format!("Installed the plugin of Tierwise {VERSION}. Your next Claude Code session ");
+    if let Some(project) = project {
+        write!(out, "in {} ", printable(&project.to_string_lossy()))?;
+    }
+    match mode {
+        Mode::On => writeln!(out, "is routed.")?,
+        mode => writeln!(out, "loads it, with the mode set to {mode}.")?,
+    }
+    if project.is_some() {
+        writeln!(
+            out,
+            "For a team, commit .claude/settings.json. Each teammate runs `{tierwise} install --project` once."
+        )?;
+    }
+    writeln!(out, "\nTry next:")?;
+    for (command, effect) in [
+        ("claude", "ask anything; the bar above the prompt shows the model"),
+        ("/tierwise why", "in that session, explains the route"),
+        ("/tierwise off", "in that session, stops routing"),
+        (&format!("{tierwise} replay"), "shows what routing would have done with your past sessions"),
+        (&format!("{tierwise} doctor"), "checks this install"),
+    ] {
+        writeln!(out, "  {BOLD}{command:19}{BOLD:#}  {effect}")?;
+    }
+    Ok(out)
+}
+
+/// The line that makes `--preset` last. A configuration file that exists is the user's, and is never rewritten.
+fn config_to_write(file: &Path, context: &Context) -> anyhow::Result<Option<String>> {
+    let name = file.display();
+    anyhow::ensure!(context.config.is_none(), "the plugin would not read --config; put those settings in {name}");
+    let Some(preset) = context.preset else { return Ok(None) };
+    let line = format!("preset = \"{preset}\"");
+    if !file.exists() {
+        return Ok(Some(line));
+    }
+    let in_file = fs::read_to_string(file).ok().and_then(|text| Config::from_toml(&text).ok());
+    anyhow::ensure!(
+        in_file.is_some_and(|config| config.preset == preset),
+        "--preset does not change your configuration file; put {line} at the top of {name}, and run this again"
+    );
+    Ok(None)
 }
 
 pub(crate) fn uninstall(args: &UninstallArgs, _: &Context) -> Outcome {
     let places = Places::find(None)?;
+    if args.project {
+        return uninstall_from_project(&args.claude, &places);
+    }
     let was_installed = args.claude.uninstall()?;
     settings::restore(&places).with_context(|| format!("cannot restore {}", settings::file(&places).display()))?;
     remove(&bundle::marketplace(&places))?;
+    // Windows refuses to delete a program that is running.
+    if let Err(error) = remove(&program::copies(&places)) {
+        style::warn(&[format!("{error:#}; close Claude Code, and run this again")]);
+    }
 
     let mut out = String::from(if was_installed { "Removed the plugin.\n" } else { "The plugin is not installed.\n" });
     let data = places.data.to_string_lossy();
@@ -57,15 +135,26 @@ pub(crate) fn uninstall(args: &UninstallArgs, _: &Context) -> Outcome {
         let rest = if fs::remove_dir(&places.data).is_ok() { "" } else { ", and left the other files there" };
         writeln!(out, "Deleted Tierwise's data in {}{rest}.", printable(&data))?;
     } else if places.data.exists() {
-        writeln!(out, "Its data stays in {}; `tierwise uninstall --purge` deletes it.", printable(&data))?;
+        writeln!(
+            out,
+            "Its data stays in {}; `{} uninstall --purge` deletes it.",
+            printable(&data),
+            program::command()
+        )?;
     }
     style::print(&out)
 }
 
-/// Removes a file or a folder, if it is there.
-pub(super) fn remove(path: &Path) -> Result<()> {
-    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| format!("cannot delete {}", path.display())),
+fn uninstall_from_project(claude: &Claude, places: &Places) -> Outcome {
+    let file = settings::project_file(places);
+    let name = file.to_string_lossy();
+    let name = printable(&name);
+    if !settings::project_has_plugin(places) {
+        return style::print("The plugin is not installed for this project.\n");
     }
+    claude.uninstall_from(&places.project).with_context(|| format!("delete {} from {name} by hand", claude::PLUGIN))?;
+    style::print(&format!(
+        "Removed the plugin from {name}. `{} uninstall` removes it everywhere.\n",
+        program::command()
+    ))
 }

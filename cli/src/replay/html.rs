@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Write};
 
 use tierwise::printable;
 
-use super::report::{Report, Row};
-use super::words::{SAME_TOKENS, count, percent, share};
+use super::report::{COMPACTION_HEADING, PromptList, Report, Row};
+use crate::words::{SAME_TOKENS, count, dollars, percent, share};
 
 const HEAD: &str = concat!(
     "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n",
@@ -17,6 +17,7 @@ const HEAD: &str = concat!(
 );
 /// The height of a bar with its label, in pixels.
 const BAR_PITCH: usize = 42;
+const PROMPTS_IN_VIEW: usize = 5;
 
 /// Text that stays text in a page.
 struct Text<'a>(&'a str);
@@ -44,22 +45,40 @@ pub(super) fn render(report: &Report) -> Result<String, fmt::Error> {
     let mut out = HEAD.to_owned();
     writeln!(out, "<p class=\"soft\">{}</p>", Text(&report.scope()))?;
     if let Some(verdict) = report.verdict() {
-        writeln!(out, "<p class=\"verdict\">{}</p>\n<p class=\"soft\">{SAME_TOKENS}</p>", Text(&verdict))?;
-        out += "<div class=\"charts\">\n<section>\n";
+        writeln!(out, "<p class=\"verdict\">{}</p>", Text(&verdict))?;
+        writeln!(out, "<p class=\"soft\">{} {SAME_TOKENS}</p>", Text(&report.overhead_sentence()))?;
+        if let Some(caution) = report.small_sample() {
+            writeln!(out, "<p class=\"warnings\">{}</p>", Text(&caution))?;
+        }
+        out += "<div class=\"columns\">\n<section>\n";
         cost_chart(&mut out, report)?;
         out += "</section>\n<section>\n";
         mix_chart(&mut out, report)?;
         out += "</section>\n</div>\n";
+        let [down, up, risky] = report.prompt_lists();
+        out += "<div class=\"columns\">\n<section>\n";
+        prompts(&mut out, &down)?;
+        out += "</section>\n<section>\n";
+        prompts(&mut out, &up)?;
+        out += "</section>\n</div>\n";
+        prompts(&mut out, &risky)?;
         table(&mut out, "In figures", &report.table())?;
-        table(&mut out, "Spent", &spending(report))?;
-        writeln!(out, "<h2>{}</h2>", Text(&report.lifted_heading()))?;
-        for lifted in &report.lifted {
-            writeln!(out, "<p class=\"soft\">{}</p>", Text(&lifted.caption()))?;
-            writeln!(out, "<blockquote dir=\"auto\">{}</blockquote>", Text(&lifted.prompt))?;
+        table(&mut out, COMPACTION_HEADING, &report.compaction_table())?;
+        table(&mut out, "Spent, and tokens", &report.spending_table())?;
+        for (title, lines) in report.split.tables(Some(report.preset.as_str())) {
+            table(&mut out, title, &lines)?;
         }
     }
     list(&mut out, "Warnings", &report.warnings())?;
     list(&mut out, "Method", &report.notes())?;
+    if report.verdict().is_some() {
+        write!(out, "<p class=\"next\"><b>Next:</b> ")?;
+        for (index, part) in report.next_step().split('`').enumerate() {
+            let tag = if index % 2 == 0 { "span" } else { "code" };
+            write!(out, "<{tag}>{}</{tag}>", Text(part))?;
+        }
+        writeln!(out, "</p>")?;
+    }
     Ok(out + "</html>\n")
 }
 
@@ -71,7 +90,7 @@ fn cost_chart(out: &mut String, report: &Report) -> fmt::Result {
             Ok(_) => "preset",
             Err(_) => "fixed",
         };
-        Bar { figure: row.cost.to_string(), segments: vec![(class, row.cost.micro_dollars())] }
+        Bar { figure: dollars(row.cost), segments: vec![(class, row.cost.micro_dollars())] }
     })
 }
 
@@ -112,11 +131,23 @@ fn chart(out: &mut String, title: &str, report: &Report, full: u64, bar: impl Fn
     writeln!(out, "</svg>")
 }
 
-fn spending(report: &Report) -> Vec<Vec<String>> {
-    let mut lines = vec![["model", "requests", "cost"].map(str::to_owned).to_vec()];
-    let models = report.models.iter();
-    lines.extend(models.map(|(model, spent)| vec![model.clone(), spent.requests.to_string(), spent.cost.to_string()]));
-    lines
+/// The first few prompts are in view, and the rest unfold.
+fn prompts(out: &mut String, list: &PromptList<'_>) -> fmt::Result {
+    writeln!(out, "<h2>{}</h2>", Text(&list.heading))?;
+    for (index, (caption, prompt)) in list.prompts.iter().enumerate() {
+        if index == PROMPTS_IN_VIEW {
+            writeln!(out, "<details><summary>Show {} more</summary>", list.prompts.len() - index)?;
+        }
+        writeln!(out, "<blockquote><div dir=\"auto\">{}</div>", Text(prompt))?;
+        writeln!(out, "<p class=\"soft\">{}</p></blockquote>", Text(caption))?;
+    }
+    if let Some(more) = list.more_than(list.prompts.len()) {
+        writeln!(out, "<p class=\"soft\">{more}</p>")?;
+    }
+    if list.prompts.len() > PROMPTS_IN_VIEW {
+        writeln!(out, "</details>")?;
+    }
+    Ok(())
 }
 
 fn table(out: &mut String, title: &str, lines: &[Vec<String>]) -> fmt::Result {

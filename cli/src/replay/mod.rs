@@ -1,24 +1,26 @@
 //! `tierwise replay`: what routing would have done with the sessions that Claude Code recorded.
 
 mod html;
+mod lanes;
+mod moves;
 mod report;
 pub(crate) mod since;
 mod tally;
 mod text;
-pub(crate) mod words;
 
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Context as _;
 use indicatif::{ProgressBar, ProgressStyle};
-use tierwise::config::{Judges, Mode, Preset};
-use tierwise::{Config, Router, Timestamp};
+use tierwise::{Config, Timestamp};
 use tierwise_store::transcripts::{Item, Transcripts};
 
+use self::lanes::Ways;
 use self::report::Report;
 use self::tally::Tally;
-use crate::context::{Context, Outcome};
+use crate::Outcome;
+use crate::context::Context;
 use crate::style;
 
 /// Less than this is read before a progress bar could be.
@@ -65,9 +67,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 }
 
 fn replay(transcripts: &Transcripts, config: &Config, since: Option<Timestamp>) -> anyhow::Result<Report> {
-    let routers = Preset::ALL.iter().map(|&preset| router(config, preset)).collect::<Result<Vec<_>, _>>()?;
-    let neutral = router(config, config.preset)?;
-    let mut tally = Tally::new(&neutral, &routers, since);
+    let ways = Ways::new(config)?;
+    let mut tally = Tally::new(config, &ways, since);
     // The bar draws on standard error, and only if that is a terminal.
     let size = transcripts.bytes();
     let bar = if size < LONG_RUN_BYTES { ProgressBar::hidden() } else { ProgressBar::new(size) };
@@ -80,11 +81,4 @@ fn replay(transcripts: &Transcripts, config: &Config, since: Option<Timestamp>) 
     });
     bar.finish_and_clear();
     Ok(Report { files: transcripts.files(), damage, ..tally.into_report() })
-}
-
-/// The user's configuration under a preset, with routing switched on and the local verdict alone.
-fn router(config: &Config, preset: Preset) -> tierwise::Result<Router> {
-    let mut config = config.clone();
-    (config.preset, config.mode, config.judges) = (preset, Mode::On, Judges::Never);
-    Router::new(config)
 }

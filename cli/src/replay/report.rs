@@ -4,13 +4,21 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tierwise::config::Preset;
-use tierwise::{Category, Effort, Money, Risk, Rung, Timestamp};
+use tierwise::replay::Overhead;
+use tierwise::{Category, Config, Effort, Money, Risk, Rung, Timestamp, Tokens, printable};
 use tierwise_store::transcripts::Damage;
 
-use super::words::{SAME_TOKENS, count, day, difference, percent, ratio};
+use super::moves::Moves;
+use crate::cause::for_words;
+use crate::split::Split;
+use crate::words::{SAME_TOKENS, count, day, difference, dollars, percent, ratio, thousands};
 
+pub(super) const COMPACTION_HEADING: &str = "If every offer to compact is accepted";
 /// The name under which Claude Code records messages that it wrote itself.
 pub(super) const SYNTHETIC: &str = "<synthetic>";
+/// With fewer of either, one long session can decide the result.
+const ENOUGH_PROMPTS: u64 = 50;
+const ENOUGH_SESSIONS: u64 = 5;
 
 #[derive(Serialize)]
 pub(super) struct Report {
@@ -19,7 +27,7 @@ pub(super) struct Report {
     pub counts: Counts,
     pub since: Option<Timestamp>,
     pub prices_dated: String,
-    /// The configured preset, which `lifted` is about.
+    /// The configured preset, which the lists of prompts and the split are about.
     pub preset: Preset,
     /// The recorded models, at their own prices.
     pub spent: Row,
@@ -27,15 +35,27 @@ pub(super) struct Report {
     pub same_rungs: Row,
     pub always_opus: Row,
     pub always_sonnet: Row,
+    /// With every offer to compact declined.
     pub presets: BTreeMap<Preset, Row>,
+    /// The part of each preset's cost that Tierwise itself causes.
+    pub overhead: BTreeMap<Preset, Overhead>,
+    pub with_compaction: WithCompaction,
     /// The riskiest first, and of those the latest.
     pub lifted: Vec<Lifted>,
+    pub moved_down: Moves,
+    pub moved_up: Moves,
+    #[serde(flatten)]
+    pub split: Split,
+    /// As recorded, advisors included.
+    pub tokens: Tokens,
+    #[serde(rename = "small_sample")]
+    pub is_small_sample: bool,
     /// By the catalogue's id.
     pub models: BTreeMap<String, Spending>,
     /// Models that the catalogue lacks, which every row leaves out.
     pub unpriced: BTreeMap<String, Unpriced>,
     pub damage: Damage,
-    pub assumptions: [&'static str; 3],
+    pub assumptions: [&'static str; 5],
     /// Whether the files hold any response, counted or not.
     #[serde(skip)]
     pub has_responses: bool,
@@ -52,6 +72,12 @@ pub(super) struct Counts {
     pub repeated: u64,
     /// Requests from versions that record too little output.
     pub understated: u64,
+    /// Requests in fast mode.
+    pub fast: u64,
+    /// Those of them whose model has no price for it.
+    pub fast_unpriced: u64,
+    /// Requests to models with the older tokenizer.
+    pub recounted: u64,
     pub first: Option<Timestamp>,
     pub last: Option<Timestamp>,
 }
@@ -70,7 +96,20 @@ pub(super) struct Row {
     pub lifted: u64,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// The costs if every offer to compact is accepted.
+#[derive(Serialize)]
+pub(super) struct WithCompaction {
+    pub always_sonnet: Compacted,
+    pub presets: BTreeMap<Preset, Compacted>,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Compacted {
+    pub cost: Money,
+    pub compactions: u64,
+}
+
+#[derive(Serialize)]
 pub(super) struct Lifted {
     pub risk: Risk,
     pub at: Option<Timestamp>,
@@ -78,6 +117,7 @@ pub(super) struct Lifted {
     pub model: Option<Rung>,
     pub effort: Option<Effort>,
     pub ran_on: Rung,
+    pub words: Vec<String>,
     /// One short line, without secrets or control characters.
     pub prompt: String,
 }
@@ -86,6 +126,15 @@ pub(super) struct Lifted {
 pub(super) struct Spending {
     pub requests: u64,
     pub cost: Money,
+    pub tokens: Tokens,
+}
+
+/// Prompts to show, each after its caption.
+pub(super) struct PromptList<'a> {
+    pub heading: String,
+    pub prompts: Vec<(String, &'a str)>,
+    /// With those that are not listed.
+    total: u64,
 }
 
 #[derive(Default, Serialize)]
@@ -94,14 +143,48 @@ pub(super) struct Unpriced {
     pub tokens: u64,
 }
 
-pub(super) const ASSUMPTIONS: [&str; 3] = [
+const ASSUMPTIONS: [&str; 5] = [
     SAME_TOKENS,
     "\"Spent\" is at the list prices of the models that ran. The other rows use today's model of each rung, with the \
      cache written again after a switch.",
-    "Each prompt is routed as it came, and each subagent from its brief, with no judges, escalation or review.",
+    "Each prompt, edit, command and stop is played as it came, with no judges. A subagent is routed from its brief.",
+    "Assumes that a send-back takes 2 requests, and that an agent which Tierwise starts takes 8 and finds nothing.",
+    "Assumes that a compaction leaves 45,000 tokens and takes 3 more requests, and that the summary loses nothing needed.",
 ];
 
 impl Report {
+    /// A report of nothing yet.
+    pub(super) fn new(config: &Config, since: Option<Timestamp>) -> Self {
+        fn for_each_preset<T: Default>() -> BTreeMap<Preset, T> {
+            Preset::ALL.iter().map(|&preset| (preset, T::default())).collect()
+        }
+        Self {
+            files: 0,
+            counts: Counts::default(),
+            since,
+            prices_dated: printable(&config.catalogue.dated).into_owned(),
+            preset: config.preset,
+            spent: Row::default(),
+            same_rungs: Row::default(),
+            always_opus: Row::default(),
+            always_sonnet: Row::default(),
+            presets: for_each_preset(),
+            overhead: for_each_preset(),
+            with_compaction: WithCompaction { always_sonnet: Compacted::default(), presets: for_each_preset() },
+            lifted: Vec::new(),
+            moved_down: Moves::default(),
+            moved_up: Moves::default(),
+            split: Split::default(),
+            tokens: Tokens::default(),
+            is_small_sample: false,
+            models: BTreeMap::new(),
+            unpriced: BTreeMap::new(),
+            damage: Damage::default(),
+            assumptions: ASSUMPTIONS,
+            has_responses: false,
+        }
+    }
+
     /// Every row with its name, in the order shown.
     pub(super) fn rows(&self) -> Vec<(&'static str, &Row)> {
         let fixed = [
@@ -128,10 +211,34 @@ impl Report {
         let line = |(name, row): (&str, &Row)| {
             let (opus, sonnet) = (ratio(row.cost, self.always_opus.cost), ratio(row.cost, self.always_sonnet.cost));
             let mix = rungs.iter().map(|&rung| percent(row.prompts_on(rung), self.counts.prompts));
-            let costs = [name.to_owned(), row.cost.to_string(), opus, sonnet, row.subagents.to_string()];
+            let costs = [name.to_owned(), dollars(row.cost), opus, sonnet, dollars(row.subagents)];
             costs.into_iter().chain(mix).chain([row.switches, row.holds].map(|n| n.to_string())).collect()
         };
         [heading.map(str::to_owned).collect()].into_iter().chain(self.rows().into_iter().map(line)).collect()
+    }
+
+    /// The table of costs with and without compaction, with its heading first.
+    pub(super) fn compaction_table(&self) -> Vec<Vec<String>> {
+        let WithCompaction { always_sonnet, presets } = &self.with_compaction;
+        let line = |name: &str, without: &Row, with: &Compacted| {
+            let (plain, alike) = (ratio(with.cost, self.always_sonnet.cost), ratio(with.cost, always_sonnet.cost));
+            vec![name.to_owned(), dollars(without.cost), dollars(with.cost), plain, alike, with.compactions.to_string()]
+        };
+        let heading = ["", "without", "with", "vs Sonnet without", "vs Sonnet with", "compactions"];
+        let mut lines =
+            vec![heading.map(str::to_owned).to_vec(), line("always-Sonnet", &self.always_sonnet, always_sonnet)];
+        lines.extend(presets.iter().map(|(preset, with)| line(preset.as_str(), &self.presets[preset], with)));
+        lines
+    }
+
+    /// What Tierwise itself adds to the configured preset's cost.
+    pub(super) fn overhead_sentence(&self) -> String {
+        let Overhead { cost, send_backs, agents, .. } = self.overhead[&self.preset];
+        let cost = dollars(cost);
+        let (send_backs, agents) = (count(send_backs, "send-back"), count(agents, "agent"));
+        format!(
+            "That is with no compaction, and includes {cost} for {send_backs} and {agents} that Tierwise would start."
+        )
     }
 
     pub(super) fn scope(&self) -> String {
@@ -148,14 +255,65 @@ impl Report {
     pub(super) fn verdict(&self) -> Option<String> {
         let cost = self.presets.get(&self.preset).filter(|_| self.counts.requests > 0)?.cost;
         let (opus, sonnet) = (difference(cost, self.always_opus.cost), difference(cost, self.always_sonnet.cost));
+        let cost = dollars(cost);
         Some(format!("{} would cost {cost}: {opus} than always-Opus, {sonnet} than always-Sonnet.", self.preset))
     }
 
-    pub(super) fn lifted_heading(&self) -> String {
-        let all = self.presets.get(&self.preset).map_or(0, |row| row.lifted);
-        let shown = self.lifted.len() as u64;
-        let cut = if shown < all { format!("; the riskiest and latest {shown}") } else { String::new() };
-        format!("{} lifted to a floor by {}{cut}", count(all, "risky prompt"), self.preset)
+    /// The table of what each model cost and read, with its heading first.
+    pub(super) fn spending_table(&self) -> Vec<Vec<String>> {
+        let line = |name: &str, Spending { requests, cost, tokens }: &Spending| {
+            let counts = [*requests, tokens.input, tokens.cache_write, tokens.cache_read, tokens.output];
+            [printable(name).into_owned(), dollars(*cost)].into_iter().chain(counts.map(thousands)).collect()
+        };
+        let heading = ["", "cost", "requests", "input", "cache writes", "cache reads", "output"];
+        let mut lines = vec![heading.map(str::to_owned).to_vec()];
+        lines.extend(self.models.iter().map(|(model, spending)| line(model, spending)));
+        if self.models.len() > 1 {
+            let requests = self.models.values().map(|spending| spending.requests).sum();
+            lines.push(line("all", &Spending { requests, cost: self.spent.cost, tokens: self.tokens }));
+        }
+        lines
+    }
+
+    /// The prompts that would move down, those that would move up, and the risky ones.
+    pub(super) fn prompt_lists(&self) -> [PromptList<'_>; 3] {
+        let [down, up] = [(&self.moved_down, "down"), (&self.moved_up, "up")].map(|(moves, direction)| PromptList {
+            heading: moves.heading(direction),
+            prompts: moves.listed.iter().map(|moved| (moved.caption(), &*moved.prompt)).collect(),
+            total: moves.total(),
+        });
+        let total = self.presets[&self.preset].lifted;
+        let risky = PromptList {
+            heading: format!("{} would set a floor under the model", count(total, "risky prompt")),
+            prompts: self.lifted.iter().map(|lifted| (lifted.caption(), &*lifted.prompt)).collect(),
+            total,
+        };
+        [down, up, risky]
+    }
+
+    pub(super) fn small_sample(&self) -> Option<String> {
+        (self.counts.prompts < ENOUGH_PROMPTS || self.counts.sessions < ENOUGH_SESSIONS).then(|| {
+            format!(
+                "This is a small sample. Under {ENOUGH_PROMPTS} prompts or {ENOUGH_SESSIONS} sessions, one long \
+                 session can decide the result."
+            )
+        })
+    }
+
+    pub(super) fn next_step(&self) -> String {
+        const SHADOW: &str =
+            "`tierwise config set mode shadow` and `tierwise install` let it advise and change nothing";
+        let preset = self.preset;
+        if self.is_small_sample {
+            format!("gather more. {SHADOW}; `tierwise stats` then shows what it would have done.")
+        } else if self.presets[&preset].cost >= self.same_rungs.cost {
+            format!("{preset} would not cost less than the models that you choose now. To watch it first, {SHADOW}.")
+        } else {
+            format!(
+                "if the prompts that move down look right, run `tierwise config set preset {preset}` and `tierwise \
+                 install`. To watch it first, also run `tierwise config set mode shadow`."
+            )
+        }
     }
 
     /// What makes the figures less than whole.
@@ -172,11 +330,26 @@ impl Report {
             let requests = count(self.counts.understated, "request");
             warnings.push(format!("Claude Code up to 2.1.56 under-records output, so {requests} cost more than shown"));
         }
+        if self.counts.fast_unpriced > 0 {
+            let requests = count(self.counts.fast_unpriced, "request");
+            warnings
+                .push(format!("the catalogue has no `fast_multiplier` for {requests}, so more was spent than shown"));
+        }
         warnings
     }
 
     pub(super) fn notes(&self) -> Vec<String> {
         let mut notes = self.assumptions.map(str::to_owned).to_vec();
+        if self.counts.recounted > 0 {
+            let requests = count(self.counts.recounted, "request");
+            notes.push(format!(
+                "{requests} ran on models before 4.7. Later ones make 30% more tokens of the same text."
+            ));
+        }
+        if self.counts.fast > 0 {
+            let requests = count(self.counts.fast, "request");
+            notes.push(format!("{requests} ran in fast mode. Every row but \"spent\" is at standard speed."));
+        }
         if self.counts.repeated > 0 {
             notes.push(format!("Left out as counted already: {}.", count(self.counts.repeated, "repeated message")));
         }
@@ -195,6 +368,14 @@ impl Row {
     }
 }
 
+impl PromptList<'_> {
+    /// What to say of the rest, when at most so many are shown.
+    pub(super) fn more_than(&self, most: usize) -> Option<String> {
+        let rest = self.total.saturating_sub(self.prompts.len().min(most) as u64);
+        (rest > 0).then(|| format!("and {rest} more"))
+    }
+}
+
 impl Lifted {
     /// All but the prompt.
     pub(super) fn caption(&self) -> String {
@@ -202,6 +383,7 @@ impl Lifted {
         let risks = if risks.is_empty() { String::new() } else { format!(" ({})", risks.join(", ")) };
         let model = self.model.map_or("the host's model", Rung::as_str);
         let effort = self.effort.map(|effort| format!(" at {effort} effort")).unwrap_or_default();
-        format!("{}, {}{risks}: {model}{effort}; it ran on {}", day(self.at), self.risk, self.ran_on)
+        let words = for_words(&self.words);
+        format!("{}, {} risk{risks}{words}: {model}{effort}; it ran on {}", day(self.at), self.risk, self.ran_on)
     }
 }

@@ -1,43 +1,44 @@
 //! Plays each conversation once for every row of the report, and adds up the results.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use tierwise::catalogue::Known;
-use tierwise::read::Reading;
-use tierwise::replay::{Charge, Replay};
-use tierwise::secrets::redact;
-use tierwise::{Decision, Money, RouteRequest, Router, Rung, Timestamp, printable};
-use tierwise_store::transcripts::{Conversation, Damage, Response, Step};
+use tierwise::config::Preset;
+use tierwise::replay::{Charge, Overhead, RecordedCall, RecordedRequest};
+use tierwise::{Config, Decision, Model, Money, RouteRequest, Router, Rung, Timestamp, printable};
+use tierwise_store::transcripts::{Conversation, Response, Step};
 
-use super::report::{ASSUMPTIONS, Counts, Lifted, Report, Row};
+use super::lanes::{Lane, Way, Ways};
+use super::moves::Turn;
+use super::report::{Compacted, Counts, Lifted, Report, Row};
+use crate::cause::{Cause, excerpt};
+use crate::split::{Costs, UNKNOWN, add_tokens};
 
 const MAX_LIFTED: usize = 20;
-const PROMPT_BYTES: usize = 240;
 const MAX_UNPRICED_MODELS: usize = 20;
 
 pub(super) struct Tally<'a> {
-    /// The router of the configured preset.
-    router: &'a Router,
-    presets: &'a [Router],
+    config: &'a Config,
+    ways: &'a Ways,
     open: BTreeMap<Conversation, Playing<'a>>,
+    /// The folders that sessions started in.
+    projects: BTreeSet<String>,
     report: Report,
 }
 
 /// A conversation that has not ended.
 struct Playing<'a> {
-    same_rungs: Lane<'a>,
-    always_opus: Lane<'a>,
-    always_sonnet: Lane<'a>,
-    presets: Vec<Lane<'a>>,
+    lanes: Vec<Lane<'a>>,
+    project: String,
     /// The latest prompt, until a model answers it. Only then is it known to be neither a repeat nor too old.
     prompt: Option<RouteRequest>,
+    /// The latest prompt from then on, if it counts.
+    answered: Option<(RouteRequest, Turn)>,
+    /// Whether any of its requests has been counted.
     is_counted: bool,
-}
-
-/// A conversation under one way of choosing models.
-struct Lane<'a> {
-    replay: Replay<'a>,
-    decision: Option<Decision>,
+    /// The latest one, if it has been. What Tierwise adds around a request counts only if that request does.
+    latest_counted: Option<RecordedRequest>,
 }
 
 /// A request's place in its conversation.
@@ -49,119 +50,253 @@ struct Place {
 }
 
 impl<'a> Tally<'a> {
-    pub(super) fn new(router: &'a Router, presets: &'a [Router], since: Option<Timestamp>) -> Self {
-        let report = Report {
-            files: 0,
-            counts: Counts::default(),
-            since,
-            prices_dated: printable(&router.config().catalogue.dated).into_owned(),
-            preset: router.config().preset,
-            spent: Row::default(),
-            same_rungs: Row::default(),
-            always_opus: Row::default(),
-            always_sonnet: Row::default(),
-            presets: presets.iter().map(|router| (router.config().preset, Row::default())).collect(),
-            lifted: Vec::new(),
-            models: BTreeMap::new(),
-            unpriced: BTreeMap::new(),
-            damage: Damage::default(),
-            assumptions: ASSUMPTIONS,
-            has_responses: false,
-        };
-        Self { router, presets, open: BTreeMap::new(), report }
+    pub(super) fn new(config: &'a Config, ways: &'a Ways, since: Option<Timestamp>) -> Self {
+        Self { config, ways, open: BTreeMap::new(), projects: BTreeSet::new(), report: Report::new(config, since) }
     }
 
     pub(super) fn step(&mut self, conversation: Conversation, step: Step) {
-        let playing = self.open.entry(conversation).or_insert_with(|| Playing::new(self.router, self.presets));
+        let playing = self.open.entry(conversation).or_insert_with(|| Playing::new(self.ways));
+        let lanes = playing.lanes.iter_mut();
         match step {
             Step::Prompt(prompt) => {
-                for lane in &mut playing.presets {
-                    lane.decision = Some(lane.replay.prompt((*prompt).clone()));
-                }
+                playing.end_turn(&mut self.report);
+                playing.lanes.iter_mut().for_each(|lane| lane.prompt(&prompt));
                 playing.prompt = Some(*prompt);
             }
-            Step::Brief(brief) => playing.presets.iter_mut().for_each(|lane| lane.replay.brief((*brief).clone())),
-            Step::Compacted => playing.lanes().for_each(|lane| lane.replay.compact()),
-            Step::Cleared => playing.lanes().for_each(|lane| lane.replay.clear()),
-            Step::Response(response) => {
-                self.report.has_responses = true;
-                match self.router.config().catalogue.find(&response.model) {
-                    Some(ran_on) => playing.respond(&mut self.report, conversation, ran_on, &response),
-                    None => self.report.leave_out(&response),
+            Step::Brief(brief) => lanes.for_each(|lane| lane.brief(&brief)),
+            Step::Compacted => lanes.for_each(|lane| lane.replay.compact()),
+            Step::Cleared => lanes.for_each(|lane| lane.replay.clear()),
+            Step::Tool(call) => {
+                if let Some(call) = RecordedCall::read(self.config, *call) {
+                    lanes.for_each(|lane| lane.replay.call(&call));
                 }
+            }
+            Step::Stop(ending) => {
+                lanes.for_each(|lane| lane.replay.stop(&ending));
+                playing.count_overhead(&mut self.report);
+            }
+            Step::Response(mut response) => {
+                self.report.has_responses = true;
+                if let Some(folder) = response.folder.take() {
+                    playing.project = folder;
+                }
+                if let Some(ran_on) = self.config.catalogue.find(&response.model) {
+                    playing.respond(&mut self.report, conversation, ran_on, &response);
+                } else {
+                    playing.latest_counted = None;
+                    self.report.leave_out(&response.model, &response.request);
+                }
+                playing.count_advice(&mut self.report, self.config, conversation, &response);
             }
             _ => {}
         }
     }
 
     pub(super) fn end(&mut self, conversation: Conversation) {
-        self.open.remove(&conversation);
+        let Some(mut playing) = self.open.remove(&conversation) else { return };
+        playing.end_turn(&mut self.report);
+        if !conversation.is_subagent {
+            self.projects.insert(playing.project);
+        }
     }
 
-    pub(super) fn into_report(self) -> Report {
+    pub(super) fn into_report(mut self) -> Report {
+        // A subagent starts wherever its parent's shell was, which may be deep in the project.
+        for (folder, costs) in std::mem::take(&mut self.report.split.projects) {
+            let mut ancestors = Path::new(&folder).ancestors().filter_map(Path::to_str);
+            let project = ancestors.find(|ancestor| self.projects.contains(*ancestor)).unwrap_or(&folder);
+            *self.report.split.projects.entry(project.to_owned()).or_default() += costs;
+        }
+        self.report.is_small_sample = self.report.small_sample().is_some();
         self.report
     }
 }
 
 impl<'a> Playing<'a> {
-    fn new(router: &'a Router, presets: &'a [Router]) -> Self {
-        let lane = |router| Lane { replay: Replay::new(router), decision: None };
-        let (mut always_opus, mut always_sonnet) = (lane(router), lane(router));
-        always_opus.replay.move_to(Rung::Opus);
-        always_sonnet.replay.move_to(Rung::Sonnet);
-        let presets = presets.iter().map(lane).collect();
-        Self { same_rungs: lane(router), always_opus, always_sonnet, presets, prompt: None, is_counted: false }
-    }
-
-    /// In the order of [`Report::repriced`].
-    fn lanes(&mut self) -> impl Iterator<Item = &mut Lane<'a>> {
-        [&mut self.same_rungs, &mut self.always_opus, &mut self.always_sonnet].into_iter().chain(&mut self.presets)
+    fn new(ways: &'a Ways) -> Self {
+        Self {
+            lanes: ways.lanes(),
+            project: UNKNOWN.to_owned(),
+            prompt: None,
+            answered: None,
+            is_counted: false,
+            latest_counted: None,
+        }
     }
 
     /// A request that is too old or a repeat is still played, since it warms the caches for those after it.
     fn respond(&mut self, report: &mut Report, conversation: Conversation, ran_on: Known<'a>, response: &Response) {
         let request = &response.request;
-        let charges: Vec<_> = self.lanes().map(|lane| lane.replay.request(ran_on, request)).collect();
+        let charges: Vec<_> = self.lanes.iter_mut().map(|lane| lane.replay.request(ran_on, request)).collect();
+        let is_too_old = request.at < report.since;
+        let is_repeat = request.counted_output.is_some();
         let prompt = self.prompt.take();
-        if request.at < report.since {
+        self.latest_counted = (!is_too_old && !is_repeat).then_some(*request);
+        self.count_overhead(report);
+        if is_too_old {
             return;
         }
-        let (is_subagent, is_repeat) = (conversation.is_subagent, request.counted_output.is_some());
-        let prompt = prompt.filter(|_| !is_repeat);
-        let place = Place { is_subagent, is_repeat, opens_turn: prompt.is_some() };
 
-        let cost = request.cost(ran_on.model);
-        report.spent.add(cost, charges[0], place, None);
-        for ((row, lane), charge) in report.repriced().zip(self.lanes()).zip(charges) {
-            row.add(charge.cost, charge, place, lane.decision.as_ref());
+        let place =
+            Place { is_subagent: conversation.is_subagent, is_repeat, opens_turn: prompt.is_some() && !is_repeat };
+        let spent = report.add_spending(ran_on, request);
+        let mut costs = Costs { prompts: place.opens_turn.into(), spent, ..Costs::default() };
+        let mut model = ran_on.rung;
+        for (lane, charge) in self.lanes.iter().zip(charges) {
+            report.add_request(lane, charge, place);
+            match lane.way {
+                Way::SameRungs => report.spent.add(spent, charge, place, None),
+                Way::AlwaysSonnet => costs.always_sonnet = charge.cost,
+                way if way == Way::Routed(report.preset) => {
+                    costs.routed = charge.cost;
+                    model = charge.model;
+                }
+                _ => {}
+            }
         }
-        let spending = report.models.entry(ran_on.id.to_owned()).or_default();
-        spending.cost += cost;
-        spending.requests += u64::from(!is_repeat);
-        report.counts.add(response, place, !self.is_counted);
+        let rule = if place.is_subagent { "subagents" } else { self.rule(report.preset) };
+        report.split.add(&self.project, request.at, rule, costs);
+        report.counts.add(response, ran_on.model, place, !self.is_counted);
         self.is_counted |= !is_repeat;
 
-        let mut decisions = report.presets.keys().zip(&self.presets);
-        let decision =
-            decisions.find(|(preset, _)| **preset == report.preset).and_then(|(_, lane)| lane.decision.as_ref());
-        if let Some((prompt, decision)) = prompt.zip(decision.filter(|decision| is_lifted(decision))) {
-            report.list(lifted(&prompt, decision, ran_on.rung));
+        if let Some(prompt) = prompt
+            && place.opens_turn
+        {
+            let turn = Turn { at: prompt.now, ran_on: ran_on.rung, model, ends_on: model, requests: 0 };
+            self.answered = Some((prompt, turn));
+        }
+        if let Some((_, turn)) = &mut self.answered {
+            turn.requests += u64::from(!is_repeat);
+            turn.ends_on = model;
+        }
+    }
+
+    /// Lists the latest prompt, if it belongs in a list. The next one must not have been routed yet.
+    fn end_turn(&mut self, report: &mut Report) {
+        let Some((prompt, turn)) = self.answered.take() else { return };
+        let Some(Lane { decision: Some(decision), router, .. }) = self.routed(report.preset) else { return };
+        if is_lifted(decision) {
+            report.list_lifted(router, &prompt, decision, turn.ran_on);
+        }
+        if turn.model != turn.ran_on {
+            let moves = if turn.model < turn.ran_on { &mut report.moved_down } else { &mut report.moved_up };
+            moves.add(turn, router, &prompt, decision);
+        }
+    }
+
+    fn routed(&self, preset: Preset) -> Option<&Lane<'a>> {
+        self.lanes.iter().find(|lane| lane.way == Way::Routed(preset))
+    }
+
+    /// The rule that settled the latest prompt's route.
+    fn rule(&self, preset: Preset) -> &'static str {
+        self.routed(preset).and_then(|lane| lane.decision.as_ref()).map_or(UNKNOWN, |decision| decision.rule)
+    }
+
+    fn count_overhead(&mut self, report: &mut Report) {
+        for lane in &mut self.lanes {
+            let overhead = lane.replay.take_overhead();
+            if let Some(request) = self.latest_counted
+                && overhead != Overhead::default()
+            {
+                report.add_overhead(lane.way, overhead);
+                if lane.way == Way::Routed(report.preset) {
+                    let costs = Costs { routed: overhead.cost, ..Costs::default() };
+                    report.split.add(&self.project, request.at, "checks and reviews", costs);
+                }
+            }
+        }
+    }
+
+    /// Tierwise does not choose an advisor's model, so advice costs the same in every row.
+    fn count_advice(&self, report: &mut Report, config: &Config, conversation: Conversation, response: &Response) {
+        if response.request.at < report.since || response.request.counted_output.is_some() {
+            return;
+        }
+        for (model, request) in &response.advice {
+            let Some(advisor) = config.catalogue.find(model) else {
+                report.leave_out(model, request);
+                continue;
+            };
+            let cost = report.add_spending(advisor, request);
+            report.add_to_every_row(cost, conversation.is_subagent);
+            let costs = Costs { prompts: 0, spent: cost, routed: cost, always_sonnet: cost };
+            report.split.add(&self.project, request.at, "advisors", costs);
         }
     }
 }
 
 impl Report {
-    fn repriced(&mut self) -> impl Iterator<Item = &mut Row> {
-        let fixed = [&mut self.same_rungs, &mut self.always_opus, &mut self.always_sonnet];
-        fixed.into_iter().chain(self.presets.values_mut())
+    /// Counts a request under the model that ran it, and returns its cost.
+    fn add_spending(&mut self, ran_on: Known<'_>, request: &RecordedRequest) -> Money {
+        let cost = request.cost(ran_on.model);
+        let spending = self.models.entry(ran_on.id.to_owned()).or_default();
+        spending.cost += cost;
+        spending.requests += u64::from(request.counted_output.is_none());
+        add_tokens(&mut spending.tokens, request);
+        add_tokens(&mut self.tokens, request);
+        cost
     }
 
-    fn list(&mut self, lifted: Lifted) {
-        self.lifted.insert(self.lifted.partition_point(|listed| *listed > lifted), lifted);
-        self.lifted.truncate(MAX_LIFTED);
+    fn add_to_every_row(&mut self, cost: Money, is_subagent: bool) {
+        let fixed = [&mut self.spent, &mut self.same_rungs, &mut self.always_opus, &mut self.always_sonnet];
+        for row in fixed.into_iter().chain(self.presets.values_mut()) {
+            row.cost += cost;
+            if is_subagent {
+                row.subagents += cost;
+            }
+        }
+        self.with_compaction.always_sonnet.cost += cost;
+        self.with_compaction.presets.values_mut().for_each(|row| row.cost += cost);
     }
 
-    fn leave_out(&mut self, Response { model, request, .. }: &Response) {
+    fn add_request(&mut self, lane: &Lane<'_>, charge: Charge, place: Place) {
+        let add_to = |row: &mut Row| row.add(charge.cost, charge, place, lane.decision.as_ref());
+        match lane.way {
+            Way::SameRungs => add_to(&mut self.same_rungs),
+            Way::AlwaysOpus => add_to(&mut self.always_opus),
+            Way::AlwaysSonnet => add_to(&mut self.always_sonnet),
+            Way::Routed(preset) => add_to(self.presets.entry(preset).or_default()),
+            Way::CompactedSonnet => self.with_compaction.always_sonnet.cost += charge.cost,
+            Way::Compacted(preset) => self.compacted(preset).cost += charge.cost,
+        }
+    }
+
+    fn add_overhead(&mut self, way: Way, overhead: Overhead) {
+        match way {
+            Way::Routed(preset) => {
+                self.presets.entry(preset).or_default().cost += overhead.cost;
+                *self.overhead.entry(preset).or_default() += overhead;
+            }
+            Way::CompactedSonnet => self.with_compaction.always_sonnet.add(overhead),
+            Way::Compacted(preset) => self.compacted(preset).add(overhead),
+            Way::SameRungs | Way::AlwaysOpus | Way::AlwaysSonnet => {}
+        }
+    }
+
+    fn compacted(&mut self, preset: Preset) -> &mut Compacted {
+        self.with_compaction.presets.entry(preset).or_default()
+    }
+
+    fn list_lifted(&mut self, router: &Router, request: &RouteRequest, decision: &Decision, ran_on: Rung) {
+        let place = self.lifted.partition_point(|listed| (listed.risk, listed.at) >= (decision.risk, request.now));
+        if place < MAX_LIFTED {
+            let lifted = Lifted {
+                risk: decision.risk,
+                at: request.now,
+                risks: decision.risks.clone(),
+                model: decision.model,
+                effort: decision.effort,
+                ran_on,
+                words: Cause::of(router, request, decision).words,
+                prompt: excerpt(&request.prompt),
+            };
+            self.lifted.insert(place, lifted);
+            self.lifted.truncate(MAX_LIFTED);
+        }
+    }
+
+    fn leave_out(&mut self, model: &str, request: &RecordedRequest) {
         if request.at < self.since || request.counted_output.is_some() {
             return;
         }
@@ -189,8 +324,15 @@ impl Row {
     }
 }
 
+impl Compacted {
+    fn add(&mut self, overhead: Overhead) {
+        self.cost += overhead.cost;
+        self.compactions += overhead.compactions;
+    }
+}
+
 impl Counts {
-    fn add(&mut self, response: &Response, place: Place, opens_conversation: bool) {
+    fn add(&mut self, response: &Response, model: &Model, place: Place, opens_conversation: bool) {
         if place.is_repeat {
             self.repeated += 1;
             return;
@@ -200,6 +342,9 @@ impl Counts {
         self.prompts += u64::from(place.opens_turn);
         self.requests += 1;
         self.understated += u64::from(response.understates_output);
+        self.fast += u64::from(response.request.is_fast);
+        self.fast_unpriced += u64::from(response.request.is_fast && model.fast_multiplier.is_none());
+        self.recounted += u64::from(model.older_tokenizer);
         self.first = self.first.into_iter().chain(response.request.at).min();
         self.last = self.last.max(response.request.at);
     }
@@ -209,18 +354,4 @@ impl Counts {
 fn is_lifted(decision: &Decision) -> bool {
     let gave = |rule| decision.reasons.iter().any(|reason| reason.rule == rule);
     (gave("floor.critical") || gave("floor.elevated")) && !gave("authority.floor_unmet")
-}
-
-fn lifted(prompt: &RouteRequest, decision: &Decision, ran_on: Rung) -> Lifted {
-    // Secrets go first, since a cut could leave one unrecognisable.
-    let excerpt = Reading::plain(&redact(&prompt.prompt)).excerpt(PROMPT_BYTES);
-    Lifted {
-        risk: decision.risk,
-        at: prompt.now,
-        risks: decision.risks.clone(),
-        model: decision.model,
-        effort: decision.effort,
-        ran_on,
-        prompt: printable(&excerpt.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned(),
-    }
 }

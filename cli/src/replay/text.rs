@@ -2,41 +2,39 @@
 
 use std::fmt::{self, Write};
 
-use anstyle::Style;
-use tierwise::printable;
+use super::report::{COMPACTION_HEADING, Report};
+use crate::style::{BOLD, DIM, WARNING};
+use crate::table::table;
 
-use super::report::Report;
-use super::words::count;
-use crate::style::{BOLD, DIM};
+/// The page and the JSON list more prompts.
+const MAX_SHOWN: usize = 5;
 
 pub(super) fn render(report: &Report) -> Result<String, fmt::Error> {
     let mut out = report.scope() + "\n";
     let Some(verdict) = report.verdict() else { return Ok(out) };
+    let preset = Some(report.preset.as_str());
     writeln!(out)?;
-    table(&mut out, report)?;
-    writeln!(out, "\n{BOLD}{verdict}{BOLD:#}\n\n{BOLD}Spent{BOLD:#}")?;
-    for (model, spending) in &report.models {
-        writeln!(out, "  {:20} {:>10}  {}", printable(model), spending.cost, count(spending.requests, "request"))?;
+    table(&mut out, &report.table(), preset)?;
+    writeln!(out, "\n{BOLD}{verdict}{BOLD:#}\n{}", report.overhead_sentence())?;
+    if let Some(caution) = report.small_sample() {
+        writeln!(out, "{WARNING}{caution}{WARNING:#}")?;
     }
-    writeln!(out, "\n{BOLD}{}{BOLD:#}", report.lifted_heading())?;
-    for lifted in &report.lifted {
-        writeln!(out, "  {DIM}{}{DIM:#}\n    {}", lifted.caption(), lifted.prompt)?;
+    for list in report.prompt_lists() {
+        writeln!(out, "\n{BOLD}{}{BOLD:#}", list.heading)?;
+        for (caption, prompt) in list.prompts.iter().take(MAX_SHOWN) {
+            writeln!(out, "  {prompt}\n    {DIM}{caption}{DIM:#}")?;
+        }
+        if let Some(more) = list.more_than(MAX_SHOWN) {
+            writeln!(out, "  {DIM}{more}{DIM:#}")?;
+        }
+    }
+    let tables = [(COMPACTION_HEADING, report.compaction_table()), ("Spent, and tokens", report.spending_table())];
+    for (title, lines) in tables.into_iter().chain(report.split.tables(preset)) {
+        writeln!(out, "\n{BOLD}{title}{BOLD:#}")?;
+        table(&mut out, &lines, preset)?;
     }
     writeln!(out)?;
     report.notes().iter().try_for_each(|note| writeln!(out, "{DIM}{note}{DIM:#}"))?;
+    writeln!(out, "\n{BOLD}Next:{BOLD:#} {}", report.next_step())?;
     Ok(out)
-}
-
-fn table(out: &mut String, report: &Report) -> fmt::Result {
-    let table = report.table();
-    let width = |column: usize| table.iter().map(|line| line[column].len()).max().unwrap_or_default();
-    for line in &table {
-        let style = if line[0].is_empty() || line[0] == report.preset.as_str() { BOLD } else { Style::new() };
-        write!(out, "{style}{:1$}", line[0], width(0))?;
-        for (column, cell) in line.iter().enumerate().skip(1) {
-            write!(out, "  {cell:>0$}", width(column))?;
-        }
-        writeln!(out, "{style:#}")?;
-    }
-    Ok(())
 }

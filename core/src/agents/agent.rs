@@ -2,11 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Effort;
-
-/// `Task` is the older name of `Agent`, and still works.
-const SPAWN_TOOLS: [&str; 2] = ["Agent", "Task"];
-const EDIT_TOOLS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
+use crate::base::Effort;
+use crate::base::tools::{EDIT_TOOLS, SPAWN_TOOLS};
 
 /// A subagent, as the frontmatter of its file defines it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

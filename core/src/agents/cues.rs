@@ -1,7 +1,7 @@
 //! Recognises what a description or a body says, from the patterns in `cues.txt`.
 
 use super::Map;
-use super::words::{Word, data_lines, words};
+use super::words::{WordInText, data_lines, words};
 
 const CUES: &str = include_str!("../../data/agents/cues.txt");
 
@@ -42,7 +42,7 @@ impl Cue {
 }
 
 #[derive(Debug)]
-enum Step {
+enum PatternPart {
     ClauseStart,
     Skip,
     AnyOf(Vec<&'static str>),
@@ -50,7 +50,7 @@ enum Step {
 }
 
 #[derive(Debug)]
-pub(super) struct Cues(Map<&'static str, Vec<Vec<Step>>>);
+pub(super) struct Cues(Map<&'static str, Vec<Vec<PatternPart>>>);
 
 impl Cues {
     pub fn new() -> Self {
@@ -63,7 +63,10 @@ impl Cues {
             } else if let Some(name) = line.strip_prefix('[') {
                 heading = name.trim_end_matches(']');
             } else {
-                sections.entry(heading).or_default().push(line.split(' ').map(|text| step(text, &classes)).collect());
+                sections
+                    .entry(heading)
+                    .or_default()
+                    .push(line.split(' ').map(|text| pattern_part(text, &classes)).collect());
             }
         }
         Self(sections)
@@ -77,26 +80,26 @@ impl Cues {
     }
 }
 
-fn step(text: &'static str, classes: &Map<&str, &'static str>) -> Step {
+fn pattern_part(text: &'static str, classes: &Map<&str, &'static str>) -> PatternPart {
     let choices = |text: &'static str| text.split('|').flat_map(|word| classes.get(word).unwrap_or(&word).split('|'));
     match (text, text.strip_prefix('!')) {
-        ("^", _) => Step::ClauseStart,
-        ("..", _) => Step::Skip,
-        (_, Some(excluded)) => Step::NoneOf(choices(excluded).collect()),
-        (_, None) => Step::AnyOf(choices(text).collect()),
+        ("^", _) => PatternPart::ClauseStart,
+        ("..", _) => PatternPart::Skip,
+        (_, Some(excluded)) => PatternPart::NoneOf(choices(excluded).collect()),
+        (_, None) => PatternPart::AnyOf(choices(text).collect()),
     }
 }
 
-fn starts_with(words: &[Word<'_>], pattern: &[Step]) -> bool {
-    let Some((step, later)) = pattern.split_first() else { return true };
+fn starts_with(words: &[WordInText<'_>], pattern: &[PatternPart]) -> bool {
+    let Some((pattern_part, later)) = pattern.split_first() else { return true };
     let is_next = |choices: &[&str]| {
         let is = |word: &str, choice: &str| choice.strip_suffix('*').map_or(word == choice, |it| word.starts_with(it));
         words.first().is_some_and(|word| choices.iter().any(|choice| is(word.text, choice)))
     };
-    match step {
-        Step::ClauseStart => words.first().is_some_and(|word| word.opens_clause) && starts_with(words, later),
-        Step::Skip => (0..=MAX_SKIP.min(words.len())).any(|skipped| starts_with(&words[skipped..], later)),
-        Step::AnyOf(choices) => is_next(choices) && starts_with(&words[1..], later),
-        Step::NoneOf(choices) => !is_next(choices) && starts_with(words, later),
+    match pattern_part {
+        PatternPart::ClauseStart => words.first().is_some_and(|word| word.opens_clause) && starts_with(words, later),
+        PatternPart::Skip => (0..=MAX_SKIP.min(words.len())).any(|skipped| starts_with(&words[skipped..], later)),
+        PatternPart::AnyOf(choices) => is_next(choices) && starts_with(&words[1..], later),
+        PatternPart::NoneOf(choices) => !is_next(choices) && starts_with(words, later),
     }
 }

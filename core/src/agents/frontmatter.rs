@@ -36,7 +36,7 @@ impl<'a> Document<'a> {
         let read = |lenient| entries.iter().map(|entry| entry.field(lenient)).collect::<Result<Vec<_>, _>>();
         let fields = read(false).or_else(|strict| {
             // The second reading also breaks sound blocks, so its complaint may point away from the cause.
-            read(true).map_err(|_| entries.iter().find_map(Entry::fails_both_readings).unwrap_or(strict))
+            read(true).map_err(|_| entries.iter().find_map(FieldLines::fails_both_readings).unwrap_or(strict))
         })?;
         let last_line = header.rsplit('\n').next().unwrap_or_default();
         let body_line = 2 + header.matches('\n').count();
@@ -79,14 +79,14 @@ fn split(text: &str) -> Result<(&str, &str), Problem> {
 }
 
 /// A key with the lines of its value, unparsed.
-struct Entry<'a, 'lines> {
+struct FieldLines<'a, 'lines> {
     key: &'a str,
     line: usize,
     first: &'a str,
     rest: &'lines [&'a str],
 }
 
-fn entries<'a, 'lines>(lines: &'lines [&'a str]) -> Result<Vec<Entry<'a, 'lines>>, Problem> {
+fn entries<'a, 'lines>(lines: &'lines [&'a str]) -> Result<Vec<FieldLines<'a, 'lines>>, Problem> {
     let is_blank = |line: &str| uncommented(line).is_empty();
     let mut at = lines.iter().take_while(|line| is_blank(line)).count();
     let margin = lines.get(at).map_or(0, |line| indent(line));
@@ -98,7 +98,7 @@ fn entries<'a, 'lines>(lines: &'lines [&'a str]) -> Result<Vec<Entry<'a, 'lines>
         let continues = |line: &&&str| is_blank(line) || indent(line) > margin || is_own_item(line);
         let rest = &lines[at + 1..];
         let rest = &rest[..rest.iter().take_while(continues).count()];
-        entries.push(Entry { key: unquoted(key), line, first, rest });
+        entries.push(FieldLines { key: unquoted(key), line, first, rest });
         at += 1 + rest.len();
     }
     Ok(entries)
@@ -117,7 +117,7 @@ fn is_simple_key(key: &str) -> bool {
     key.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '_' | '-'))
 }
 
-impl<'a> Entry<'a, '_> {
+impl<'a> FieldLines<'a, '_> {
     fn field(&self, lenient: bool) -> Result<Field<'a>, Problem> {
         let parsed = scalar::parse(self.first, self.rest);
         let is_literal = lenient && self.is_special() && !matches!(parsed, Ok(Value::List(_)));

@@ -3,7 +3,7 @@
 use super::Map;
 use super::agent::Agent;
 use super::named::Names;
-use super::vocabulary::{Term, Token, Vocabulary};
+use super::vocabulary::{Keyword, Term, Vocabulary};
 use super::words::excerpt;
 
 /// Weights are in hundredths.
@@ -39,12 +39,12 @@ impl AgentIndex {
         }
         let mut vocabulary = Vocabulary::new();
         let texts: Vec<_> = agents.iter().map(|agent| (excerpt(&agent.name), excerpt(&agent.description))).collect();
-        let tokens: Vec<_> =
+        let keywords: Vec<_> =
             texts.iter().map(|(name, text)| (vocabulary.learn(name), vocabulary.learn(text))).collect();
-        let total_length: u64 = tokens.iter().map(|(_, description)| description.len() as u64).sum();
+        let total_length: u64 = keywords.iter().map(|(_, description)| description.len() as u64).sum();
 
         let mut postings: Map<Term, Vec<Posting>> = Map::default();
-        for (agent, (name, description)) in tokens.iter().enumerate() {
+        for (agent, (name, description)) in keywords.iter().enumerate() {
             let relative_length = ONE * description.len() as u64 * agents.len() as u64 / total_length.max(1);
             for (term, weight, in_name) in weigh(name, description, relative_length) {
                 postings.entry(term).or_default().push(Posting { agent, weight, in_name });
@@ -69,10 +69,10 @@ impl AgentIndex {
 }
 
 /// Each distinct term of one agent, with its weight and whether the name has it.
-fn weigh(name: &[Token<'_>], description: &[Token<'_>], relative_length: u64) -> Vec<(Term, u64, bool)> {
+fn weigh(name: &[Keyword<'_>], description: &[Keyword<'_>], relative_length: u64) -> Vec<(Term, u64, bool)> {
     let mut terms = Vec::new();
-    for (tokens, in_name) in [(name, true), (description, false)] {
-        terms.extend(tokens.iter().flat_map(|token| token.terms()).map(|term| (term, in_name)));
+    for (keywords, in_name) in [(name, true), (description, false)] {
+        terms.extend(keywords.iter().flat_map(|keyword| keyword.terms()).map(|term| (term, in_name)));
     }
     terms.sort_unstable();
     let length_factor = ONE - LENGTH_DISCOUNT + LENGTH_DISCOUNT * relative_length / ONE;

@@ -9,13 +9,13 @@ use super::cues::Cues;
 use super::file;
 use super::overlap::overlaps;
 use super::problem::{Problem, quote};
-use super::rules::Subject;
-use crate::printable;
+use super::rules::LoadedFile;
+use crate::base::printable;
 
 const AGENTS: &str = "agents";
 
 /// An agent file, read and linted.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AgentFile {
@@ -26,7 +26,7 @@ pub struct AgentFile {
 }
 
 /// A file to lint.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -45,7 +45,7 @@ impl AgentSource {
 }
 
 /// What is wrong with a set of agent files.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Lint {
@@ -56,7 +56,7 @@ pub struct Lint {
 }
 
 /// A problem, and the file that has it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Finding {
@@ -127,7 +127,7 @@ impl Loaded {
     fn read(text: &str, cues: &Cues) -> Result<(Self, Vec<Problem>), Problem> {
         let document = file::document(text)?;
         let agent = file::agent(&document, None)?;
-        let problems = Subject { document: &document, agent: &agent, cues }.problems();
+        let problems = LoadedFile { document: &document, agent: &agent, cues }.problems();
         Ok((Self { agent, name_line: document.line("name"), description_line: document.line("description") }, problems))
     }
 

@@ -2,7 +2,7 @@
 
 use super::Map;
 use super::agent::Agent;
-use super::words::{Word, words};
+use super::words::{WordInText, words};
 
 const MAX_NAME_WORDS: usize = 10;
 
@@ -33,7 +33,7 @@ impl Names {
 
     /// The first agent that a lower-case prompt summons. Talk about an agent ("fix the x agent") summons nothing.
     pub fn asked_for(&self, prompt: &str) -> Option<usize> {
-        let words: Vec<Word<'_>> = words(prompt).collect();
+        let words: Vec<WordInText<'_>> = words(prompt).collect();
         (0..words.len()).find_map(|at| {
             let (before, rest) = words.split_at(at);
             let agent = self.mentioned(rest).or_else(|| summons(before).then(|| self.described(rest))?)?;
@@ -42,7 +42,7 @@ impl Names {
     }
 
     /// `@agent-name`, or `@"name (agent)"` as the host's menu writes it.
-    fn mentioned(&self, words: &[Word<'_>]) -> Option<usize> {
+    fn mentioned(&self, words: &[WordInText<'_>]) -> Option<usize> {
         let (first, rest) = words.split_first()?;
         if first.gap.ends_with('@') && first.text == "agent" {
             self.name_at(rest).map(|(agent, _)| agent)
@@ -54,8 +54,8 @@ impl Names {
     }
 
     /// "the name agent", "agent name", or a hyphenated name before "to".
-    fn described(&self, words: &[Word<'_>]) -> Option<usize> {
-        let is = |word: Option<&Word<'_>>, any: &[&str]| word.is_some_and(|word| any.contains(&word.text));
+    fn described(&self, words: &[WordInText<'_>]) -> Option<usize> {
+        let is = |word: Option<&WordInText<'_>>, any: &[&str]| word.is_some_and(|word| any.contains(&word.text));
         let words = &words[usize::from(is(words.first(), &ARTICLES))..];
         if let Some((agent, length)) = self.name_at(words) {
             let is_hyphenated = length > 1 && words[length - 1].gap == "-";
@@ -68,7 +68,7 @@ impl Names {
     }
 
     /// The agent with the longest name that the words start with, and that length.
-    fn name_at(&self, words: &[Word<'_>]) -> Option<(usize, usize)> {
+    fn name_at(&self, words: &[WordInText<'_>]) -> Option<(usize, usize)> {
         let mut name = String::new();
         let mut longest = None;
         for (word, length) in words.iter().zip(1..=MAX_NAME_WORDS) {
@@ -81,14 +81,14 @@ impl Names {
     }
 }
 
-fn summons(before: &[Word<'_>]) -> bool {
+fn summons(before: &[WordInText<'_>]) -> bool {
     let Some((&last, earlier)) = before.split_last() else { return false };
     SUMMONS.contains(&last.text)
         || (last.text == "to" && clause(earlier, last).take(4).any(|word| HANDOVERS.contains(&word)))
 }
 
 /// The words that precede `word` in its clause, nearest first.
-fn clause<'a>(before: &[Word<'a>], word: Word<'a>) -> impl Iterator<Item = &'a str> {
+fn clause<'a>(before: &[WordInText<'a>], word: WordInText<'a>) -> impl Iterator<Item = &'a str> {
     let mut ended = word.opens_clause;
     before.iter().rev().take_while(move |word| !std::mem::replace(&mut ended, word.opens_clause)).map(|word| word.text)
 }

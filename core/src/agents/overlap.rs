@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::agent::Agent;
 use super::index::{ONE, rarity};
-use super::vocabulary::{Term, Token, Vocabulary};
+use super::vocabulary::{Keyword, Term, Vocabulary};
 use super::words::excerpt;
 
 /// The share of two descriptions, in hundredths of their weight, that must be common to both.
@@ -68,9 +68,10 @@ impl Profile {
     fn new(agent: &Agent, vocabulary: &mut Vocabulary) -> Self {
         let (name, description) = (excerpt(&agent.name), excerpt(&agent.description));
         let (name, description) = (vocabulary.learn(&name), vocabulary.learn(&description));
-        let topics = |tokens: &[Token<'_>]| tokens.iter().flat_map(|token| token.topics()).collect::<BTreeSet<_>>();
-        let telling = description.iter().filter(|token| !token.is_common);
-        let words = telling.filter_map(|token| Some((token.word()?, token.text.to_owned()))).collect();
+        let topics =
+            |keywords: &[Keyword<'_>]| keywords.iter().flat_map(|keyword| keyword.topics()).collect::<BTreeSet<_>>();
+        let telling = description.iter().filter(|keyword| !keyword.is_common);
+        let words = telling.filter_map(|keyword| Some((keyword.word()?, keyword.text.to_owned()))).collect();
         let subjects = topics(&description);
         Self { words, speciality: &topics(&name) & &subjects, subjects }
     }

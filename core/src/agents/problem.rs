@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::printable;
+use crate::base::printable;
 
 const MAX_QUOTE_CHARS: usize = 60;
 
@@ -20,7 +20,7 @@ word_enum! {
 }
 
 /// One thing to change in an agent file.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[error("line {line}: {message}")]
 #[non_exhaustive]

@@ -8,7 +8,8 @@ use super::frontmatter::{Document, Field};
 use super::problem::{Problem, quote};
 use super::scalar::Value;
 use super::words::excerpt;
-use crate::{Effort, Rung};
+use crate::base::text::head;
+use crate::base::{Effort, Rung};
 
 /// The keys that are worth guessing at when an unknown one resembles them. Other unknown keys do no harm.
 const KEYS: [&str; 12] = [
@@ -33,15 +34,15 @@ const MAX_PER_RULE: usize = 10;
 const BODY_BYTES: usize = 16 * 1024;
 
 /// A file that loads.
-pub(super) struct Subject<'a> {
+pub(super) struct LoadedFile<'a> {
     pub document: &'a Document<'a>,
     pub agent: &'a Agent,
     pub cues: &'a Cues,
 }
 
-impl Subject<'_> {
+impl LoadedFile<'_> {
     pub fn problems(&self) -> Vec<Problem> {
-        let mut problems: Vec<_> = self.cut().into_iter().chain(self.unsaid()).collect();
+        let mut problems: Vec<_> = self.text_cut_off().into_iter().chain(self.missing_from_description()).collect();
         problems.extend(self.repeated_keys().take(MAX_PER_RULE));
         problems.extend(self.document.fields.iter().filter_map(misspelt_key).take(MAX_PER_RULE));
         problems.extend(
@@ -56,7 +57,7 @@ impl Subject<'_> {
         Problem::warning(rule, self.document.line(key), message, fix)
     }
 
-    fn cut(&self) -> Option<Problem> {
+    fn text_cut_off(&self) -> Option<Problem> {
         let cut = |line, message: String, fix| Some(Problem::warning("file.cut", line, message, fix));
         if self.document.closed_early {
             let message = "Claude Code ends the frontmatter at the `---` in this line, and ignores what follows";
@@ -74,7 +75,7 @@ impl Subject<'_> {
     }
 
     /// The three things that the caller must learn from the description.
-    fn unsaid(&self) -> impl Iterator<Item = Problem> {
+    fn missing_from_description(&self) -> impl Iterator<Item = Problem> {
         let parts = [
             (Cue::When, "description.when", "when to invoke the agent", "\"Use when …\" or \"Use after …\""),
             (Cue::Input, "description.input", "what input to give", "\"Give it …\": it cannot see the conversation"),
@@ -111,7 +112,10 @@ impl Subject<'_> {
     }
 
     fn effort(&self) -> Option<Problem> {
-        let written = self.document.text("effort").filter(|_| self.agent.effort.is_none())?;
+        if self.agent.effort.is_some() {
+            return None;
+        }
+        let written = self.document.text("effort")?;
         let levels: Vec<_> = Effort::ALL.iter().map(|effort| effort.as_str()).collect();
         let message = format!("Claude Code ignores the effort {}", quote(written));
         Some(self.warn("effort.unknown", "effort", message, format!("write one of {}", levels.join(", "))))
@@ -153,8 +157,7 @@ impl Subject<'_> {
         if !self.agent.can_spawn() {
             return None;
         }
-        let body = self.document.body;
-        let opening = (0..=BODY_BYTES.min(body.len())).rev().find_map(|end| body.get(..end)).unwrap_or_default();
+        let opening = head(self.document.body, BODY_BYTES);
         let says = |cue| [&excerpt(&self.agent.description), opening].iter().any(|text| self.cues.found(cue, text));
         let is_listed = self.agent.tools.as_ref().is_some_and(|tools| tools.iter().all(|tool| tool != "*"));
         // Most files list no tools. That is reported only where the role is plainly one agent's work.

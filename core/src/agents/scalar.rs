@@ -16,6 +16,9 @@ pub(super) type Invalid = &'static str;
 
 /// Parses `first`, the trimmed text after a key's colon, and the lines that continue it.
 pub(super) fn parse(first: &str, rest: &[&str]) -> Result<Value, Invalid> {
+    // An anchor or a tag may stand before the value. The reader has no use for either.
+    let after_property = || first.split_once(is_space).map_or("", |(_, value)| value.trim_start());
+    let first = if first.starts_with(['&', '!']) { after_property() } else { first };
     match first.chars().next() {
         None | Some('#') => nested(rest),
         Some('|' | '>') => block(first, rest),
@@ -58,13 +61,21 @@ pub(super) fn unquoted(text: &str) -> &str {
 fn nested(lines: &[&str]) -> Result<Value, Invalid> {
     let Some(start) = lines.iter().position(|line| !uncommented(line).is_empty()) else { return Ok(Value::Empty) };
     let first = lines[start].trim();
-    if list_item(first).is_some() {
+    if first.starts_with(['|', '>']) {
+        block(first, &lines[start + 1..])
+    } else if list_item(first).is_some() {
         Ok(list(lines.iter().filter_map(|line| list_item(line)).map(uncommented)))
-    } else if !first.starts_with(['"', '\'', '[']) && split_key(first).is_some() {
+    } else if is_key(uncommented(first)) {
         Ok(Value::Other)
     } else {
         inline(first, &lines[start + 1..])
     }
+}
+
+/// Whether a line opens a mapping.
+fn is_key(line: &str) -> bool {
+    let is_explicit = line.strip_prefix('?').is_some_and(|rest| rest.chars().next().is_none_or(is_space));
+    is_explicit || (!line.starts_with(['"', '\'', '[']) && split_key(line).is_some())
 }
 
 fn list<'a>(items: impl Iterator<Item = &'a str>) -> Value {
@@ -72,14 +83,13 @@ fn list<'a>(items: impl Iterator<Item = &'a str>) -> Value {
 }
 
 fn inline(first: &str, rest: &[&str]) -> Result<Value, Invalid> {
-    let lines = || std::iter::once(first).chain(rest.iter().map(|line| line.trim()));
     if let Some(mark) = first.chars().next().filter(|mark| matches!(mark, '"' | '\'')) {
-        return quoted(&fold(lines())[1..], mark);
+        return quoted(&[&[first], rest].concat().join("\n")[1..], mark);
     }
     if first.starts_with(['*', '@', '`', '%', ',', ']', '}']) || list_item(first).is_some() {
         return Err("starts with a character that YAML reserves");
     }
-    let text = fold(lines().map(uncommented));
+    let text = fold([first].iter().chain(rest).map(|line| uncommented(line)));
     if let Some(items) = text.strip_prefix('[') {
         return items.strip_suffix(']').map(|items| list(items.split(','))).ok_or("opens a list but is not one");
     }
@@ -118,20 +128,29 @@ fn fold<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 /// Text after its opening quotation `mark`.
 fn quoted(text: &str, mark: char) -> Result<Value, Invalid> {
     let mut value = String::new();
-    let mut chars = text.chars();
-    while let Some(c) = chars.next() {
-        if c == '\'' && mark == '\'' && chars.as_str().starts_with('\'') {
-            value.extend(chars.next());
-        } else if c == mark {
-            let ends_here = uncommented(chars.as_str()).is_empty();
-            return if ends_here { Ok(Value::Text(value)) } else { Err("goes on after its closing quote") };
-        } else if c == '\\' && mark == '"' {
+    let mut rest = text;
+    loop {
+        let at = rest.find(|c| c == mark || c == '\n' || (c == '\\' && mark == '"')).ok_or("has no closing quote")?;
+        let (plain, special) = rest.split_at(at);
+        value += if special.starts_with('\n') { plain.trim_end_matches(is_space) } else { plain };
+        rest = &special[1..];
+        if special.starts_with('\n') || special.starts_with("\\\n") {
+            // One line break is a space, or nothing after a backslash. Each further one is kept.
+            rest = special.trim_start_matches('\\').trim_start_matches(is_space);
+            let breaks = special[..special.len() - rest.len()].matches('\n').count();
+            value += &if breaks == 1 && special.starts_with('\n') { " ".to_owned() } else { "\n".repeat(breaks - 1) };
+        } else if special.starts_with('\\') {
+            let mut chars = rest.chars();
             value.push(escape(&mut chars).ok_or("has a backslash that starts no escape")?);
+            rest = chars.as_str();
+        } else if special.starts_with("''") {
+            value.push('\'');
+            rest = &rest[1..];
         } else {
-            value.push(c);
+            let ends_here = rest.lines().all(|line| uncommented(line).is_empty());
+            return if ends_here { Ok(Value::Text(value)) } else { Err("goes on after its closing quote") };
         }
     }
-    Err("has no closing quote")
 }
 
 fn escape(chars: &mut std::str::Chars<'_>) -> Option<char> {
@@ -159,12 +178,34 @@ fn block(header: &str, lines: &[&str]) -> Result<Value, Invalid> {
     if first.starts_with('\t') {
         return Err("is a block indented with tabs");
     }
-    let margin = indent(first);
+    let stated_margin = uncommented(header).chars().find_map(|c| c.to_digit(10));
+    let margin = stated_margin.map_or(indent(first).max(1), |margin| margin as usize);
     let inside = |line: &&&str| indent(line) >= margin || line.trim().is_empty();
-    let content: Vec<&str> =
-        lines.iter().take_while(inside).map(|line| line[margin.min(indent(line))..].trim_end()).collect();
+    let content: Vec<&str> = lines.iter().take_while(inside).map(|line| &line[margin.min(indent(line))..]).collect();
     if lines[content.len()..].iter().any(|line| !uncommented(line).is_empty()) {
         return Err("has a line that is indented less than its first");
     }
-    Ok(Value::Text(if header.starts_with('|') { content.join("\n") } else { fold(content.into_iter()) }))
+    Ok(Value::Text(if header.starts_with('|') { content.join("\n") } else { fold_block(&content) }))
+}
+
+/// Joins the lines under `>`, except around those that are indented further.
+fn fold_block(lines: &[&str]) -> String {
+    let mut text = String::new();
+    let mut previous: Option<&str> = None;
+    let mut blanks = 0;
+    for line in lines {
+        if line.is_empty() {
+            blanks += 1;
+            continue;
+        }
+        if let Some(previous) = previous {
+            let keeps_break = indent(previous) > 0 || indent(line) > 0;
+            let breaks = blanks + usize::from(keeps_break);
+            text += &if breaks == 0 { " ".to_owned() } else { "\n".repeat(breaks) };
+        }
+        text += line;
+        previous = Some(line);
+        blanks = 0;
+    }
+    text
 }

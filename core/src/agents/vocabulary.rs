@@ -4,6 +4,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use super::Map;
 use super::words::{data_lines, words};
+use crate::pipeline::read::bit_set::BitSet;
 
 const STOP_WORDS: &str = include_str!("../../data/agents/stop-words.txt");
 const COMMON_WORDS: &str = include_str!("../../data/agents/common-words.txt");
@@ -11,33 +12,37 @@ const TOPICS: &str = include_str!("../../data/agents/topics.txt");
 
 /// Anything longer is a hash or a blob.
 const MAX_WORD_BYTES: usize = 40;
+const MAX_FILE_TYPE_BYTES: usize = 4;
 
 /// A stem, numbered in the order in which the descriptions use it.
 type Stem = usize;
 
-/// A set of topics, with one bit for each.
-type Topics = u128;
+/// A set of topics, by their place in `topics.txt`.
+type Topics = BitSet<TOPIC_BLOCKS>;
+const TOPIC_BLOCKS: usize = include!(concat!(env!("OUT_DIR"), "/topic_blocks.rs"));
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Term {
     Word(Stem),
     /// Two words side by side.
     Phrase(Stem, Stem),
-    Topic(u32),
+    Topic(usize),
 }
 
 /// A word that carries meaning, where it stands in a text.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Token<'a> {
+pub(super) struct Keyword<'a> {
     pub text: &'a str,
     /// Whether any task might use the word, as it might a number or a letter.
     pub is_common: bool,
+    /// Whether it is the ending of a file's name, which tells the language as surely as its name does.
+    pub is_file_type: bool,
     stem: Option<Stem>,
     previous: Option<Stem>,
     topics: Topics,
 }
 
-impl Token<'_> {
+impl Keyword<'_> {
     pub fn word(self) -> Option<Term> {
         self.stem.map(Term::Word)
     }
@@ -47,8 +52,7 @@ impl Token<'_> {
     }
 
     pub fn topics(self) -> impl Iterator<Item = Term> {
-        let remaining = std::iter::successors(Some(self.topics), |set| Some(set & set.wrapping_sub(1)));
-        remaining.take_while(|&set| set != 0).map(|set| Term::Topic(set.trailing_zeros()))
+        self.topics.members().map(Term::Topic)
     }
 
     pub fn terms(self) -> impl Iterator<Item = Term> {
@@ -87,16 +91,16 @@ impl Vocabulary {
         for (topic, entry) in topic_entries() {
             if let Some(pair) = entry.split_once(' ') {
                 this.listed.entry(pair.0).or_default().starts_pair = true;
-                *this.pairs.entry(pair).or_default() |= 1 << topic;
+                *this.pairs.entry(pair).or_default() |= Topics::single(topic);
             } else {
-                this.listed.entry(entry).or_default().topics |= 1 << topic;
+                this.listed.entry(entry).or_default().topics |= Topics::single(topic);
             }
         }
         this
     }
 
-    /// Numbers the stems of a lower-case text, and returns its tokens.
-    pub fn learn<'a>(&mut self, text: &'a str) -> Vec<Token<'a>> {
+    /// Numbers the stems of a lower-case text, and returns its keywords.
+    pub fn learn<'a>(&mut self, text: &'a str) -> Vec<Keyword<'a>> {
         for word in words(text).map(|word| word.text).filter(|word| word.len() <= MAX_WORD_BYTES) {
             if !self.learned.contains_key(word) {
                 let (stem, listed) = self.analyse(word);
@@ -105,28 +109,37 @@ impl Vocabulary {
                 self.learned.insert(word.to_owned(), (stem, listed));
             }
         }
-        self.tokens(text)
+        self.keywords(text)
     }
 
-    /// The tokens of a lower-case text.
-    pub fn tokens<'a>(&self, text: &'a str) -> Vec<Token<'a>> {
-        let mut tokens = Vec::new();
+    /// The keywords of a lower-case text.
+    pub fn keywords<'a>(&self, text: &'a str) -> Vec<Keyword<'a>> {
+        let mut keywords: Vec<Keyword<'_>> = Vec::new();
         let (mut previous, mut pair_start) = (None, None);
+        let mut last_word = "";
         for word in words(text).filter(|word| word.text.len() <= MAX_WORD_BYTES) {
             if word.opens_clause {
-                (previous, pair_start) = (None, None);
+                previous = None;
+                pair_start = None;
             }
             let (stem, listed) = self.look_up(word.text);
-            let topics = listed.topics | pair_start.map_or(0, |first| self.pair_topics(first, word.text));
-            let stem = stem.filter(|_| !listed.is_stop);
-            if !listed.is_stop || topics != 0 {
+            let topics = listed.topics | pair_start.map_or(Topics::EMPTY, |first| self.pair_topics(first, word.text));
+            let stem = if listed.is_stop { None } else { stem };
+            if !listed.is_stop || !topics.is_empty() {
                 let is_label = word.text.len() == 1 || word.text.bytes().all(|byte| byte.is_ascii_digit());
                 let is_common = listed.is_common || is_label;
-                tokens.push(Token { text: word.text, is_common, stem, previous, topics });
+                let is_file_type = word.gap == "." && word.text.len() <= MAX_FILE_TYPE_BYTES && !topics.is_empty();
+                if is_file_type && let Some(file_name) = keywords.last_mut().filter(|last| last.text == last_word) {
+                    // A file may have any name.
+                    file_name.is_common = true;
+                }
+                keywords.push(Keyword { text: word.text, is_common, is_file_type, stem, previous, topics });
             }
-            (previous, pair_start) = (stem, listed.starts_pair.then_some(word.text));
+            previous = stem;
+            last_word = word.text;
+            pair_start = listed.starts_pair.then_some(word.text);
         }
-        tokens
+        keywords
     }
 
     fn look_up(&self, word: &str) -> (Option<Stem>, Listed) {
@@ -144,7 +157,7 @@ impl Vocabulary {
             return (word.into(), exact);
         }
         let stem = Stemmer::create(Algorithm::English).stem(word);
-        if exact.topics != 0 {
+        if !exact.topics.is_empty() {
             return (stem, exact);
         }
         let singular = word.strip_suffix("ies").map_or_else(|| singular(word).to_owned(), |root| format!("{root}y"));
@@ -154,7 +167,10 @@ impl Vocabulary {
     }
 
     fn pair_topics(&self, first: &str, second: &str) -> Topics {
-        [second, singular(second)].iter().find_map(|&second| self.pairs.get(&(first, second)).copied()).unwrap_or(0)
+        [second, singular(second)]
+            .iter()
+            .find_map(|&second| self.pairs.get(&(first, second)).copied())
+            .unwrap_or_default()
     }
 }
 
@@ -163,11 +179,11 @@ fn singular(word: &str) -> &str {
 }
 
 /// Every entry of the topic list, with the number of its topic.
-fn topic_entries() -> impl Iterator<Item = (u32, &'static str)> {
+fn topic_entries() -> impl Iterator<Item = (usize, &'static str)> {
     let mut topics = 0;
     data_lines(TOPICS).flat_map(move |line| {
         let named = line.split_once(':');
-        topics += u32::from(named.is_some());
+        topics += usize::from(named.is_some());
         let entries = named.map_or(line, |(_, entries)| entries).split(',').map(str::trim);
         entries.filter(|entry| !entry.is_empty()).map(move |entry| (topics - 1, entry))
     })
@@ -178,11 +194,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_topic_has_a_bit_and_every_entry_can_be_found() {
+    fn every_entry_of_a_topic_can_be_found() {
         let vocabulary = Vocabulary::new();
         for (topic, entry) in topic_entries() {
-            assert!(topic < Topics::BITS);
-            let found = vocabulary.tokens(entry).into_iter().flat_map(Token::topics).any(|t| t == Term::Topic(topic));
+            let found =
+                vocabulary.keywords(entry).into_iter().flat_map(Keyword::topics).any(|t| t == Term::Topic(topic));
             assert!(found, "{entry}");
         }
     }

@@ -1,10 +1,12 @@
 //! Cuts prose into words.
 
+use crate::base::text::{head, tail};
+
 const HEAD_BYTES: usize = 2048;
 const TAIL_BYTES: usize = 1024;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Word<'a> {
+pub(super) struct WordInText<'a> {
     pub text: &'a str,
     /// The spaces and punctuation since the word before, or nothing for the first.
     pub gap: &'a str,
@@ -12,7 +14,7 @@ pub(super) struct Word<'a> {
 }
 
 /// The words of a text. `c++`, `c#` and `.net` are words, and so is each character of a script without spaces.
-pub(super) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = WordInText<'_>> {
     let mut rest = text;
     std::iter::from_fn(move || {
         let is_first = rest.len() == text.len();
@@ -23,7 +25,7 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
         }
         let (gap, text) = (&rest[..start], &rest[start..end]);
         rest = &rest[end..];
-        Some(Word { text, gap, opens_clause: is_first || ends_clause(gap) })
+        Some(WordInText { text, gap, opens_clause: is_first || ends_clause(gap) })
     })
 }
 
@@ -47,8 +49,7 @@ pub(super) fn excerpt(text: &str) -> String {
     if text.len() <= HEAD_BYTES + TAIL_BYTES {
         return text.to_lowercase();
     }
-    let boundary = |near: usize| (near..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len());
-    [&text[..boundary(HEAD_BYTES)], &text[boundary(text.len() - TAIL_BYTES)..]].join("\n").to_lowercase()
+    [head(text, HEAD_BYTES), tail(text, TAIL_BYTES)].join("\n").to_lowercase()
 }
 
 /// The lines of a data file, without its comments.

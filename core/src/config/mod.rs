@@ -1,17 +1,26 @@
 //! The configuration: its values, and the layers that they come from.
 
+pub(crate) mod delegation;
+pub(crate) mod glob;
+pub(crate) mod guard;
 mod layers;
+mod own_rules;
 mod project;
 mod source;
+mod tools;
+mod words;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use self::delegation::DelegationSettings;
+use self::guard::{Class, GuardSettings, Ruling};
 pub use self::layers::{Layers, Setting};
-use crate::delegation::DelegationSettings;
-use crate::guard::{Class, GuardSettings, Ruling};
-use crate::{Catalogue, Decimal, Effort, Error, ErrorCode, Result, Risk, Rung, Tier};
+pub use self::own_rules::{RiskArea, RiskRules, WordRule};
+pub use self::tools::{HostTool, ToolField, ToolKind};
+pub use self::words::{Bar, Compact, Judges, Mode, OpusStart, Preset, StrongStep};
+use crate::base::{Catalogue, Decimal, Effort, Error, ErrorCode, Result, Risk, Rung, Tier};
 
 /// No subagent spawns at this depth, whatever the configuration says.
 pub const DEPTH_LIMIT: u8 = 5;
@@ -19,7 +28,7 @@ pub const DEPTH_LIMIT: u8 = 5;
 /// Everything that a user can set. Start from [`Config::default`] or [`Config::from_toml`].
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
+#[serde(default = "Config::without_catalogue", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Config {
     /// The defaults for `reach_haiku`, `code_model`, `unsure_model` and `opus_start`.
@@ -44,6 +53,10 @@ pub struct Config {
     pub judges: Judges,
     /// How long a host waits for the judges.
     pub judge_deadline_ms: u32,
+    /// Whether a large conversation is replaced by a summary when that pays.
+    pub compact: Compact,
+    /// Dollars for one session. Past it, routing is as thrifty as floors allow.
+    pub budget: Option<Decimal>,
     /// Whether a code change must show a passing check.
     pub gate: bool,
     /// Whether a risky change gets a reviewer.
@@ -68,6 +81,8 @@ pub struct Config {
     pub slash: BTreeMap<String, Tier>,
     /// The user's own risky words and paths.
     pub risk: RiskRules,
+    /// The user's own rules from words to a size, a sort of work or delegation points.
+    pub rules: Vec<WordRule>,
     /// The floor for each level of risk.
     pub floors: Floors,
     /// The switch check's outlook.
@@ -78,12 +93,23 @@ pub struct Config {
     pub guard: GuardSettings,
     /// The mildest ruling on each class of command, on top of `guard`. A project's `ask` lands here.
     pub guard_floor: BTreeMap<Class, Ruling>,
+    /// A host's own tools, by name, for the guard and the gate.
+    pub tools: BTreeMap<String, HostTool>,
     /// Models and prices.
+    #[serde(default)]
     pub catalogue: Catalogue,
 }
 
+#[expect(clippy::derivable_impls, reason = "most defaults are not their types' own")]
 impl Default for Config {
     fn default() -> Self {
+        Self { catalogue: Catalogue::default(), ..Self::without_catalogue() }
+    }
+}
+
+impl Config {
+    /// The defaults that are cheap to build. Serde builds them for every layer, whichever keys it has.
+    fn without_catalogue() -> Self {
         Self {
             preset: Preset::Balanced,
             reach_haiku: None,
@@ -96,6 +122,8 @@ impl Default for Config {
             commands: true,
             judges: Judges::Unsure,
             judge_deadline_ms: 2_500,
+            compact: Compact::Ask,
+            budget: None,
             gate: true,
             review: true,
             escalation: true,
@@ -108,117 +136,23 @@ impl Default for Config {
             bar: Bar::Color,
             slash: BTreeMap::new(),
             risk: RiskRules::default(),
+            rules: Vec::new(),
             floors: Floors::default(),
             switch: SwitchSettings::default(),
             delegation: DelegationSettings::default(),
             guard: GuardSettings::default(),
             guard_floor: BTreeMap::new(),
-            catalogue: Catalogue::default(),
+            tools: BTreeMap::new(),
+            catalogue: Catalogue {
+                dated: String::new(),
+                haiku: String::new(),
+                sonnet: String::new(),
+                opus: String::new(),
+                fable: String::new(),
+                models: BTreeMap::new(),
+            },
         }
     }
-}
-
-word_enum! {
-    /// A named set of defaults, cheapest first.
-    #[non_exhaustive]
-    pub enum Preset {
-        /// Haiku takes code work and unsure prompts too.
-        Thrifty = "thrifty",
-        /// Haiku for quick work, Sonnet for code, Opus for risk and design.
-        Balanced = "balanced",
-        /// Haiku only for T0, and Opus as soon as the work calls for it.
-        Careful = "careful",
-    }
-}
-
-word_enum! {
-    /// What it takes to start hard work on Opus.
-    #[non_exhaustive]
-    pub enum OpusStart {
-        /// A failure, where a check could catch a mistake.
-        Evidence = "evidence",
-        /// The verdict's word alone.
-        Need = "need",
-    }
-}
-
-word_enum! {
-    /// How much of a decision is applied.
-    #[non_exhaustive]
-    pub enum Mode {
-        /// All of it.
-        On = "on",
-        /// The effort; every model stays the user's.
-        EffortOnly = "effort-only",
-        /// Subagents are routed; the main agent keeps the user's model and effort.
-        SubagentsOnly = "subagents-only",
-        /// Decide and log, and apply nothing.
-        Shadow = "shadow",
-        /// Nothing, guards included.
-        Off = "off",
-    }
-}
-
-impl Mode {
-    /// Whether guards and the gate may stop anything.
-    pub const fn intervenes(self) -> bool {
-        !matches!(self, Self::Shadow | Self::Off)
-    }
-}
-
-word_enum! {
-    /// When to ask the two judges.
-    #[non_exhaustive]
-    pub enum Judges {
-        /// When the local verdict is unsure.
-        Unsure = "unsure",
-        /// For every prompt that they could change.
-        Always = "always",
-        /// The local verdict stands alone.
-        Never = "never",
-    }
-}
-
-word_enum! {
-    /// What strong evidence of failure raises first.
-    #[non_exhaustive]
-    pub enum StrongStep {
-        /// The effort, and the model on the next piece of evidence.
-        EffortFirst = "effort-first",
-        /// The model.
-        ModelFirst = "model-first",
-    }
-}
-
-word_enum! {
-    /// How the plugin draws its bar.
-    #[non_exhaustive]
-    pub enum Bar {
-        /// Colours and a gauge of blocks.
-        Color = "color",
-        /// ASCII with no colour.
-        Plain = "plain",
-        /// The model and effort alone.
-        Minimal = "minimal",
-        /// No bar.
-        Hidden = "hidden",
-    }
-}
-
-/// The user's own risky words and paths. Every layer adds to these lists.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct RiskRules {
-    /// Words and phrases that make a change critical.
-    pub critical_words: Vec<String>,
-    /// Words and phrases that make a change elevated.
-    pub elevated_words: Vec<String>,
-    /// Globs of files whose change is critical.
-    pub critical_paths: Vec<String>,
-    /// Globs of files whose change is elevated.
-    pub elevated_paths: Vec<String>,
 }
 
 /// The floor for each level of risk.
@@ -319,8 +253,15 @@ impl Config {
         }
     }
 
+    /// Rewrites a call of one of the host's own tools in Claude Code's terms. Any other call stays as it is.
+    pub(crate) fn translate_tool(&self, name: &mut String, input: &mut serde_json::Value) {
+        if let Some((_, tool)) = self.tools.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
+            tool.translate(name, input);
+        }
+    }
+
     pub(crate) fn capped(&self, rung: Rung) -> Rung {
-        self.max_model.map_or(rung, |cap| rung.min(cap))
+        self.max_model.map_or(rung, |cap| rung.min(cap)).min(self.catalogue.top())
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
@@ -346,12 +287,11 @@ impl Config {
         let fable = fable.map(|&(key, _)| (key.to_owned(), "fable runs only by a pin".to_owned()));
         let too_deep = self.max_depth > DEPTH_LIMIT;
         let too_deep = too_deep.then(|| ("max_depth".to_owned(), format!("expected {DEPTH_LIMIT} or less")));
-        let globs =
-            [("risk.critical_paths", &self.risk.critical_paths), ("risk.elevated_paths", &self.risk.elevated_paths)];
-        let broken_glob = globs.into_iter().find_map(|(key, globs)| {
-            let problem = |glob: &String| Some(format!("`{glob}`: {}", crate::change::check_glob(glob).err()?));
-            Some((key.to_owned(), globs.iter().find_map(problem)?))
+        let broken_glob = self.risk.glob_lists().find_map(|(key, globs)| {
+            let problem = |glob: &String| Some(format!("`{glob}`: {}", glob::check(glob).err()?));
+            Some((key, globs.iter().find_map(problem)?))
         });
-        unbound.or(unknown).or(fable).or(too_deep).or(broken_glob)
+        let senseless_rule = own_rules::first_mistake(&self.risk, &self.rules);
+        unbound.or(unknown).or(fable).or(too_deep).or(broken_glob).or(senseless_rule)
     }
 }

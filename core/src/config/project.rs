@@ -1,36 +1,95 @@
 //! What a project's file may change. It comes with a clone, so it can tighten and never loosen.
 
-use super::Config;
+use super::guard::Ruling;
 use super::source::Assignment;
-use crate::guard::Ruling;
+use super::{Config, Judges};
 
-/// Whether the change to `key`, from `before` to `after`, would weaken a floor or a guard, or overrule the user's limits.
-pub(super) fn loosens(key: &str, before: &Config, after: &Config) -> bool {
-    let (floors, guard) = ((before.floors, after.floors), (&before.guard, &after.guard));
-    match key {
-        "floors.elevated_model" => floors.1.elevated_model < floors.0.elevated_model,
-        "floors.elevated_effort" => floors.1.elevated_effort < floors.0.elevated_effort,
-        "floors.critical_model" => floors.1.critical_model < floors.0.critical_model,
-        "floors.critical_effort" => floors.1.critical_effort < floors.0.critical_effort,
-        "guard.enabled" => guard.0.enabled && !guard.1.enabled,
-        "guard.git_write" => softens(guard.0.git_write, guard.1.git_write),
-        "guard.recursive_delete" => softens(guard.0.recursive_delete, guard.1.recursive_delete),
-        "guard.destructive" => softens(guard.0.destructive, guard.1.destructive),
+/// What becomes of a key in a project's file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Permission {
+    Allowed,
+    /// This value would weaken a floor or a guard, or spend more than the user agreed to.
+    Loosens,
+    /// No value is allowed.
+    UserOnly,
+}
+
+/// Why an assignment is left out, if it is. `after` is what the whole file would make of `before`.
+pub(super) fn objection(assignment: &Assignment, before: &Config, after: &Config) -> Option<&'static str> {
+    // A heading with nothing under it sets nothing.
+    if assignment.value.is_object() {
+        return None;
+    }
+    match permission(&assignment.key(), before, after) {
+        Some(Permission::Allowed) => None,
+        Some(Permission::Loosens) => Some("a project may only tighten it"),
+        Some(Permission::UserOnly) | None => Some("a project may not set it"),
+    }
+}
+
+/// Classes every key. One that is missing here gets `None`, which is refused, and fails the test below.
+#[expect(clippy::match_same_arms, reason = "each group of keys has its own reason")]
+fn permission(key: &str, before: &Config, after: &Config) -> Option<Permission> {
+    let loosens = match key {
+        // Which model suits the project's work. Floors stand above all of these.
+        "preset" | "reach_haiku" | "code_model" | "unsure_model" | "opus_start" | "strong_step" | "rescue_tokens" => {
+            false
+        }
+        // These lists only grow. A `!` takes back none of the user's globs, and no rule lowers risky work.
+        "checks"
+        | "rules"
+        | "risk.critical_words"
+        | "risk.elevated_words"
+        | "risk.critical_paths"
+        | "risk.elevated_paths" => false,
+
+        "risk.ignore_words" => return Some(Permission::UserOnly),
+        _ if key.starts_with("risk.areas") => lowers_area(key, before, after),
+
+        "floors.elevated_model" => after.floors.elevated_model < before.floors.elevated_model,
+        "floors.elevated_effort" => after.floors.elevated_effort < before.floors.elevated_effort,
+        "floors.critical_model" => after.floors.critical_model < before.floors.critical_model,
+        "floors.critical_effort" => after.floors.critical_effort < before.floors.critical_effort,
+        "guard.enabled" => before.guard.enabled && !after.guard.enabled,
+        "guard.git_write" => softens(before.guard.git_write, after.guard.git_write),
+        "guard.recursive_delete" => softens(before.guard.recursive_delete, after.guard.recursive_delete),
+        "guard.destructive" => softens(before.guard.destructive, after.guard.destructive),
         "gate" => before.gate && !after.gate,
         "review" => before.review && !after.review,
         "escalation" => before.escalation && !after.escalation,
         "learning" => before.learning && !after.learning,
         "commands" => !before.commands && after.commands,
         "max_depth" => after.max_depth > before.max_depth,
-        "mode" => after.mode != before.mode,
+
+        // These spend the user's money and time on calls that they did not ask for.
+        "judges" => after.judges != before.judges && after.judges != Judges::Never && before.judges != Judges::Always,
+        "judge_deadline_ms" => after.judge_deadline_ms > before.judge_deadline_ms,
+        "budget" => before.budget.is_some() && after.budget > before.budget,
+        "auto_workflow" => !before.auto_workflow && after.auto_workflow,
+
         // Each of these could put a weak model under a floor's name.
+        "mode" => after.mode != before.mode,
         "max_model" => after.max_model != before.max_model,
         "available" => after.available != before.available,
-        _ if key.starts_with("guard_floor.") => {
-            before.guard_floor.iter().any(|(class, ruling)| after.guard_floor.get(class) < Some(ruling))
-        }
-        _ => key.starts_with("catalogue."),
-    }
+
+        // What the user sees, and what is dropped from their conversation.
+        "bar" | "compact" => return Some(Permission::UserOnly),
+
+        _ => match key.split('.').next()? {
+            "slash" | "switch" | "delegation" => false,
+            "guard_floor" => before.guard_floor.iter().any(|(class, was)| after.guard_floor.get(class) < Some(was)),
+            "catalogue" | "tools" => return Some(Permission::UserOnly),
+            _ => return None,
+        },
+    };
+    Some(if loosens { Permission::Loosens } else { Permission::Allowed })
+}
+
+/// Whether the key is the level of an area that the user has, and lowers it.
+fn lowers_area(key: &str, before: &Config, after: &Config) -> bool {
+    let name = key.strip_prefix("risk.areas.").and_then(|rest| rest.strip_suffix(".level"));
+    let level = |config: &Config| Some(config.risk.areas.get(name?)?.level);
+    level(after) < level(before)
 }
 
 /// `ask` is stricter than a built-in pass and milder than a built-in denial, so a project gets only the first half.
@@ -49,5 +108,20 @@ fn softens(before: Option<Ruling>, after: Option<Ruling>) -> bool {
     match before {
         Some(_) => after < before,
         None => after != Some(Ruling::Deny) && after.is_some(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Layers;
+
+    #[test]
+    fn every_key_is_classed() {
+        let config = Config::default();
+        let mut keys: Vec<_> = Layers::default().settings().into_iter().map(|setting| setting.key).collect();
+        keys.push("a_new_key".to_owned());
+        keys.retain(|key| permission(key, &config, &config).is_none());
+        assert_eq!(keys, ["a_new_key"], "say in `permission` whether a project may set the others");
     }
 }

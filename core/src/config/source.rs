@@ -5,7 +5,7 @@ use serde::de::IntoDeserializer;
 use serde_json::{Map, Value};
 use toml::de::{DeTable, DeValue};
 
-use crate::{Error, ErrorCode, Result};
+use crate::base::{Error, ErrorCode, Result};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 
@@ -15,18 +15,32 @@ pub(super) struct Assignment {
     pub path: Vec<String>,
     pub value: Value,
     pub origin: String,
+    /// Whether its items go before those that a list already has, which then have the last word.
+    pub goes_first: bool,
 }
 
 impl Assignment {
+    pub(super) const fn new(path: Vec<String>, value: Value, origin: String) -> Self {
+        Self { path, value, origin, goes_first: false }
+    }
+
     pub(super) fn key(&self) -> String {
         self.path.join(".")
     }
 }
 
 /// Keys ignore letter case, except for model ids, which go to the host as written.
-fn child(path: &[String], key: &str) -> Vec<String> {
+fn path_below(path: &[String], key: &str) -> Vec<String> {
     let key = if path == ["catalogue", "models"] { key.to_owned() } else { key.to_ascii_lowercase() };
     path.iter().cloned().chain([key]).collect()
+}
+
+/// The tables in a list, such as `[[rules]]`, stay whole, so their keys are spelt here.
+fn with_lower_case_keys(mut value: Value) -> Value {
+    for table in value.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+        *table = std::mem::take(table).into_iter().map(|(key, value)| (key.to_ascii_lowercase(), value)).collect();
+    }
+    value
 }
 
 pub(super) fn from_toml(origin: &str, text: &str) -> Result<Vec<Assignment>> {
@@ -57,7 +71,8 @@ impl TomlFile<'_> {
 
     fn flatten(&self, path: &[String], table: DeTable<'_>, assignments: &mut Vec<Assignment>) -> Result<()> {
         for (key, value) in table {
-            let (path, origin) = (child(path, key.get_ref()), self.place(key.span().start));
+            let path = path_below(path, key.get_ref());
+            let origin = self.place(key.span().start);
             let span = value.span();
             let value = match value.into_inner() {
                 DeValue::Table(table) if !table.is_empty() => {
@@ -72,7 +87,7 @@ impl TomlFile<'_> {
             if value.is_null() {
                 return Err(Error::new(ErrorCode::InvalidConfig, format!("{origin}: expected a finite number")));
             }
-            assignments.push(Assignment { path, value, origin });
+            assignments.push(Assignment::new(path, with_lower_case_keys(value), origin));
         }
         Ok(())
     }
@@ -82,11 +97,11 @@ impl TomlFile<'_> {
 pub(super) fn from_json(origin: &str, object: Map<String, Value>) -> Vec<Assignment> {
     fn flatten(origin: &str, path: &[String], object: Map<String, Value>, assignments: &mut Vec<Assignment>) {
         for (key, value) in object {
-            let path = child(path, &key);
+            let path = path_below(path, &key);
             match value {
                 Value::Null => {}
                 Value::Object(object) if !object.is_empty() => flatten(origin, &path, object, assignments),
-                value => assignments.push(Assignment { path, value, origin: origin.to_owned() }),
+                value => assignments.push(Assignment::new(path, with_lower_case_keys(value), origin.to_owned())),
             }
         }
     }
@@ -106,8 +121,8 @@ pub(super) fn from_variable(text: &str, key: &str, current: &Value) -> Value {
     }
 }
 
-/// The ways in which people write a switch.
-pub(super) fn as_switch(value: &Value) -> Option<bool> {
+/// Reads the words that people write for true and false.
+pub(super) fn as_boolean(value: &Value) -> Option<bool> {
     match value.as_str()?.trim().to_ascii_lowercase().as_str() {
         "on" | "true" | "yes" | "1" => Some(true),
         "off" | "false" | "no" | "0" => Some(false),

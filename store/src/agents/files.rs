@@ -50,9 +50,5 @@ fn is_readme(path: &Path, text: &str) -> bool {
 }
 
 fn read(entry: &DirEntry) -> io::Result<String> {
-    // Opening a pipe would wait for ever.
-    if !entry.file_type().is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
     disk::read(entry.path())?.ok_or_else(|| io::ErrorKind::NotFound.into())
 }

@@ -1,6 +1,7 @@
 //! Finds agent files where Claude Code does.
 
 mod files;
+mod inline;
 mod plugins;
 
 use std::collections::BTreeMap;
@@ -11,7 +12,9 @@ use tierwise::agents::{Agent, AgentSource, Finding, Lint, lint_agents};
 
 use crate::Places;
 
-/// Whose agent it is, in order of precedence.
+const AGENTS_FOLDER: &str = ".claude/agents";
+
+/// Whose agent it is. On a clash of names the order is managed, session, project, user, added, plugin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -22,6 +25,12 @@ pub enum Scope {
     User,
     /// From an enabled plugin.
     Plugin,
+    /// From the folder that an organisation manages.
+    Managed,
+    /// From Claude Code's `--agents`.
+    Session,
+    /// From a folder that Claude Code's `--add-dir` names.
+    Added,
 }
 
 /// An agent, and the file that defines it.
@@ -41,7 +50,7 @@ pub struct Found {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Discovered {
-    /// The agents that load: the project's, the user's, then the plugins'.
+    /// The agents that load, by [`Scope`] in order of precedence.
     #[serde(rename = "agents")]
     pub loaded: Vec<Found>,
     /// The agents that give way to another of the same name.
@@ -57,17 +66,16 @@ impl Discovered {
     }
 }
 
-/// Reads the agent files of the project, the user and enabled plugins. A bad file stops nothing else.
+/// Reads the agents of the organisation, the project, the user and enabled plugins. A bad file stops nothing else.
 pub fn discover(places: &Places) -> Discovered {
     let mut skipped = Vec::new();
-    let mut found = Vec::new();
+    let mut found = agents_in(&places.managed.join(AGENTS_FOLDER), Scope::Managed, &mut skipped);
+    found.extend(inline::agents(places, &mut skipped));
     for (scope, folder) in own_folders(places) {
-        for AgentSource { path, text, .. } in files::read_all(&folder, &mut skipped) {
-            match Agent::parse(&text, None) {
-                Ok(agent) => found.push(Found { agent, scope, path }),
-                Err(problem) => skipped.push(Finding::new(path, problem)),
-            }
-        }
+        found.extend(agents_in(&folder, scope, &mut skipped));
+    }
+    for added in &places.flags.add_dirs {
+        found.extend(agents_in(&places.cwd.join(added).join(AGENTS_FOLDER), Scope::Added, &mut skipped));
     }
     found.extend(plugins::agents(places, &mut skipped));
 
@@ -82,9 +90,26 @@ pub fn discover(places: &Places) -> Discovered {
     let mut discovered = Discovered { skipped, ..Discovered::default() };
     for (position, found) in found.into_iter().enumerate() {
         let wins = winners[&found.agent.name].1 == position;
-        if wins { &mut discovered.loaded } else { &mut discovered.overridden }.push(found);
+        if wins {
+            discovered.loaded.push(found);
+        } else {
+            discovered.overridden.push(found);
+        }
     }
     discovered
+}
+
+fn agents_in(folder: &Path, scope: Scope, skipped: &mut Vec<Finding>) -> Vec<Found> {
+    let mut found = Vec::new();
+    if folder.exists() {
+        for AgentSource { path, text, .. } in files::read_all(folder, skipped) {
+            match Agent::parse(&text, None) {
+                Ok(agent) => found.push(Found { agent, scope, path }),
+                Err(problem) => skipped.push(Finding::new(path, problem)),
+            }
+        }
+    }
+    found
 }
 
 /// The agent folders that exist: those from the project's root down to the working folder, then the user's.

@@ -1,4 +1,4 @@
-//! The agents of the plugins that are installed and enabled for a project.
+//! The agents of the plugins that are installed and enabled for a project, or loaded for one session.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -50,13 +50,28 @@ enum Paths {
 }
 
 pub(super) fn agents(places: &Places, skipped: &mut Vec<Finding>) -> Vec<Found> {
-    let installed: Installed = load(&places.claude.join("plugins/installed_plugins.json"), skipped);
+    let mut found = installed_agents(places, skipped);
+    // These come last, and so take the place of an installed plugin's agents of the same name.
+    for folder in &places.flags.plugin_dirs {
+        let root = places.cwd.join(folder);
+        found.extend(agents_of(&root.file_name().unwrap_or_default().to_string_lossy(), &root, skipped));
+    }
+    found
+}
+
+fn installed_agents(places: &Places, skipped: &mut Vec<Finding>) -> Vec<Found> {
+    let cache = places.plugin_cache.clone().unwrap_or_else(|| places.claude.join("plugins"));
+    let installed: Installed = load(&cache.join("installed_plugins.json"), skipped);
     if installed.plugins.is_empty() {
         return Vec::new();
     }
     let project = places.project.join(".claude");
-    let layers =
-        [places.claude.join("settings.json"), project.join("settings.json"), project.join("settings.local.json")];
+    let layers = [
+        places.claude.join("settings.json"),
+        project.join("settings.json"),
+        project.join("settings.local.json"),
+        places.managed.join("managed-settings.json"),
+    ];
     let enabled: BTreeMap<_, _> =
         layers.iter().flat_map(|path| load::<Settings>(path, skipped).enabled_plugins).collect();
 
@@ -64,7 +79,8 @@ pub(super) fn agents(places: &Places, skipped: &mut Vec<Finding>) -> Vec<Found> 
     for (id, installs) in &installed.plugins {
         let here = installs.iter().find(|install| install.project_path.as_ref() == Some(&places.project));
         let install = here.or_else(|| installs.iter().find(|install| install.project_path.is_none()));
-        if let Some(install) = install.filter(|_| enabled.get(id).is_some_and(|value| *value != false)) {
+        let is_enabled = enabled.get(id).is_some_and(|value| *value != false);
+        if is_enabled && let Some(install) = install {
             found.extend(agents_of(id, &install.install_path, skipped));
         }
     }
@@ -84,15 +100,15 @@ fn agents_of(id: &str, root: &Path, skipped: &mut Vec<Finding>) -> Vec<Found> {
     let mut found = Vec::new();
     for base in paths.iter().filter(stays_inside).map(|path| root.join(path)) {
         for AgentSource { path, text, .. } in files::read_all(&base, skipped) {
-            let agent = named(plugin, &base, Path::new(&path), &text);
+            let agent = parse_agent(plugin, &base, Path::new(&path), &text);
             found.push(Found { agent, scope: Scope::Plugin, path });
         }
     }
     found
 }
 
-/// The host loads any file of a plugin, as `plugin:subfolder:name`. A file that gives no name lends its own.
-fn named(plugin: &str, base: &Path, file: &Path, text: &str) -> Agent {
+/// The host loads any file of a plugin, as `plugin:subfolder:name`. With no `name`, the file's name is used.
+fn parse_agent(plugin: &str, base: &Path, file: &Path, text: &str) -> Agent {
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
     let mut agent = Agent::parse(text, Some(&stem)).unwrap_or_else(|_| Agent::new(stem.as_ref(), ""));
     let subfolders = file.strip_prefix(base).ok().and_then(Path::parent).into_iter().flatten();

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use tierwise::read::Reading;
+use tierwise::event::Stop;
 use tierwise::{RouteRequest, SpawnRequest};
 
 use super::line::{Line, Meaning};
+use super::tools::ToolCalls;
 use super::{Conversation, Item, Response, Step};
 
 /// Past this many conversations in one file, the one that has been quiet for longest is ended.
@@ -15,9 +16,10 @@ pub(super) struct Conversations<V> {
     /// The one that spoke last is last.
     open: Vec<Open>,
     started: u64,
-    out: Out<V>,
+    out: Output<V>,
 }
 
+/// A conversation that may get more lines.
 struct Open {
     agent: Option<u64>,
     conversation: Conversation,
@@ -25,10 +27,15 @@ struct Open {
     command: Option<Box<RouteRequest>>,
     /// The message whose lines are still coming, with its id.
     message: Option<(Option<u64>, Response)>,
+    /// That message's tool calls, if it has any.
+    tool_calls: Option<ToolCalls>,
     last_reply: Option<String>,
+    /// The folder that the session started in. The shell may wander, and the project does not.
+    cwd: Option<String>,
 }
 
-struct Out<V> {
+/// Hands finished steps to the visitor.
+struct Output<V> {
     visit: V,
     /// The most output seen for each message. A hash table would need thrice its size in order to grow.
     outputs: BTreeMap<u64, u32>,
@@ -36,28 +43,33 @@ struct Out<V> {
 
 impl<V: FnMut(Item)> Conversations<V> {
     pub(super) const fn new(visit: V) -> Self {
-        Self { open: Vec::new(), started: 0, out: Out { visit, outputs: BTreeMap::new() } }
+        Self { open: Vec::new(), started: 0, out: Output { visit, outputs: BTreeMap::new() } }
     }
 
-    pub(super) fn take(&mut self, Line { agent, meaning }: Line) {
+    pub(super) fn take(&mut self, Line { agent, cwd, meaning }: Line) {
         let mut open = self.open.iter().rposition(|open| open.agent == agent).map(|index| self.open.remove(index));
         // Old versions give subagents no id, so only a brief tells one from the next.
         if let Some(earlier) = open.take_if(|_| matches!(meaning, Meaning::Brief(_))) {
             self.out.end(earlier);
         }
         let mut open = open.unwrap_or_else(|| self.start(agent));
+        if open.cwd.is_none() {
+            open.cwd = cwd;
+        }
         self.out.advance(&mut open, meaning);
         self.open.push(open);
     }
 
     fn start(&mut self, agent: Option<u64>) -> Open {
         let quietest = self.open.iter().position(|open| open.agent.is_some());
-        if let Some(index) = quietest.filter(|_| self.open.len() >= MAX_OPEN) {
+        if self.open.len() >= MAX_OPEN
+            && let Some(index) = quietest
+        {
             self.out.end(self.open.remove(index));
         }
         self.started += 1;
         let conversation = Conversation { number: self.started, is_subagent: agent.is_some() };
-        Open { agent, conversation, command: None, message: None, last_reply: None }
+        Open { agent, conversation, command: None, message: None, tool_calls: None, last_reply: None, cwd: None }
     }
 
     pub(super) fn progress(&mut self, bytes: u64) {
@@ -69,23 +81,32 @@ impl<V: FnMut(Item)> Conversations<V> {
     }
 }
 
-impl<V: FnMut(Item)> Out<V> {
+impl<V: FnMut(Item)> Output<V> {
     fn advance(&mut self, open: &mut Open, meaning: Meaning) {
         let command = open.command.take();
         match meaning {
-            Meaning::Prompt(prompt) if is_injected(&prompt.prompt) => {}
             Meaning::Prompt(prompt) => self.prompt(open, prompt),
             Meaning::Command(command) => open.command = Some(command),
             Meaning::Brief(brief) => self.step(open, Step::Brief(Box::new(SpawnRequest::new(brief)))),
             Meaning::HostText => {}
-            Meaning::Block { id, response, text } => {
+            Meaning::ToolResults(results) => {
+                open.command = command;
+                if let Some(calls) = &mut open.tool_calls {
+                    calls.add_results(results);
+                }
+            }
+            Meaning::Block { id, response, text, tool_calls } => {
                 if let Some(command) = command {
                     self.prompt(open, command);
                 }
-                if !text.is_empty() && response.request.tokens.context() > 0 {
+                let is_reply = !text.is_empty() && response.request.tokens.context() > 0;
+                self.block(open, id, response);
+                if is_reply {
                     open.last_reply = Some(text);
                 }
-                self.block(open, id, response);
+                if !tool_calls.is_empty() && !open.conversation.is_subagent {
+                    open.tool_calls.get_or_insert_default().add_calls(tool_calls);
+                }
             }
             Meaning::Compacted => {
                 // A command's work may begin with a compaction.
@@ -127,7 +148,20 @@ impl<V: FnMut(Item)> Out<V> {
             self.outputs.insert(id, output.max(counted.unwrap_or_default()));
             response.request.counted_output = counted.map(u64::from);
         }
+        response.folder.clone_from(&open.cwd);
+        // The host's own messages, such as errors, have no input and end no turn in the usual way.
+        let is_from_model = response.request.tokens.context() > 0;
         (self.visit)(Item::Step(open.conversation, Step::Response(response)));
+        if let Some(calls) = open.tool_calls.take() {
+            for mut call in calls.finish() {
+                call.cwd.clone_from(&open.cwd);
+                (self.visit)(Item::Step(open.conversation, Step::Tool(Box::new(call))));
+            }
+        } else if is_from_model && !open.conversation.is_subagent {
+            let mut stop = Stop::default();
+            stop.last_reply.clone_from(&open.last_reply);
+            (self.visit)(Item::Step(open.conversation, Step::Stop(Box::new(stop))));
+        }
     }
 
     fn step(&mut self, open: &mut Open, step: Step) {
@@ -139,8 +173,4 @@ impl<V: FnMut(Item)> Out<V> {
         self.finish_message(&mut open);
         (self.visit)(Item::End(open.conversation));
     }
-}
-
-fn is_injected(text: &str) -> bool {
-    text.trim_start().starts_with('<') && Reading::plain(text).is_injected()
 }

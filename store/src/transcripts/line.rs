@@ -2,32 +2,24 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use tierwise::read::Reading;
 use tierwise::replay::RecordedRequest;
 use tierwise::{RouteRequest, Timestamp, Tokens};
 
 use super::Response;
-use super::json::{Content, Row, Typed};
+use super::json::{Content, Row, Typed, Usage};
+use super::tools::ToolPart;
 
 const LAST_UNDERSTATING_VERSION: [u32; 3] = [2, 1, 56];
 /// More than the router reads of a reply.
 const REPLY_BYTES: usize = 2048;
 const MAX_MODEL_CHARS: usize = 256;
-/// How the texts start that the host writes in the person's name without marking the line.
-const HOST_OPENINGS: [&str; 9] = [
-    "<task-notification",
-    "<teammate-message",
-    "<local-command-stdout>",
-    "<local-command-stderr>",
-    "<bash-input>",
-    "<bash-stdout>",
-    "<bash-stderr>",
-    "<user-memory-input>",
-    "This session is being continued from a previous conversation",
-];
 
 pub(super) struct Line {
     /// A hash of the subagent's id. Absent on the main thread.
     pub agent: Option<u64>,
+    /// The working folder.
+    pub cwd: Option<String>,
     pub meaning: Meaning,
 }
 
@@ -43,7 +35,9 @@ pub(super) enum Meaning {
         id: Option<u64>,
         response: Response,
         text: String,
+        tool_calls: Vec<ToolPart>,
     },
+    ToolResults(Vec<ToolPart>),
     Compacted,
     Cleared,
 }
@@ -55,7 +49,7 @@ pub(super) fn parse(text: &[u8]) -> Result<Option<Line>, String> {
         Some(b'{') => {}
         Some(_) => return Err("not a JSON object in UTF-8".to_owned()),
     }
-    let row: Row<'_> = match serde_json::from_slice(text) {
+    let mut row: Row<'_> = match serde_json::from_slice(text) {
         Ok(row) => row,
         Err(error) if error.is_data() && is_of_unread_type(text) => return Ok(None),
         Err(error) if error.is_eof() => return Err("the line is cut short".to_owned()),
@@ -64,6 +58,7 @@ pub(super) fn parse(text: &[u8]) -> Result<Option<Line>, String> {
         Err(error) => return Err(format!("invalid JSON at column {}", error.column())),
     };
     let agent = (row.is_sidechain == Some(true)).then(|| hash(row.agent_id.as_deref().unwrap_or_default()));
+    let cwd = row.cwd.take();
     let meaning = match (&*row.kind, row.subtype.as_deref()) {
         ("assistant", _) => Some(block(row).ok_or("a response without a model or usage")?),
         ("user", _) => from_user(row),
@@ -71,7 +66,7 @@ pub(super) fn parse(text: &[u8]) -> Result<Option<Line>, String> {
         ("system", Some("local_command")) => Some(Meaning::HostText),
         _ => None,
     };
-    Ok(meaning.map(|meaning| Line { agent, meaning }))
+    Ok(meaning.map(|meaning| Line { agent, cwd, meaning }))
 }
 
 /// Other types of line may use the same field names for other things.
@@ -81,27 +76,60 @@ fn is_of_unread_type(text: &[u8]) -> bool {
 
 fn block(row: Row<'_>) -> Option<Meaning> {
     let (at, message) = (time(&row), row.message?);
-    let (usage, count) = (message.usage?, |count: Option<u32>| u64::from(count.unwrap_or_default()));
+    let usage = message.usage?;
+    let short = |model: &str| model.chars().take(MAX_MODEL_CHARS).collect();
+    // The message's own counts leave out what an advisor read and wrote.
+    let advice = usage.iterations.iter().flatten().filter(|step| step.kind.as_deref() == Some("advisor_message"));
+    let advice = advice.map(|step| {
+        let model = step.model.as_deref().or(row.advisor_model.as_deref()).unwrap_or("an unnamed advisor");
+        let mut request = request(step, at);
+        request.is_us_only |= is_us_only(&usage);
+        (short(model), request)
+    });
+    let response = Response {
+        model: short(&message.model?),
+        request: request(&usage, at),
+        understates_output: row.version.is_some_and(|version| understates_output(&version)),
+        advice: advice.collect(),
+        folder: None,
+    };
+    let Content { text, tool_calls, .. } = message.content.unwrap_or_default();
+    let text = text[text.ceil_char_boundary(text.len().saturating_sub(REPLY_BYTES))..].to_owned();
+    Some(Meaning::Block {
+        id: message.id.as_deref().map(hash),
+        response,
+        text,
+        tool_calls: ToolPart::all_of(tool_calls),
+    })
+}
+
+fn request(usage: &Usage, at: Option<Timestamp>) -> RecordedRequest {
+    let count = |count: Option<u32>| u64::from(count.unwrap_or_default());
     let mut request = RecordedRequest::new(Tokens {
         input: count(usage.input_tokens),
         cache_read: count(usage.cache_read_input_tokens),
         cache_write: count(usage.cache_creation_input_tokens),
         output: count(usage.output_tokens),
     });
-    request.cache_write_1h = count(usage.cache_creation.and_then(|split| split.ephemeral_1h_input_tokens));
+    request.cache_write_1h = count(usage.cache_creation.as_ref().and_then(|split| split.ephemeral_1h_input_tokens));
     request.at = at;
-    let model = message.model?.chars().take(MAX_MODEL_CHARS).collect();
-    let response = Response { model, request, understates_output: row.version.is_some_and(|v| understates_output(&v)) };
-    let text = message.content.unwrap_or_default().text;
-    let text = text[text.ceil_char_boundary(text.len().saturating_sub(REPLY_BYTES))..].to_owned();
-    Some(Meaning::Block { id: message.id.as_deref().map(hash), response, text })
+    request.is_fast = usage.speed.as_deref() == Some("fast");
+    request.is_us_only = is_us_only(usage);
+    request
+}
+
+fn is_us_only(usage: &Usage) -> bool {
+    usage.inference_geo.as_deref() == Some("us")
 }
 
 fn from_user(row: Row<'_>) -> Option<Meaning> {
     let now = time(&row);
-    let Content { text, attachments, has_tool_result } = row.message?.content?;
+    let Content { text, attachments, tool_results, .. } = row.message?.content?;
+    if !tool_results.is_empty() {
+        return (row.is_sidechain != Some(true)).then(|| Meaning::ToolResults(ToolPart::all_of(tool_results)));
+    }
     let opening = text.trim_start();
-    if has_tool_result || row.is_meta == Some(true) || opening.is_empty() && attachments == 0 {
+    if row.is_meta == Some(true) || opening.is_empty() && attachments == 0 {
         return None;
     }
     if row.is_compact_summary == Some(true) {
@@ -112,13 +140,14 @@ fn from_user(row: Row<'_>) -> Option<Meaning> {
     }
     if row.repeats_compact_summary == Some(true)
         || row.prompt_source.as_deref() == Some("system")
-        || HOST_OPENINGS.iter().any(|host| opening.starts_with(host))
+        || Reading::plain(opening).is_injected()
     {
         return Some(Meaning::HostText);
     }
     let request = |prompt| {
         let mut request = Box::new(RouteRequest::new(prompt));
-        (request.now, request.attachments) = (now, attachments);
+        request.now = now;
+        request.attachments = attachments;
         request.plan_mode = row.permission_mode.as_deref() == Some("plan");
         request
     };

@@ -1,4 +1,4 @@
-//! Streams Claude Code's transcripts as conversations of prompts and requests.
+//! Streams Claude Code's transcripts as conversations of prompts, requests and tool calls.
 //!
 //! Files are parsed in pieces on several threads, and the pieces are joined in order, so the result never depends on
 //! timing. Memory holds a few pieces, and about 20 bytes for each message id.
@@ -7,6 +7,7 @@ mod conversations;
 mod json;
 mod line;
 mod piece;
+mod tools;
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
@@ -15,6 +16,7 @@ use std::sync::mpsc;
 use std::{fmt, fs, thread};
 
 use serde::Serialize;
+use tierwise::event::{Stop, ToolUse};
 use tierwise::replay::RecordedRequest;
 use tierwise::{Result, RouteRequest, SpawnRequest};
 use walkdir::WalkDir;
@@ -29,6 +31,8 @@ pub const MAX_LINE_BYTES: usize = 16 << 20;
 pub const MAX_PROMPT_BYTES: usize = 1 << 20;
 /// [`Damage`] lists this many places, and counts the rest.
 pub const MAX_LISTED_PROBLEMS: usize = 20;
+/// Of one message, no more calls than this are played.
+const MAX_TOOL_CALLS: usize = 256;
 /// Each thread may hold a line of the greatest length twice over, so this bounds memory.
 const MAX_THREADS: usize = 3;
 
@@ -76,6 +80,10 @@ pub enum Step {
     Compacted,
     /// The conversation was cleared.
     Cleared,
+    /// On the main thread, a tool that the last response called has run.
+    Tool(Box<ToolUse>),
+    /// On the main thread, the last response called no tool, and so ended the turn.
+    Stop(Box<Stop>),
 }
 
 /// One message from a model, however many lines it takes.
@@ -88,6 +96,10 @@ pub struct Response {
     pub request: RecordedRequest,
     /// Whether it was written by Claude Code 2.1.56 or older, which records too little output.
     pub understates_output: bool,
+    /// Each request to an advisor within the message, with the advisor's model. They are not in `request`.
+    pub advice: Vec<(String, RecordedRequest)>,
+    /// The folder that the conversation started in.
+    pub folder: Option<String>,
 }
 
 /// What could not be read.

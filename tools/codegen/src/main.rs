@@ -10,6 +10,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use tierwise::VERSION;
 
 fn main() -> Result<()> {
     let check = match env::args().skip(1).collect::<Vec<_>>().as_slice() {
@@ -40,13 +41,19 @@ fn generate(root: &Path) -> Result<Vec<(&'static str, String)>> {
         ("docs/wire.schema.json", serde_json::to_string_pretty(&wire.document())? + "\n"),
         ("bindings-python/tierwise/_types.py", python::types(&api)),
         ("bindings-python/tierwise/_native.pyi", python::stub(&api)),
+        ("bindings-python/src/help.json", python::help(&api)?),
+        ("bindings-c/tierwise.pc", include_str!("../templates/tierwise.pc.in").replace("$VERSION", VERSION)),
         ("bindings-node/index.d.ts", typescript::typings(&api)),
         ("include/tierwise.h", header(&root.join("bindings-c"))?),
     ])
 }
 
 fn header(binding: &Path) -> Result<String> {
-    let config = cbindgen::Config::from_file(binding.join("cbindgen.toml")).map_err(anyhow::Error::msg)?;
+    let mut config = cbindgen::Config::from_file(binding.join("cbindgen.toml")).map_err(anyhow::Error::msg)?;
+    let numbers = ["MAJOR", "MINOR", "PATCH"].into_iter().zip(VERSION.split(['.', '-']));
+    let macros: Vec<_> = numbers.map(|(part, number)| format!("#define TIERWISE_VERSION_{part} {number}")).collect();
+    let comment = "// The version of this header. `tierwise_version` gives the library's.";
+    config.after_includes = Some(format!("\n{comment}\n#define TIERWISE_VERSION {VERSION:?}\n{}", macros.join("\n")));
     let mut header = Vec::new();
     cbindgen::Builder::new().with_config(config).with_src(binding.join("src/lib.rs")).generate()?.write(&mut header);
     Ok(String::from_utf8(header)?)

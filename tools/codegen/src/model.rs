@@ -45,8 +45,10 @@ pub struct Definition {
     pub is_input: bool,
 }
 
+#[derive(Clone)]
 pub struct Method {
     pub operation: &'static Operation,
+    pub is_overload: bool,
     pub request: String,
     pub answer: String,
     pub positional: Vec<Field>,
@@ -72,13 +74,30 @@ impl Api {
             let (operation, request, answer) = (call.operation, call.request.clone(), call.answer.clone());
             let mut keywords = api.record(&request).context(format!("`{request}` is no object"))?.to_vec();
             let mut positional = Vec::new();
-            for name in operation.positional {
+            for name in if call.is_overload { &[] } else { operation.positional } {
                 let index = keywords.iter().position(|field| field.name == *name);
                 positional.push(keywords.remove(index.context(format!("`{request}` has no `{name}`"))?));
             }
-            api.methods.push(Method { operation, request, answer, positional, keywords });
+            api.methods.push(Method {
+                operation,
+                is_overload: call.is_overload,
+                request,
+                answer,
+                positional,
+                keywords,
+            });
         }
         Ok(api)
+    }
+
+    /// The operations that take a state, as a session offers them.
+    pub fn session_methods(&self) -> Vec<Method> {
+        let without_state = |method: &Method| {
+            let mut method = method.clone();
+            method.keywords.remove(method.keywords.iter().position(|field| field.name == "state")?);
+            Some(method)
+        };
+        self.methods.iter().filter_map(without_state).collect()
     }
 
     pub fn record(&self, name: &str) -> Option<&[Field]> {

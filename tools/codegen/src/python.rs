@@ -1,11 +1,16 @@
 //! `_types.py`, which also works at run time, and the stub of the native module.
 
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+
 use crate::model::{Api, Definition, Field, Method, Shape, Type};
 use crate::schema::INPUT_SUFFIX;
 use crate::text::{NOTICE, WIDTH, indented, quoted, wrap};
 
 const KEYWORDS: &str = "and as assert async await break class continue def del elif else except finally for from \
     global if import in is lambda nonlocal not or pass raise return try while with yield";
+const PATH_FIELDS: [&str; 2] = ["files", "cwd"];
 
 pub fn types(api: &Api) -> String {
     let mut names: Vec<_> = api.definitions.iter().map(|definition| format!("{:?},", definition.name)).collect();
@@ -18,12 +23,81 @@ pub fn types(api: &Api) -> String {
 }
 
 pub fn stub(api: &Api) -> String {
-    let methods: Vec<_> = api.methods.iter().map(|method| declare(api, method)).collect();
-    include_str!("../templates/native.pyi.in").replace("$NOTICE", NOTICE).replace("$METHODS\n", &methods.join("\n"))
+    let is_overloaded =
+        |method: &Method| api.methods.iter().any(|it| it.is_overload && it.operation.name == method.operation.name);
+    let router = api.methods.iter().map(|method| {
+        let decorator = if is_overloaded(method) { "    @overload\n" } else { "" };
+        format!("{decorator}{}", declare(api, "def", method.operation.name, method))
+    });
+    let session = session_methods(api).into_iter().map(|(keyword, name, method)| declare(api, keyword, name, &method));
+    include_str!("../templates/native.pyi.in")
+        .replace("$NOTICE", NOTICE)
+        .replace("$METHODS\n", &router.collect::<Vec<_>>().join("\n"))
+        .replace("$SESSION_METHODS\n", &session.collect::<Vec<_>>().join("\n"))
+}
+
+/// Each method of a session, with the keyword that defines it and its name.
+fn session_methods(api: &Api) -> Vec<(&'static str, &'static str, Method)> {
+    let mut methods: Vec<_> = api.session_methods().into_iter().map(|it| ("def", it.operation.name, it)).collect();
+    methods.insert(1, ("async def", "route_async", methods[0].2.clone()));
+    methods
+}
+
+/// The signature and the docstring that `help` shows for each method which the package adds, by its qualified name.
+pub fn help(api: &Api) -> Result<String> {
+    let mut help = BTreeMap::new();
+    let mut overload: Option<&Method> = None;
+    for method in &api.methods {
+        if method.is_overload {
+            overload = Some(method);
+            continue;
+        }
+        let mut merged = method.clone();
+        if let Some(overload) = overload.take() {
+            let is_new = |field: &&Field| method.keywords.iter().all(|own| own.name != field.name);
+            merged.keywords.splice(..0, overload.keywords.iter().filter(is_new).cloned());
+            merged.positional.iter_mut().chain(&mut merged.keywords).for_each(|field| field.is_required = false);
+        }
+        help.insert(format!("Router.{}", method.operation.name), describe(&merged));
+    }
+    for (_, name, method) in session_methods(api) {
+        help.insert(format!("Session.{name}"), describe(&method));
+    }
+    let template = include_str!("../templates/native.pyi.in");
+    for (name, signature) in [
+        ("Router.session", "(self, id=None, *, judge=None, cwd=None, state=None)"),
+        ("Session.record", "(self, response)"),
+    ] {
+        let (_, method) = name.split_once('.').context("a qualified name")?;
+        let (_, definition) = template.split_once(&format!("def {method}(")).context(format!("no stub of {name}"))?;
+        let doc = definition.split("\"\"\"").nth(1).context(format!("no docstring of {name}"))?;
+        help.insert(name.to_owned(), [signature.to_owned(), doc.to_owned()]);
+    }
+    Ok(serde_json::to_string_pretty(&help)? + "\n")
+}
+
+fn describe(method: &Method) -> [String; 2] {
+    let parameter = |field: &Field| format!("{}{}", field.name, if field.is_required { "" } else { "=None" });
+    [format!("({})", parameters(method, parameter).join(", ")), method_doc(method)]
+}
+
+fn parameters(Method { positional, keywords, .. }: &Method, spell: impl Fn(&Field) -> String) -> Vec<String> {
+    (["self".to_owned()].into_iter().chain(positional.iter().map(&spell)))
+        .chain((!keywords.is_empty()).then(|| "*".to_owned()))
+        .chain(keywords.iter().map(&spell))
+        .collect()
+}
+
+fn method_doc(Method { operation, positional, keywords, .. }: &Method) -> String {
+    let arguments = positional.iter().chain(keywords).map(|field| {
+        let lines = wrap(&format!("{}: {}", field.name, field.doc), WIDTH - 16);
+        format!("            {}\n", lines.join("\n                "))
+    });
+    format!("{}\n\n        Args:\n{}        ", operation.summary, arguments.collect::<String>())
 }
 
 fn define(api: &Api, Definition { name, doc, shape, is_input }: &Definition) -> String {
-    let spelling = Spelling { api, prefix: "", is_input: *is_input };
+    let spelling = Spelling { api, prefix: "", is_input: *is_input, is_argument: false, is_path: false };
     let fields = match shape {
         Shape::Alias(kind) => return format!("{name}: TypeAlias = {}\n{}", spelling.of(kind), docstring("", doc)),
         Shape::Record(fields) => fields,
@@ -44,26 +118,17 @@ fn define(api: &Api, Definition { name, doc, shape, is_input }: &Definition) -> 
     format!("class {name}(TypedDict):\n{}\n{}", docstring("    ", doc), fields.iter().map(member).collect::<String>())
 }
 
-fn declare(api: &Api, Method { operation, answer, positional, keywords, .. }: &Method) -> String {
-    let spelling = Spelling { api, prefix: "_t.", is_input: true };
+fn declare(api: &Api, keyword: &str, name: &str, method: &Method) -> String {
     let parameter = |field: &Field| {
-        format!("{}: {}{},", field.name, spelling.of(&field.kind), if field.is_required { "" } else { " = None" })
+        let is_path = PATH_FIELDS.contains(&field.name.as_str());
+        let spelling = Spelling { api, prefix: "_t.", is_input: true, is_argument: true, is_path };
+        format!("{}: {}{}", field.name, spelling.of(&field.kind), if field.is_required { "" } else { " = None" })
     };
-    let parameters = (["self,".to_owned()].into_iter().chain(positional.iter().map(parameter)))
-        .chain((!keywords.is_empty()).then(|| "*,".to_owned()))
-        .chain(keywords.iter().map(parameter));
-    let arguments = positional.iter().chain(keywords).map(|field| {
-        format!(
-            "            {}\n",
-            wrap(&format!("{}: {}", field.name, field.doc), WIDTH - 16).join("\n                ")
-        )
-    });
     format!(
-        "    def {}(\n{}    ) -> _t.{answer}:\n        \"\"\"{}\n\n        Args:\n{}        \"\"\"\n",
-        operation.name,
-        indented("        ", parameters),
-        operation.summary,
-        arguments.collect::<String>(),
+        "    {keyword} {name}(\n{}    ) -> _t.{}:\n        \"\"\"{}\"\"\"\n",
+        indented("        ", parameters(method, parameter).iter().map(|parameter| format!("{parameter},"))),
+        method.answer,
+        method_doc(method),
     )
 }
 
@@ -80,6 +145,8 @@ struct Spelling<'a> {
     api: &'a Api,
     prefix: &'a str,
     is_input: bool,
+    is_argument: bool,
+    is_path: bool,
 }
 
 impl Spelling<'_> {
@@ -91,10 +158,12 @@ impl Spelling<'_> {
             Type::Bool => "bool".to_owned(),
             Type::Integer => "int".to_owned(),
             Type::Number => "float".to_owned(),
+            Type::String if self.is_path => "str | PathLike[str]".to_owned(),
             Type::String => "str".to_owned(),
             Type::Words(words) => format!("Literal[{}]", quoted(words).join(", ")),
             // A `str` is a `Sequence[str]`, and that mistake should not pass the type checker.
             Type::List(item) if self.is_input && **item != Type::String => format!("Sequence[{}]", self.of(item)),
+            Type::List(item) if self.is_argument => format!("_ListOrTuple[{}]", self.of(item)),
             Type::List(item) => format!("list[{}]", self.of(item)),
             Type::Map(value) if self.is_input => format!("Mapping[str, {}]", self.of(value)),
             Type::Map(value) => format!("dict[str, {}]", self.of(value)),

@@ -6,11 +6,14 @@ use anyhow::{Context, Result};
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 use tierwise::hook::Feature;
-use tierwise::wire::{OPERATIONS, Operation};
-use tierwise::{Config, Error};
+use tierwise::wire::{OPERATIONS, Operation, SessionStatus};
+use tierwise::{Config, Error, MessagesRequest};
 
 /// Ends the name of a type's input form, where that allows more than its form in answers.
 pub const INPUT_SUFFIX: &str = "Input";
+/// The fields that also take an earlier stage's whole answer, and that answer.
+const CHAINED: [(&str, &str); 4] =
+    [("verdict", "Verdict"), ("floor", "Floor"), ("candidate", "Candidate"), ("target", "Resolution")];
 const DEFINITIONS: &str = "#/$defs/";
 
 pub struct Wire {
@@ -23,6 +26,8 @@ pub struct Wire {
 /// An operation, with the names of its two definitions.
 pub struct Call {
     pub operation: &'static Operation,
+    /// Whether this is `route` with `messages`, which comes before `route` with a prompt.
+    pub is_overload: bool,
     pub request: String,
     pub answer: String,
 }
@@ -44,10 +49,15 @@ impl Wire {
                     .context(format!("`{}` needs named types", operation.name))
             };
             let (request, answer) = (name((operation.request)(&mut reads))?, name((operation.answer)(&mut writes))?);
-            calls.push(Call { operation, request, answer });
+            if operation.name == "route" {
+                let request = name(reads.subschema_for::<MessagesRequest>())?;
+                calls.push(Call { operation, is_overload: true, request, answer: answer.clone() });
+            }
+            calls.push(Call { operation, is_overload: false, request, answer });
         }
         reads.subschema_for::<Feature>();
         writes.subschema_for::<Error>();
+        writes.subschema_for::<SessionStatus>();
 
         let (mut given, mut definitions) = (reads.take_definitions(true), writes.take_definitions(true));
         given.values_mut().for_each(|schema| visit(schema, &mut allow_null));
@@ -58,13 +68,16 @@ impl Wire {
                 schema
             });
         }
+        for call in &calls {
+            allow_answers(&mut definitions[&call.request]);
+        }
         Ok(Self { definitions, inputs, calls })
     }
 
     /// A schema that validates any request, and names the definition of each answer.
     pub fn document(&self) -> Value {
         let (mut definitions, mut answers) = (self.definitions.clone(), Map::new());
-        for Call { operation, request, answer } in &self.calls {
+        for Call { operation, request, answer, .. } in &self.calls {
             let request = &mut definitions[request];
             request["properties"]["op"] = json!({ "const": operation.name, "description": operation.summary });
             request["required"] = required(request).chain(["op"]).collect();
@@ -115,6 +128,17 @@ fn allow_null(schema: &mut Value) {
             *kind = json!([kind.take(), "null"]);
         } else if let Some(target) = property.remove("$ref") {
             property.insert("anyOf".to_owned(), json!([{ "$ref": target }, { "type": "null" }]));
+        }
+    }
+}
+
+fn allow_answers(request: &mut Value) {
+    for (field, answer) in CHAINED {
+        let Some(property) = request["properties"].get_mut(field).and_then(Value::as_object_mut) else { continue };
+        let own = property.remove("$ref").map(|target| json!({ "$ref": target }));
+        let choices = property.entry("anyOf").or_insert_with(|| own.into_iter().collect());
+        if let Some(choices) = choices.as_array_mut() {
+            choices.insert(1, reference(answer));
         }
     }
 }

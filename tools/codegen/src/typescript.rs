@@ -6,12 +6,18 @@ use crate::model::{Api, Definition, Field, Method, Shape, Type};
 use crate::text::{NOTICE, WIDTH, indented, quoted, wrap};
 
 pub fn typings(api: &Api) -> String {
-    let operations = api.methods.iter().map(|Method { operation, request, answer, .. }| {
-        format!("{}: {{ request: {request}; answer: {answer} }};", operation.name)
-    });
+    let operations =
+        api.methods.iter().filter(|it| !it.is_overload).map(|Method { operation, request, answer, .. }| {
+            format!("{}: {{ request: {request}; answer: {answer} }};", operation.name)
+        });
+    let router = api.methods.iter().map(|method| declare(method, &[], false));
+    let own = api.session_methods();
+    let mut session: Vec<_> = own.iter().map(|method| declare(method, &["state"], false)).collect();
+    session.insert(1, declare(&own[0], &["state"], true));
     include_str!("../templates/index.d.ts.in")
         .replace("$NOTICE", NOTICE)
-        .replace("$METHODS\n", &api.methods.iter().map(declare).collect::<Vec<_>>().join("\n"))
+        .replace("$METHODS\n", &router.collect::<Vec<_>>().join("\n"))
+        .replace("$SESSION_METHODS\n", &session.join("\n"))
         .replace("$OPERATIONS\n", &indented("  ", operations))
         .replace("$DEFINITIONS\n", &api.definitions.iter().map(define).collect::<Vec<_>>().join("\n"))
 }
@@ -34,18 +40,25 @@ fn define(Definition { name, doc, shape, is_input }: &Definition) -> String {
     }
 }
 
-fn declare(Method { operation, request, answer, positional, keywords }: &Method) -> String {
+fn declare(method: &Method, omitted: &[&str], is_async: bool) -> String {
+    let Method { operation, request, answer, positional, keywords, .. } = method;
     let mut parameters: Vec<_> =
         positional.iter().map(|field| format!("{}: {}", field.name, spell(&field.kind, true))).collect();
     if !keywords.is_empty() {
-        let taken = quoted(&positional.iter().map(|field| field.name.clone()).collect::<Vec<_>>()).join(" | ");
+        let taken = positional.iter().map(|field| field.name.as_str()).chain(omitted.iter().copied());
+        let taken = quoted(&taken.map(str::to_owned).collect::<Vec<_>>()).join(" | ");
         let rest = if taken.is_empty() { request.clone() } else { format!("Omit<{request}, {taken}>") };
         parameters
             .push(format!("fields{}: {rest}", if keywords.iter().any(|field| field.is_required) { "" } else { "?" }));
     }
     let tags: Vec<_> = positional.iter().map(|field| format!("@param {} {}", field.name, field.doc)).collect();
     let doc = comment("  ", [operation.summary].into_iter().chain(tags.iter().map(String::as_str)));
-    format!("{doc}  {}({}): {answer};\n", operation.name.to_lower_camel_case(), parameters.join(", "))
+    let (name, parameters) = (operation.name.to_lower_camel_case(), parameters.join(", "));
+    if is_async {
+        format!("{doc}  {name}Async({parameters}): Promise<{answer}>;\n")
+    } else {
+        format!("{doc}  {name}({parameters}): {answer};\n")
+    }
 }
 
 fn comment<'a>(indent: &str, paragraphs: impl IntoIterator<Item = &'a str>) -> String {

@@ -1,0 +1,2 @@
+// For type-checking native.js. index.js describes the addon.
+declare module "*.node";

@@ -1,0 +1,101 @@
+//! `tierwise.Session`. The package adds its operations, and calls the judges.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use pyo3::{PyTraverseError, PyVisit};
+use tierwise_store::embed::{self, EmbeddedSession};
+
+use crate::convert::Fields;
+use crate::{Router, raise, run_sized};
+
+/// One conversation. It keeps the state, the last reply and the clock. `Router.session` makes one.
+#[pyclass(frozen, module = "tierwise")]
+pub(crate) struct Session {
+    inner: Mutex<EmbeddedSession>,
+    router: Py<Router>,
+    /// The id under which it is stored, if it is.
+    #[pyo3(get)]
+    id: Option<String>,
+    cwd: Option<serde_json::Value>,
+    #[pyo3(get, name = "_judge")]
+    judge: Option<Py<PyAny>>,
+}
+
+#[pymethods]
+impl Session {
+    #[new]
+    #[pyo3(signature = (router, *, judge = None, **options))]
+    fn new(router: Py<Router>, judge: Option<Bound<'_, PyAny>>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
+        if judge.as_ref().is_some_and(|judge| !judge.is_callable()) {
+            return Err(PyTypeError::new_err("judge: expected a callable"));
+        }
+        let options = Fields::of(options)?.map;
+        let id = options.get("id").and_then(|id| id.as_str()).map(str::to_owned);
+        let cwd = options.get("cwd").cloned();
+        let inner = router.get().0.session(options).map_err(raise)?.into();
+        Ok(Self { inner, router, id, cwd, judge: judge.map(Bound::unbind) })
+    }
+
+    /// The state that the last call left.
+    #[getter]
+    fn state(&self) -> String {
+        self.lock().state().to_string()
+    }
+
+    /// Trouble with files, and why judges have failed. Routing goes on without them.
+    #[getter]
+    fn warnings(&self) -> Vec<String> {
+        self.lock().warnings()
+    }
+
+    #[pyo3(name = "_call")]
+    fn call<'py>(&self, op: &str, fields: &Bound<'py, PyDict>) -> PyResult<Bound<'py, PyAny>> {
+        let (py, Fields { map, bytes }) = (fields.py(), Fields::of(Some(fields))?);
+        let work = || self.lock().call(op, map, self.judge.is_some());
+        // A stored session waits for the disk.
+        let reply = if self.id.is_some() { py.detach(work) } else { run_sized(py, bytes, work) };
+        Ok(pythonize::pythonize(py, &reply.map_err(raise)?)?)
+    }
+
+    #[staticmethod]
+    #[pyo3(name = "_reply_text")]
+    fn reply_text(reply: &Bound<'_, PyAny>) -> PyResult<String> {
+        let mut fields = Fields::of(None)?;
+        fields.add("response", reply)?;
+        embed::reply_text(fields.map.remove("response")).map_err(raise)
+    }
+
+    #[pyo3(name = "_judge_failed")]
+    fn judge_failed(&self, problem: &str) {
+        self.lock().judge_failed(problem);
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(format!("<tierwise.Session id={}>", self.id.as_deref().into_pyobject(py)?.repr()?))
+    }
+
+    fn __getnewargs_ex__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyTuple>, Bound<'py, PyDict>)> {
+        let options = PyDict::new(py);
+        options.set_item("id", &self.id)?;
+        options.set_item("cwd", pythonize::pythonize(py, &self.cwd)?)?;
+        options.set_item("state", self.id.is_none().then(|| self.state()))?;
+        options.set_item("judge", &self.judge)?;
+        Ok((PyTuple::new(py, [&self.router])?, options))
+    }
+
+    /// A judge is often a method of the object that holds the session.
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.router)?;
+        visit.call(&self.judge)
+    }
+}
+
+impl Session {
+    /// No Python code runs while this is held, so it cannot deadlock with the GIL.
+    fn lock(&self) -> MutexGuard<'_, EmbeddedSession> {
+        self.inner.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

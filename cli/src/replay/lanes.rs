@@ -1,0 +1,106 @@
+//! One conversation, played side by side under every way of choosing models.
+
+use tierwise::config::{Compact, Judges, Mode, Preset};
+use tierwise::replay::Replay;
+use tierwise::{Abilities, Config, Decision, RouteRequest, Router, Rung, SpawnRequest};
+
+/// A way of choosing models, which is a row of the report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Way {
+    SameRungs,
+    AlwaysOpus,
+    AlwaysSonnet,
+    Routed(Preset),
+    /// Pinned to Sonnet, with every compaction that Tierwise offers and nothing else of it.
+    CompactedSonnet,
+    /// Routed, with every compaction that Tierwise offers.
+    Compacted(Preset),
+}
+
+/// Each way, with the user's configuration as that way needs it.
+pub(super) struct Ways(Vec<(Way, Router)>);
+
+impl Ways {
+    pub(super) fn new(config: &Config) -> tierwise::Result<Self> {
+        let mut ways = vec![Way::SameRungs, Way::AlwaysOpus, Way::AlwaysSonnet, Way::CompactedSonnet];
+        ways.extend(Preset::ALL.iter().flat_map(|&preset| [Way::Routed(preset), Way::Compacted(preset)]));
+        let with_router = |way: Way| Ok((way, Router::new(way.configure(config.clone()))?));
+        ways.into_iter().map(with_router).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// The lanes of a new conversation.
+    pub(super) fn lanes(&self) -> Vec<Lane<'_>> {
+        self.0.iter().map(|(way, router)| Lane::new(*way, router)).collect()
+    }
+}
+
+impl Way {
+    fn configure(self, mut config: Config) -> Config {
+        config.mode = Mode::On;
+        config.judges = Judges::Never;
+        config.compact = Compact::Auto;
+        match self {
+            Self::Routed(preset) | Self::Compacted(preset) => config.preset = preset,
+            Self::CompactedSonnet => {
+                // Nothing may move the pin, or add a request.
+                config.preset = Preset::Balanced;
+                config.max_model = None;
+                config.commands = false;
+                config.gate = false;
+                config.review = false;
+                config.escalation = false;
+                config.auto_workflow = false;
+                config.guard.enabled = false;
+            }
+            Self::SameRungs | Self::AlwaysOpus | Self::AlwaysSonnet => {}
+        }
+        config
+    }
+
+    const fn compacts(self) -> bool {
+        matches!(self, Self::CompactedSonnet | Self::Compacted(_))
+    }
+
+    /// Whether Tierwise follows the session at all.
+    const fn has_session(self) -> bool {
+        self.compacts() || matches!(self, Self::Routed(_))
+    }
+}
+
+/// A conversation under one way.
+pub(super) struct Lane<'a> {
+    pub way: Way,
+    /// The decision on the latest prompt.
+    pub decision: Option<Decision>,
+    pub router: &'a Router,
+    pub replay: Replay<'a>,
+}
+
+impl<'a> Lane<'a> {
+    fn new(way: Way, router: &'a Router) -> Self {
+        let mut replay = Replay::new(router);
+        match way {
+            Way::AlwaysOpus => replay.move_to(Rung::Opus),
+            Way::AlwaysSonnet => replay.move_to(Rung::Sonnet),
+            Way::CompactedSonnet => replay.pin(Rung::Sonnet),
+            Way::SameRungs | Way::Routed(_) | Way::Compacted(_) => {}
+        }
+        Self { way, decision: None, router, replay }
+    }
+
+    pub(super) fn prompt(&mut self, prompt: &RouteRequest) {
+        if self.way.has_session() {
+            let mut host = Abilities::default();
+            host.compact = self.way.compacts();
+            let mut request = prompt.clone();
+            request.host = Some(host);
+            self.decision = Some(self.replay.prompt(request));
+        }
+    }
+
+    pub(super) fn brief(&mut self, brief: &SpawnRequest) {
+        if matches!(self.way, Way::Routed(_) | Way::Compacted(_)) {
+            self.replay.brief(brief.clone());
+        }
+    }
+}

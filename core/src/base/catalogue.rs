@@ -1,0 +1,298 @@
+//! The models, their prices, and which one stands on each rung.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{CacheTtl, Decimal, Effort, Money, Rung, Tier, Tokens};
+
+#[expect(clippy::all, clippy::pedantic, reason = "generated")]
+mod built_in {
+    use super::{Decimal, Effort, Model, PriceStep, Prices, Rung};
+    include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
+}
+
+/// Dated data on models. Any vendor's models can be added and bound to the rungs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Catalogue {
+    /// The day on which the prices held.
+    pub dated: String,
+    /// The id of the model on the Haiku rung.
+    pub haiku: String,
+    /// The id of the model on the Sonnet rung.
+    pub sonnet: String,
+    /// The id of the model on the Opus rung.
+    pub opus: String,
+    /// The id of the model on the Fable rung.
+    pub fable: String,
+    /// Every known model, by id.
+    pub models: BTreeMap<String, Model>,
+}
+
+/// What routing needs to know of a model.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Model {
+    /// The rung that it counts as while it is bound to none.
+    pub rung: Option<Rung>,
+    /// Other names for it.
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    /// The context window, in tokens.
+    pub window: u64,
+    /// Its list prices.
+    pub prices: Prices,
+    /// Higher prices for a large request.
+    pub step: Option<PriceStep>,
+    /// Its effort for each tier, from T0 to T4. Absent for a model that takes no effort.
+    pub efforts: Option<[Effort; 5]>,
+    /// Whether the prompt cache survives a change of effort.
+    #[serde(default)]
+    pub effort_keeps_cache: bool,
+    /// What fast mode multiplies every price by. Absent where that is not known.
+    pub fast_multiplier: Option<Decimal>,
+    /// Whether it counts tokens as Claude did before 4.7. Later models make about 30% more of the same text.
+    #[serde(default)]
+    pub older_tokenizer: bool,
+}
+
+/// US dollars per million tokens. A cache price that is absent is the input price.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Prices {
+    /// Uncached input.
+    pub input: Decimal,
+    /// Output.
+    pub output: Decimal,
+    /// Input read from the cache.
+    pub cache_read: Option<Decimal>,
+    /// Input written to the five-minute cache.
+    pub cache_write_5m: Option<Decimal>,
+    /// Input written to the one-hour cache.
+    pub cache_write_1h: Option<Decimal>,
+}
+
+/// Prices that apply to the whole request once its input, cached or not, passes a size.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PriceStep {
+    /// The size in tokens.
+    pub above: u64,
+    /// The prices past it.
+    pub prices: Prices,
+}
+
+/// A model that a name led to.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Known<'a> {
+    /// Its id in the catalogue.
+    pub id: &'a str,
+    /// The rung that it counts as.
+    pub rung: Rung,
+    /// Its data.
+    pub model: &'a Model,
+}
+
+impl Default for Catalogue {
+    fn default() -> Self {
+        let [haiku, sonnet, opus, fable] = built_in::IDS.map(str::to_owned);
+        let models = built_in::models().into_iter().map(|(id, model)| (id.to_owned(), model)).collect();
+        Self { dated: built_in::DATED.to_owned(), haiku, sonnet, opus, fable, models }
+    }
+}
+
+impl Catalogue {
+    /// The id that is bound to a rung.
+    pub fn id(&self, rung: Rung) -> &str {
+        match rung {
+            Rung::Haiku => &self.haiku,
+            Rung::Sonnet => &self.sonnet,
+            Rung::Opus => &self.opus,
+            Rung::Fable => &self.fable,
+        }
+    }
+
+    /// The strongest rung to use. A host that has other vendors on the routed rungs has no use for the built-in Fable.
+    pub(crate) fn top(&self) -> Rung {
+        let has_claude = [&self.haiku, &self.sonnet, &self.opus].iter().any(|id| id.contains("claude"));
+        if !has_claude && self.fable.starts_with("claude-") { Rung::Opus } else { Rung::Fable }
+    }
+
+    /// The model that is bound to a rung. A validated configuration has one on every rung.
+    pub fn on(&self, rung: Rung) -> Option<&Model> {
+        self.models.get(self.id(rung))
+    }
+
+    /// Finds a model as hosts spell it: by rung, alias or id, with `[1m]`, a date or a cloud provider's affixes.
+    ///
+    /// ```
+    /// let catalogue = tierwise::Catalogue::default();
+    /// let found = catalogue.find("us.anthropic.claude-opus-5-6-20261001-v1:0").unwrap();
+    /// assert_eq!((found.id, found.rung), ("claude-opus-5-6", tierwise::Rung::Opus));
+    /// ```
+    pub fn find(&self, name: &str) -> Option<Known<'_>> {
+        let name = without_window(name);
+        if let Some(&rung) = Rung::ALL.iter().find(|rung| rung.as_str().eq_ignore_ascii_case(name)) {
+            return self.bound_to(rung);
+        }
+        self.find_exact(name).or_else(|| self.find_exact(&without_affixes(name)))
+    }
+
+    pub(crate) fn bound_to(&self, rung: Rung) -> Option<Known<'_>> {
+        Some(Known { id: self.id(rung), rung, model: self.on(rung)? })
+    }
+
+    /// Whether a name stands for whichever model is on a rung, and not for one version.
+    pub(crate) fn is_alias(&self, name: &str) -> bool {
+        let rungs = Rung::ALL.iter().map(|rung| rung.as_str());
+        let others = self.models.values().flat_map(|model| &model.aliases).map(String::as_str);
+        rungs.chain(others).any(|alias| alias.eq_ignore_ascii_case(name.trim()))
+    }
+
+    /// The model on a rung that every list allows: the bound one, else the newest.
+    pub(crate) fn newest_allowed(&self, rung: Rung, lists: &[&[String]]) -> Option<Known<'_>> {
+        let id = self.ids_on(rung).find(|id| lists.iter().all(|list| self.allows(list, rung, id)))?;
+        self.find_exact(id)
+    }
+
+    /// Reads a list as Claude Code reads `availableModels`. An entry is a family, a version's prefix or a full id, and a
+    /// family counts only where no entry names a version of it.
+    pub(crate) fn allows(&self, list: &[String], rung: Rung, id: &str) -> bool {
+        let names = list.iter().map(|name| without_window(name));
+        let (families, versions): (Vec<_>, Vec<_>) = names.partition(|name| self.is_alias(name));
+        let is_named = |id: &str| {
+            versions.iter().any(|name| is_version_of(id, name) || self.find(name).is_some_and(|known| known.id == id))
+        };
+        let has_family = families.iter().any(|name| self.find(name).is_some_and(|known| known.rung == rung));
+        is_named(id) || has_family && !self.ids_on(rung).any(is_named)
+    }
+
+    /// The bound model first, then the others from the newest on.
+    fn ids_on(&self, rung: Rung) -> impl Iterator<Item = &str> {
+        let others = self.models.iter().rev().filter(move |(_, model)| model.rung == Some(rung));
+        let unbound = others.map(|(id, _)| id.as_str()).filter(|&id| Rung::ALL.iter().all(|&it| self.id(it) != id));
+        std::iter::once(self.id(rung)).chain(unbound)
+    }
+
+    pub(crate) fn bind(&mut self, rung: Rung, id: &str) {
+        id.clone_into(match rung {
+            Rung::Haiku => &mut self.haiku,
+            Rung::Sonnet => &mut self.sonnet,
+            Rung::Opus => &mut self.opus,
+            Rung::Fable => &mut self.fable,
+        });
+    }
+
+    fn find_exact(&self, name: &str) -> Option<Known<'_>> {
+        let spelt_otherwise = || {
+            self.models.iter().find(|(id, model)| {
+                id.eq_ignore_ascii_case(name) || model.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(name))
+            })
+        };
+        let (id, model) = self.models.get_key_value(name).or_else(spelt_otherwise)?;
+        let bound = Rung::ALL.iter().copied().rev().find(|&rung| self.id(rung) == id);
+        Some(Known { id, rung: bound.or(model.rung)?, model })
+    }
+}
+
+/// The id that the built-in catalogue binds to a rung.
+pub(crate) const fn built_in_id(rung: Rung) -> &'static str {
+    built_in::IDS[rung as usize]
+}
+
+/// The models that the built-in catalogue lacks, or gives otherwise.
+pub(crate) fn not_built_in(models: &BTreeMap<String, Model>) -> Vec<(&String, &Model)> {
+    let known = built_in::models();
+    let built_in = |id: &str| Some(&known[known.binary_search_by_key(&id, |&(id, _)| id).ok()?].1);
+    models.iter().filter(|&(id, model)| built_in(id) != Some(model)).collect()
+}
+
+/// Whether an id is spelt as Bedrock or Google Cloud spell it. There, a change of effort loses the cache.
+pub(crate) fn is_cloud_id(id: &str) -> bool {
+    id.contains("anthropic.") || id.contains('@')
+}
+
+/// Whether an agent's `model` says that it follows its parent.
+pub(crate) fn is_inherit(name: &str) -> bool {
+    name.trim().eq_ignore_ascii_case("inherit")
+}
+
+fn without_window(name: &str) -> &str {
+    name.split('[').next().unwrap_or_default().trim()
+}
+
+/// `claude-opus-5-6` is a version of `claude-opus-5` and of `opus-5`.
+fn is_version_of(id: &str, prefix: &str) -> bool {
+    let prefix = prefix.to_ascii_lowercase();
+    let rest = id.strip_prefix(&prefix).or_else(|| id.strip_prefix("claude-")?.strip_prefix(&prefix));
+    let is_more_digits = |rest: &str| rest.starts_with('-') && rest.bytes().all(|it| it == b'-' || it.is_ascii_digit());
+    rest.is_some_and(|rest| rest.is_empty() || is_more_digits(rest))
+}
+
+fn without_affixes(name: &str) -> String {
+    let name = name.to_ascii_lowercase();
+    let name = name.rsplit('/').next().unwrap_or_default();
+    let name = name.rsplit("anthropic.").next().unwrap_or_default();
+    let mut name = name.split(['@', ':']).next().unwrap_or_default();
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    name = without_dashed_date(name);
+    while let Some((stem, last)) = name.rsplit_once('-')
+        && (last == "latest" || last.len() == 8 && is_number(last) || last.strip_prefix('v').is_some_and(is_number))
+    {
+        name = stem;
+    }
+    if name.starts_with("claude") { name.replace('.', "-") } else { name.to_owned() }
+}
+
+/// OpenAI dates its ids as in `gpt-5-mini-2025-08-07`.
+fn without_dashed_date(name: &str) -> &str {
+    const SHAPE: &str = "-0000-00-00";
+    let has_shape =
+        |end: &str| end.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }).eq(SHAPE.bytes());
+    match name.split_at_checked(name.len().saturating_sub(SHAPE.len())) {
+        Some((stem, end)) if has_shape(end) => stem,
+        _ => name,
+    }
+}
+
+impl Model {
+    /// What one request costs at list prices.
+    pub fn cost(&self, tokens: Tokens, ttl: CacheTtl) -> Money {
+        let prices = self.step.filter(|step| tokens.context() > step.above).map_or(self.prices, |step| step.prices);
+        let write = match ttl {
+            CacheTtl::FiveMinutes => prices.cache_write_5m,
+            CacheTtl::OneHour => prices.cache_write_1h,
+        };
+        let lines = [
+            (prices.input, tokens.input),
+            (prices.output, tokens.output),
+            (prices.cache_read.unwrap_or(prices.input), tokens.cache_read),
+            (write.unwrap_or(prices.input), tokens.cache_write),
+        ];
+        lines.into_iter().map(|(price, count)| Money::from(price.times(count))).sum()
+    }
+
+    /// The model's own effort for a tier, if it takes one.
+    pub fn effort(&self, tier: Tier) -> Option<Effort> {
+        self.efforts.map(|efforts| efforts[tier as usize])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_compiled_catalogue_is_what_its_file_says() {
+        let parsed: super::Catalogue = toml::from_str(include_str!("../../data/catalogue.toml")).unwrap();
+        assert_eq!(super::Catalogue::default(), parsed);
+    }
+}

@@ -1,0 +1,194 @@
+//! Every rule id that a reason can carry. `docs/rules.md` says what each means, and a test keeps the two alike.
+
+macro_rules! rules {
+    ($($variant:ident = $id:literal,)+) => {
+        /// What decided something. Its id is public and is never renamed.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Rule { $($variant,)+ }
+
+        impl Rule {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub(crate) const fn id(self) -> &'static str {
+                match self { $(Self::$variant => $id,)+ }
+            }
+        }
+    };
+}
+
+rules! {
+    RouteContinue = "route.continue",
+    RouteHint = "route.hint",
+    RouteUnchanged = "route.unchanged",
+
+    VerdictChat = "verdict.chat",
+    VerdictComplaint = "verdict.complaint",
+    VerdictContinue = "verdict.continue",
+    VerdictDesign = "verdict.design",
+    VerdictDoubt = "verdict.doubt",
+    VerdictGiven = "verdict.given",
+    VerdictGoAhead = "verdict.go_ahead",
+    VerdictNewTask = "verdict.new_task",
+    VerdictRefusal = "verdict.refusal",
+    VerdictRetried = "verdict.retried",
+    VerdictOwn = "verdict.rule",
+    VerdictRuling = "verdict.ruling",
+    VerdictDeep = "verdict.deep",
+    VerdictHard = "verdict.hard",
+    VerdictSlash = "verdict.slash",
+    VerdictSlashOwn = "verdict.slash_rule",
+    VerdictSlashUnknown = "verdict.slash_unknown",
+    VerdictSure = "verdict.sure",
+    VerdictUnsure = "verdict.unsure",
+
+    RiskArea = "risk.area",
+    RiskIgnored = "risk.ignored",
+    RiskCritical = "risk.critical",
+    RiskElevated = "risk.elevated",
+    RiskSuspected = "risk.suspected",
+
+    JudgeResting = "judge.resting",
+    JudgeSilent = "judge.silent",
+    JudgeVerdict = "judge.verdict",
+
+    FloorConfirmed = "floor.confirmed",
+    FloorCritical = "floor.critical",
+    FloorElevated = "floor.elevated",
+    FloorFailure = "floor.failure",
+    FloorIrreversible = "floor.irreversible",
+    FloorLearned = "floor.learned",
+    FloorPath = "floor.path",
+    FloorTask = "floor.task",
+    FloorUnknowns = "floor.unknowns",
+
+    OptimizeCheaper = "optimize.cheaper",
+    OptimizeIneligible = "optimize.ineligible",
+    OptimizeNone = "optimize.none",
+    OptimizePlanMode = "optimize.plan_mode",
+    OptimizeTask = "optimize.task",
+    OptimizeTooLarge = "optimize.too_large",
+    OptimizeUnsure = "optimize.unsure",
+    OptimizeWork = "optimize.work",
+
+    AuthorityCap = "authority.cap",
+    AuthorityCommand = "authority.command",
+    AuthorityFloorUnmet = "authority.floor_unmet",
+    AuthorityHost = "authority.host",
+    AuthorityRole = "authority.role",
+    AuthoritySession = "authority.session",
+
+    SwitchForced = "switch.forced",
+    SwitchHold = "switch.hold",
+    SwitchHoldEffort = "switch.hold_effort",
+    SwitchStay = "switch.stay",
+    SwitchWorthIt = "switch.worth_it",
+
+    ModeEffortOnly = "mode.effort_only",
+    ModeOff = "mode.off",
+    ModeShadow = "mode.shadow",
+    ModeSubagentsOnly = "mode.subagents_only",
+    ModeUnknownModel = "mode.unknown_model",
+
+    GateEnvironment = "gate.environment",
+    GateFailing = "gate.failing",
+    GateExcused = "gate.excused",
+    GateSendBack = "gate.send_back",
+    GateUnverified = "gate.unverified",
+    GateVerified = "gate.verified",
+    GateWaiting = "gate.waiting",
+
+    LadderEffort = "ladder.effort",
+    LadderModel = "ladder.model",
+    LadderRescue = "ladder.rescue",
+    LadderWaiting = "ladder.waiting",
+
+    ReviewBlock = "review.block",
+    ReviewPass = "review.pass",
+    ReviewUnclear = "review.unclear",
+
+    WorkflowDone = "workflow.done",
+    WorkflowExhausted = "workflow.exhausted",
+    WorkflowStart = "workflow.start",
+    WorkflowUnavailable = "workflow.unavailable",
+
+    EvidenceCheck = "evidence.check",
+
+    TaskAgent = "task.agent",
+    TaskEnded = "task.ended",
+    TaskResumed = "task.resumed",
+
+    FallbackRest = "fallback.rest",
+    FallbackOver = "fallback.over",
+
+    BudgetReached = "budget.reached",
+    BudgetRunaway = "budget.runaway",
+
+    CompactPays = "compact.pays",
+
+    GuardAsk = "guard.ask",
+    GuardDeleteOutput = "guard.delete_output",
+    GuardDeleteTree = "guard.delete_tree",
+    GuardDestroy = "guard.destroy",
+    GuardDropData = "guard.drop_data",
+    GuardFloor = "guard.floor",
+    GuardGitDiscard = "guard.git_discard",
+    GuardGitForcePush = "guard.git_force_push",
+    GuardGitForget = "guard.git_forget",
+    GuardGitPush = "guard.git_push",
+    GuardGitWrite = "guard.git_write",
+    GuardHiddenScript = "guard.hidden_script",
+    GuardHttpDelete = "guard.http_delete",
+    GuardLift = "guard.lift",
+    GuardOwnFiles = "guard.own_files",
+    GuardPermissions = "guard.permissions",
+    GuardReadOnly = "guard.read_only",
+    GuardSetting = "guard.setting",
+    GuardSubagent = "guard.subagent",
+    GuardTooDeep = "guard.too_deep",
+    GuardTooLarge = "guard.too_large",
+    GuardTrusted = "guard.trusted",
+    GuardUnreadable = "guard.unreadable",
+    GuardWipeDevice = "guard.wipe_device",
+    GuardWipeFiles = "guard.wipe_files",
+    GuardWrite = "guard.write",
+
+    SpawnCall = "spawn.call",
+    SpawnDepth = "spawn.depth",
+    SpawnDisallowed = "spawn.disallowed",
+    SpawnInherit = "spawn.inherit",
+    SpawnFile = "spawn.file",
+
+    DelegationBulk = "delegation.bulk",
+    DelegationComplex = "delegation.complex",
+    DelegationCritical = "delegation.critical",
+    DelegationCriticalWord = "delegation.critical_word",
+    DelegationDirect = "delegation.direct",
+    DelegationDirective = "delegation.directive",
+    DelegationExplanation = "delegation.explanation",
+    DelegationFiles = "delegation.files",
+    DelegationFollowUp = "delegation.follow_up",
+    DelegationIndependent = "delegation.independent",
+    DelegationOff = "delegation.off",
+    DelegationPricier = "delegation.pricier",
+    DelegationResearch = "delegation.research",
+    DelegationReview = "delegation.review",
+    DelegationOwn = "delegation.rule",
+    DelegationSearch = "delegation.search",
+    DelegationSlash = "delegation.slash",
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::Rule;
+
+    #[test]
+    fn the_manual_lists_exactly_these_rules() {
+        let manual = include_str!(concat!("../../", env!("MANUAL"), "/rules.md"));
+        let rows = manual.lines().filter_map(|line| line.strip_prefix("| `"));
+        let documented: BTreeSet<_> = rows.filter_map(|row| row.split('`').next()).collect();
+        let defined: BTreeSet<_> = Rule::ALL.iter().map(|rule| rule.id()).collect();
+        assert_eq!(documented, defined);
+    }
+}

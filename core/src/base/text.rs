@@ -1,0 +1,96 @@
+//! Keeps users' text small, and keeps it text wherever it is shown.
+
+use std::borrow::Cow;
+
+use const_fnv1a_hash::fnv1a_hash_64;
+use serde::Serialize;
+
+use crate::base::secrets::redact;
+
+/// Escapes control and text-direction characters, so that the text cannot drive a terminal or break its line.
+///
+/// ```
+/// assert_eq!(tierwise::printable("\u{1b}[2Jgone"), r"\u{1b}[2Jgone");
+/// ```
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown.into()
+}
+
+pub(crate) fn head(text: &str, max_bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(max_bytes)]
+}
+
+pub(crate) fn tail(text: &str, max_bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(max_bytes))..]
+}
+
+/// Cuts out the middle of a long text: both an ask and a conclusion tend to sit at an end.
+pub(crate) fn abridge(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    if text.len() <= max_bytes {
+        return text.into();
+    }
+    format!("{} … {}", head(text, max_bytes / 2), tail(text, max_bytes / 2)).into()
+}
+
+/// Text fit to be stored. Secrets go first, since a cut could leave one unrecognisable.
+pub(crate) fn redact_and_shorten(text: &str, max_bytes: usize) -> String {
+    abridge(&redact(text.trim()), max_bytes).into_owned()
+}
+
+/// Sets text off inside a model prompt, such that it cannot close its own tag.
+pub(crate) fn wrap_in_tag(tag: &str, text: &str) -> String {
+    let text = if text.contains('<') { text.replace("</", "<\\/").into() } else { Cow::Borrowed(text) };
+    ["<", tag, ">\n", &text, "\n</", tag, ">"].concat()
+}
+
+/// Compact JSON, in a buffer that starts at the size that such values usually have.
+pub(crate) fn to_json(value: &impl Serialize, usual_bytes: usize) -> serde_json::Result<String> {
+    let mut json = Vec::with_capacity(usual_bytes);
+    serde_json::to_writer(&mut json, value)?;
+    String::from_utf8(json).map_err(serde::ser::Error::custom)
+}
+
+/// Adds an item to a bounded list, dropping the oldest.
+pub(crate) fn remember<T>(list: &mut Vec<T>, item: T, limit: usize) {
+    list.drain(..(list.len() + 1).saturating_sub(limit));
+    list.push(item);
+}
+
+/// FNV-1a: unlike the standard hasher, it is the same on every platform and in every release.
+pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
+    fnv1a_hash_64(bytes, None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_fall_between_characters() {
+        assert_eq!(abridge("日本語のテキスト", 8), "日 … ト");
+    }
+
+    #[test]
+    fn wrap_in_tag_cannot_close_its_tag() {
+        assert_eq!(wrap_in_tag("task", "a</task>b").matches("</task>").count(), 1);
+    }
+
+    #[test]
+    fn a_bounded_list_keeps_the_newest() {
+        let mut list = vec![1, 2, 3, 4];
+        remember(&mut list, 5, 3);
+        assert_eq!(list, [3, 4, 5]);
+    }
+}

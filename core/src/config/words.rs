@@ -1,0 +1,101 @@
+//! The settings that take one of a few words.
+
+word_enum! {
+    /// A named set of defaults, cheapest first.
+    #[non_exhaustive]
+    pub enum Preset {
+        /// Haiku takes code work and unsure prompts too.
+        Thrifty = "thrifty",
+        /// Haiku for quick work, Sonnet for code, Opus for risk and design.
+        Balanced = "balanced",
+        /// Haiku only for T0, and Opus as soon as the work calls for it.
+        Careful = "careful",
+    }
+}
+
+word_enum! {
+    /// What it takes to start hard work on Opus.
+    #[non_exhaustive]
+    pub enum OpusStart {
+        /// A failure, where a check could catch a mistake.
+        Evidence = "evidence",
+        /// The verdict's word alone.
+        Need = "need",
+    }
+}
+
+word_enum! {
+    /// How much of a decision is applied.
+    #[non_exhaustive]
+    pub enum Mode {
+        /// All of it.
+        On = "on",
+        /// The effort; every model stays the user's.
+        EffortOnly = "effort-only",
+        /// Subagents are routed; the main agent keeps the user's model and effort.
+        SubagentsOnly = "subagents-only",
+        /// Decide and log, and apply nothing.
+        Shadow = "shadow",
+        /// Nothing, guards included.
+        Off = "off",
+    }
+}
+
+impl Mode {
+    /// Whether guards and the gate may stop anything.
+    pub const fn intervenes(self) -> bool {
+        !matches!(self, Self::Shadow | Self::Off)
+    }
+}
+
+word_enum! {
+    /// When to ask the two judges.
+    #[non_exhaustive]
+    pub enum Judges {
+        /// When the local verdict is unsure.
+        Unsure = "unsure",
+        /// For every prompt that they could change.
+        Always = "always",
+        /// The local verdict stands alone.
+        Never = "never",
+    }
+}
+
+word_enum! {
+    /// Whether a large conversation is replaced by a summary when that pays.
+    #[non_exhaustive]
+    pub enum Compact {
+        /// If the user agrees.
+        Ask = "ask",
+        /// Without asking.
+        Auto = "auto",
+        /// Never.
+        Off = "off",
+    }
+}
+
+word_enum! {
+    /// What strong evidence of failure raises first.
+    #[non_exhaustive]
+    pub enum StrongStep {
+        /// The effort, and the model on the next piece of evidence.
+        EffortFirst = "effort-first",
+        /// The model.
+        ModelFirst = "model-first",
+    }
+}
+
+word_enum! {
+    /// How the plugin draws its bar.
+    #[non_exhaustive]
+    pub enum Bar {
+        /// Colours and a gauge of blocks.
+        Color = "color",
+        /// ASCII with no colour.
+        Plain = "plain",
+        /// The model and effort alone.
+        Minimal = "minimal",
+        /// No bar.
+        Hidden = "hidden",
+    }
+}

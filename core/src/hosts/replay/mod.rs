@@ -1,0 +1,228 @@
+//! Reprices a recorded conversation on other models, assuming that each would read and write the same text.
+//!
+//! ```
+//! use tierwise::replay::{Replay, RecordedRequest};
+//! use tierwise::{Router, Rung, Tokens};
+//!
+//! let router = Router::default();
+//! let opus = router.config().catalogue.find("opus").unwrap();
+//! let request = RecordedRequest::new(Tokens { cache_write: 20_000, output: 500, ..Tokens::default() });
+//!
+//! let mut replay = Replay::new(&router);
+//! replay.prompt("What does HTTP status 409 mean?".into());
+//! let charge = replay.request(opus, &request);
+//! assert_eq!(charge.model, Rung::Haiku);
+//! assert!(charge.cost < request.cost(opus.model));
+//! ```
+
+mod actions;
+mod call;
+mod request;
+
+pub use self::actions::Overhead;
+pub use self::call::RecordedCall;
+pub use self::request::RecordedRequest;
+use crate::base::catalogue::Known;
+use crate::base::{CacheTtl, Money, Rung, Timestamp};
+use crate::pipeline::switch::Caches;
+use crate::router::{Decision, GuardRequest, RouteRequest, Router, SpawnRequest};
+use crate::session::State;
+use crate::session::event::{Action, Event, Pin, ToolUse, Usage};
+
+/// One conversation, played again in order, with a prompt cache for each model.
+///
+/// Requests stay on the rung that they ran on until a prompt, a brief or [`Replay::move_to`] moves them.
+#[derive(Debug, Clone)]
+pub struct Replay<'a> {
+    router: &'a Router,
+    /// Absent until a prompt has been routed.
+    state: Option<State>,
+    model: Option<Rung>,
+    caches: Caches,
+    cache_ttl: CacheTtl,
+    last: Option<Last<'a>>,
+    /// The model of the latest request, recorded or added.
+    latest_model: Option<Rung>,
+    /// The time of the latest prompt or request.
+    now: Option<Timestamp>,
+    /// How much of the recorded conversation a summary has replaced.
+    summarised_tokens: u64,
+    overhead: Overhead,
+}
+
+/// The recorded request before this one.
+#[derive(Debug, Clone, Copy)]
+struct Last<'a> {
+    ran_on: &'a str,
+    model: Rung,
+    /// The conversation's size in the record, as `model` counts it.
+    context: u64,
+    text_size: u64,
+    /// Whether a summary has been written since, of which the record knows nothing.
+    is_summarised: bool,
+}
+
+/// What a request comes to in a replay.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Charge {
+    /// The model that answers it.
+    pub model: Rung,
+    /// Whether the request before it went to another model.
+    pub switched: bool,
+    /// Its cost at the list prices of the model that is bound to that rung.
+    pub cost: Money,
+}
+
+impl<'a> Replay<'a> {
+    /// The start of a conversation.
+    pub fn new(router: &'a Router) -> Self {
+        Self {
+            router,
+            state: None,
+            model: None,
+            caches: Caches::default(),
+            cache_ttl: CacheTtl::default(),
+            last: None,
+            latest_model: None,
+            now: None,
+            summarised_tokens: 0,
+            overhead: Overhead::default(),
+        }
+    }
+
+    /// Sends the coming requests to this model.
+    pub const fn move_to(&mut self, model: Rung) {
+        self.model = Some(model);
+    }
+
+    /// Routes a prompt, knowing only what has been played so far.
+    ///
+    /// If the request's `host` can compact, every offer to do so is accepted.
+    pub fn prompt(&mut self, mut request: RouteRequest) -> Decision {
+        request.state = self.state.take();
+        request.cache_ttl = request.cache_ttl.or(Some(self.cache_ttl));
+        self.now = request.now.or(self.now);
+        let decision = self.router.route(request);
+        self.model = decision.model;
+        self.state = Some(decision.state.clone());
+        for action in &decision.actions {
+            if let Action::Compact(compaction) = action {
+                self.summarise(compaction.model);
+            }
+        }
+        decision
+    }
+
+    /// Plays a tool call of the last request: first the guard, then its result.
+    pub fn call(&mut self, recorded: &RecordedCall) {
+        if self.state.is_none() {
+            return;
+        }
+        if recorded.may_be_denied {
+            self.guard(&recorded.call);
+        }
+        self.observe(Event::Tool(recorded.call.clone()));
+    }
+
+    /// Pins the session to a model, as `/model` does.
+    pub fn pin(&mut self, model: Rung) {
+        self.state.get_or_insert_default();
+        self.observe(Event::Pin(Pin { model: Some(model.to_string()), ..Pin::default() }));
+        self.move_to(model);
+    }
+
+    /// What Tierwise itself has caused since this was last called. It is in no [`Charge`].
+    pub fn take_overhead(&mut self) -> Overhead {
+        std::mem::take(&mut self.overhead)
+    }
+
+    /// Routes a subagent's conversation from its brief.
+    pub fn brief(&mut self, request: SpawnRequest) {
+        self.model = self.router.spawn(request).model;
+    }
+
+    /// The conversation was compacted, so the caches keep only the system prompt and tools.
+    pub fn compact(&mut self) {
+        self.summarised_tokens = 0;
+        self.forget_conversation();
+    }
+
+    /// The conversation was cleared, which also ends the task.
+    pub fn clear(&mut self) {
+        self.compact();
+        self.observe(Event::Cleared);
+    }
+
+    /// Prices the next request, which really ran on `ran_on`, at standard speed.
+    pub fn request(&mut self, ran_on: Known<'a>, recorded: &RecordedRequest) -> Charge {
+        let model = self.model.unwrap_or(ran_on.rung);
+        let text_size = recorded.text_size(ran_on.model);
+        let recorded = &recorded.moved(ran_on.model, self.router.config.catalogue.on(model).unwrap_or(ran_on.model));
+        let context = recorded.tokens.context();
+        // Not every compaction is recorded, but each leaves a much shorter conversation.
+        if self.last.is_some_and(|last| text_size.saturating_mul(5) < last.text_size.saturating_mul(4)) {
+            self.compact();
+        }
+        self.cache_ttl = recorded.cache_ttl().unwrap_or(self.cache_ttl);
+        self.now = recorded.at.or(self.now);
+        let switched = self.last.is_some_and(|last| last.model != model);
+
+        let shortened = recorded.shortened_to(self.size_after_summary(context));
+        let request = shortened.reading(self.cache_read(model, ran_on, &shortened), self.cache_ttl);
+        self.last = Some(Last { ran_on: ran_on.id, model, context, text_size, is_summarised: false });
+        Charge { model, switched, cost: self.send(model, &request) }
+    }
+
+    /// Updates the caches and the session for a request, and returns its cost.
+    fn send(&mut self, model: Rung, request: &RecordedRequest) -> Money {
+        self.caches.record(Some(model), request.tokens, request.at);
+        self.latest_model = Some(model);
+        self.observe(Event::Usage(Usage::new(model.as_str(), request.at, request.tokens)));
+        self.router.config.catalogue.on(model).map(|model| request.cost(model)).unwrap_or_default()
+    }
+
+    /// Uses the recorded cache reads unless the model or the conversation changed; then simulates them.
+    fn cache_read(&self, model: Rung, ran_on: Known<'_>, recorded: &RecordedRequest) -> u64 {
+        let really_read = recorded.tokens.cache_read;
+        let (Some(last), Some(_)) = (self.last, self.model) else { return really_read };
+        let simulated = self.caches.readable(model, recorded.cached(), recorded.at, self.cache_ttl);
+        if last.is_summarised || last.ran_on != ran_on.id {
+            simulated
+        } else if self.latest_model == Some(model) {
+            really_read
+        } else {
+            really_read.min(simulated)
+        }
+    }
+
+    /// The call ran in the record, so a denial does not stop it. It may raise the model for the next request.
+    fn guard(&mut self, call: &ToolUse) {
+        let decision = self.router.guard(GuardRequest {
+            model: self.last.map(|last| last.model.as_str().to_owned()),
+            cwd: call.cwd.clone(),
+            state: self.state.take(),
+            ..GuardRequest::new(&*call.tool, call.input.clone())
+        });
+        self.model = decision.model.or(self.model);
+        self.state = Some(decision.state);
+    }
+
+    fn forget_conversation(&mut self) {
+        self.caches.forget_conversation();
+        self.observe(Event::Compacted);
+    }
+
+    /// Tells the session, if there is one, and follows the model that it names.
+    fn observe(&mut self, event: Event) -> Vec<Action> {
+        let Some(state) = self.state.take() else { return Vec::new() };
+        let is_usage = matches!(event, Event::Usage(_) | Event::Compacted);
+        let observation = self.router.observe(event, state);
+        // Usage changes no route, and must not undo `move_to`.
+        if !is_usage {
+            self.model = observation.model.or(self.model);
+        }
+        self.state = Some(observation.state);
+        observation.actions
+    }
+}

@@ -1,0 +1,194 @@
+//! A session as an object, for hosts that would rather not carry the state from call to call.
+
+use std::fmt::Debug;
+
+use serde::Serialize;
+
+use crate::base::{Error, ErrorCode, Result};
+use crate::hosts::messages::Response;
+use crate::hosts::wire::{Answer, ObserveRequest, Request};
+use crate::pipeline::judge::{JudgeReplies, JudgeRequests};
+use crate::router::{
+    Decision, GuardDecision, GuardRequest, Observation, RouteRequest, Router, SpawnDecision, SpawnRequest,
+};
+use crate::session::event::Event;
+use crate::session::{Abilities, State};
+
+/// One conversation. It keeps the state and the last reply, and makes the judges' round trip.
+///
+/// From [`Router::session`] it has no clock, so give `now` or let caches count as warm. `tierwise-store` makes sessions
+/// that have a clock, and that are stored.
+///
+/// ```
+/// use tierwise::{Router, Rung};
+///
+/// let router = Router::default();
+/// let mut session = router.session();
+/// let model = session.route("What is in the orders table?").model_id;
+/// session.record(&serde_json::json!({
+///     "model": model,
+///     "content": [{ "type": "text", "text": "Only old rows. Shall I drop the orders table in production?" }],
+///     "usage": { "input_tokens": 900, "output_tokens": 20 },
+/// }))?;
+/// assert_eq!(session.route("yes").model, Some(Rung::Opus));
+/// # Ok::<(), tierwise::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct RouterSession<'a> {
+    runner: Box<dyn Runner + 'a>,
+    state: State,
+    abilities: Abilities,
+    warnings: Vec<String>,
+}
+
+/// Runs a session's requests. The store's runner adds the clock and the disk. No part of the stable interface.
+#[doc(hidden)]
+pub trait Runner: Debug + Send + Sync {
+    /// Answers a request with the answer of its own operation. `state` is what the last call left.
+    fn run(&mut self, request: Request, state: &State, warnings: &mut Vec<String>) -> Answer;
+}
+
+impl Runner for &Router {
+    fn run(&mut self, request: Request, state: &State, _: &mut Vec<String>) -> Answer {
+        self.call(request.with_state(state.clone()))
+    }
+}
+
+impl Router {
+    /// Starts a session in memory.
+    pub fn session(&self) -> RouterSession<'_> {
+        RouterSession::new(self)
+    }
+}
+
+/// Runs an operation, and takes its answer out of [`Answer`].
+macro_rules! run {
+    ($session:ident, $operation:ident($request:expr)) => {
+        match $session.call(Request::$operation($request)) {
+            Answer::$operation(answer) => answer,
+            _ => unreachable!("an operation is answered with its own type"),
+        }
+    };
+}
+
+impl<'a> RouterSession<'a> {
+    #[doc(hidden)]
+    pub fn new(runner: impl Runner + 'a) -> Self {
+        Self {
+            runner: Box::new(runner),
+            state: State::default(),
+            abilities: Abilities::default(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Goes on from an earlier session's state. A stored session goes by what is stored instead.
+    #[must_use]
+    pub fn with_state(self, state: State) -> Self {
+        Self { state, ..self }
+    }
+
+    /// The state that the last call left.
+    pub const fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Trouble with files, each reported once. Routing goes on without them.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Decides the model and effort for a prompt, without the judges. The request's own `state` is ignored.
+    pub fn route(&mut self, request: impl Into<RouteRequest>) -> Decision {
+        self.propose(request.into(), false)
+    }
+
+    /// As [`Self::route`], but calls `judge` where the judges could change the route.
+    ///
+    /// `judge` makes the two calls, and leaves out a reply that has not come by `deadline_ms`.
+    pub fn route_with_judges(
+        &mut self,
+        request: impl Into<RouteRequest>,
+        judge: impl FnOnce(JudgeRequests) -> JudgeReplies,
+    ) -> Decision {
+        let request = request.into();
+        let mut decision = self.propose(request.clone(), true);
+        match decision.judges.take() {
+            Some(calls) => self.propose(RouteRequest { judge_replies: Some(judge(calls)), ..request }, true),
+            None => decision,
+        }
+    }
+
+    /// As [`Self::route_with_judges`], on any async runtime. If it is cancelled, the session has not seen the prompt.
+    pub async fn route_with_judges_async<F: Future<Output = JudgeReplies>>(
+        &mut self,
+        request: impl Into<RouteRequest>,
+        judge: impl FnOnce(JudgeRequests) -> F,
+    ) -> Decision {
+        let request = request.into();
+        let mut decision = self.propose(request.clone(), true);
+        match decision.judges.take() {
+            Some(calls) => self.propose(RouteRequest { judge_replies: Some(judge(calls).await), ..request }, true),
+            None => decision,
+        }
+    }
+
+    /// One half of a round trip. A decision that has `judges` leaves the session as it was.
+    #[doc(hidden)]
+    pub fn propose(&mut self, mut request: RouteRequest, has_judge: bool) -> Decision {
+        self.abilities = request.host.unwrap_or(self.abilities);
+        // They are stated with each prompt, since a hook that shares the state states its own.
+        request.host = Some(Abilities { judges: has_judge && self.abilities.judges, ..self.abilities });
+        run!(self, Route(request))
+    }
+
+    /// Takes an event, and answers with what the host should do.
+    pub fn observe(&mut self, event: Event) -> Observation {
+        run!(self, Observe(ObserveRequest::new(event)))
+    }
+
+    /// Rules on a tool call before it runs.
+    pub fn guard(&mut self, request: GuardRequest) -> GuardDecision {
+        run!(self, Guard(request))
+    }
+
+    /// Decides whether a subagent may start, and its model and effort.
+    pub fn spawn(&mut self, request: SpawnRequest) -> SpawnDecision {
+        run!(self, Spawn(request))
+    }
+
+    /// Takes a response of the Messages API or of Chat Completions: an SDK's own type, or plain JSON.
+    ///
+    /// It reports the usage. If the response ends the turn it also reports the stop, which keeps the reply for the
+    /// next prompt and holds the gate.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::InvalidRequest`], naming the field and the cause. The session is then as it was.
+    pub fn record(&mut self, response: &impl Serialize) -> Result<Observation> {
+        let value = serde_json::to_value(response)
+            .map_err(|error| Error::new(ErrorCode::InvalidRequest, format!("response: {error}")))?;
+        Ok(self.record_read(Response::try_from(&value)?))
+    }
+
+    /// As [`Self::record`], for a response that has been read.
+    #[doc(hidden)]
+    pub fn record_read(&mut self, response: Response) -> Observation {
+        let (usage, stop) = response.into_events();
+        let used = self.observe(usage);
+        let Some(stop) = stop else { return used };
+        let mut stopped = self.observe(stop);
+        stopped.actions.splice(..0, used.actions);
+        stopped.reasons.splice(..0, used.reasons);
+        stopped
+    }
+
+    fn call(&mut self, request: Request) -> Answer {
+        let answer = self.runner.run(request, &self.state, &mut self.warnings);
+        let awaits_judges = matches!(&answer, Answer::Route(decision) if decision.judges.is_some());
+        if !awaits_judges && let Some(state) = answer.state() {
+            self.state.clone_from(state);
+        }
+        answer
+    }
+}

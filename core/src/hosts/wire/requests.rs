@@ -1,0 +1,351 @@
+//! The fields of the operations that are not a Rust type already, and how each feeds its function.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::agents::{self, Agent, AgentFile, AgentIndex, AgentSource, Lint, Matches};
+use crate::base::{Choice, Risk, Role, Rung, Timestamp};
+use crate::commands::evidence::{CommandRun, Evidence, read_evidence};
+use crate::config::Config;
+use crate::pipeline::assess::{Context, assess};
+use crate::pipeline::authority::{self, Claims, Resolution, resolve_pins};
+use crate::pipeline::delegation::{Delegation, score_delegation};
+use crate::pipeline::floor::{Facts, Floor, floor};
+use crate::pipeline::judge::{self, JudgeReplies, Opinion};
+use crate::pipeline::optimize::{Candidate, Limits, nearest_eligible, optimize};
+use crate::pipeline::read::{Reading, read};
+use crate::pipeline::{Verdict, effort};
+use crate::router::{Observation, Router};
+use crate::session::State;
+use crate::session::event::{Escalation, Event, Setback};
+use crate::session::learning::Learned;
+
+/// Defines the fields of operations. Unknown fields are refused, and any may be added later.
+macro_rules! requests {
+    ($($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* })+) => {$(
+        $(#[$meta])*
+        #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $name { $($fields)* }
+    )+};
+}
+
+requests! {
+    /// An event in a session.
+    pub struct ObserveRequest {
+        /// What happened.
+        pub event: Event,
+        /// The state from the session's previous call.
+        pub state: Option<State>,
+    }
+
+    /// A prompt to assess.
+    #[derive(Default)]
+    pub struct AssessRequest {
+        /// The prompt.
+        pub prompt: String,
+        /// The reply before it.
+        pub last_reply: Option<String>,
+        /// How many images or files come with it.
+        #[serde(default)]
+        pub attachments: u32,
+        /// Whether the host is in plan mode.
+        #[serde(default)]
+        pub plan_mode: bool,
+        /// The judges' replies.
+        pub judge_replies: Option<JudgeReplies>,
+        /// The caller's own verdict, in whole or in part.
+        pub verdict: Option<Opinion>,
+    }
+
+    /// What may set a floor.
+    #[derive(Default)]
+    pub struct FloorRequest {
+        /// The prompt.
+        pub prompt: String,
+        /// The reply before it.
+        pub last_reply: Option<String>,
+        /// The caller's own verdict, in whole or in part.
+        pub verdict: Option<Opinion>,
+        /// The files that are planned or changed.
+        #[serde(default)]
+        pub files: Vec<String>,
+        /// The project's folder.
+        pub cwd: Option<String>,
+        /// Open questions that block the work.
+        #[serde(default)]
+        pub unknowns: Vec<String>,
+    }
+
+    /// Work to find the cheapest model for.
+    #[derive(Default)]
+    pub struct OptimizeRequest {
+        /// The prompt. It may be empty when `verdict` has a tier.
+        #[serde(default)]
+        pub prompt: String,
+        /// The caller's own verdict, in whole or in part.
+        pub verdict: Option<Opinion>,
+        /// A floor, on top of the one that the prompt sets.
+        #[serde(default)]
+        pub floor: Choice,
+        /// Whether the host is in plan mode.
+        #[serde(default)]
+        pub plan_mode: bool,
+        /// The size of the request.
+        #[serde(default)]
+        pub context_tokens: u64,
+        /// The models that the host may use. Absent means all.
+        pub available: Option<Vec<String>>,
+    }
+
+    /// Claims on a route.
+    #[derive(Default)]
+    pub struct ResolvePinsRequest {
+        /// A prompt, for its `am:` commands.
+        #[serde(default)]
+        pub prompt: String,
+        /// The session's pins.
+        #[serde(default)]
+        pub session: Choice,
+        /// The workflow role.
+        pub role: Option<Role>,
+        /// The floor.
+        #[serde(default)]
+        pub floor: Choice,
+        /// The optimizer's candidate.
+        #[serde(default)]
+        pub candidate: Choice,
+        /// The models that may run, which a whole candidate brings with it. Given them, the answer is a route's: the
+        /// floor claims only one of these, and a pinned model gets its own effort for the work.
+        pub eligible: Option<Vec<Rung>>,
+        /// The models that the host may use, where that decides which version serves a rung.
+        pub available: Option<Vec<String>>,
+        /// The verdict on the work, in whole or in part. Absent means the prompt's.
+        pub verdict: Option<Opinion>,
+    }
+
+    /// A prompt to score for delegation.
+    #[derive(Default)]
+    pub struct ScoreDelegationRequest {
+        /// The prompt.
+        pub prompt: String,
+        /// The reply before it.
+        pub last_reply: Option<String>,
+        /// The caller's own verdict, in whole or in part.
+        pub verdict: Option<Opinion>,
+    }
+
+    /// A command that has run.
+    #[derive(Default)]
+    pub struct ReadEvidenceRequest {
+        /// The command.
+        pub command: String,
+        /// What it printed.
+        #[serde(default)]
+        pub output: String,
+        /// Its exit status.
+        pub exit_code: Option<i32>,
+        /// The project's folder.
+        pub cwd: Option<String>,
+    }
+
+    /// A step up the ladder to learn from.
+    pub struct LearnRequest {
+        /// The step, from an `escalation` action.
+        pub escalation: Escalation,
+        /// The time.
+        pub now: Timestamp,
+        /// What the project has learned so far.
+        #[serde(default)]
+        pub learned: Learned,
+        /// The `setback` action after the step. With it, the lesson covers only that task's words and files.
+        pub setback: Option<Setback>,
+    }
+
+    /// An agent file.
+    #[derive(Default)]
+    pub struct ReadAgentRequest {
+        /// The whole text of the file.
+        pub text: String,
+    }
+
+    /// A prompt to find an agent for.
+    #[derive(Default)]
+    pub struct MatchAgentsRequest {
+        /// The prompt.
+        pub prompt: String,
+        /// The agents to choose among. Absent means the router's own, which are indexed already.
+        pub agents: Option<Vec<Agent>>,
+    }
+
+    /// Agent files to lint together.
+    #[derive(Default)]
+    pub struct LintAgentsRequest {
+        /// The files.
+        pub files: Vec<AgentSource>,
+    }
+}
+
+impl Router {
+    fn local<'a>(&self, prompt: &'a str, context: Context<'_>, given: Option<&Opinion>) -> (Reading<'a>, Verdict) {
+        let reading = read(&self.config, prompt);
+        let mut verdict = assess(&self.rules, &reading, context);
+        judge::consult(&self.config, &mut verdict, None, given);
+        (reading, verdict)
+    }
+}
+
+/// The configuration with each rung bound to the newest model that the lists allow, as in a route.
+fn with_available<'a>(config: &'a Config, available: Option<&[String]>) -> Cow<'a, Config> {
+    let lists: Vec<_> = config.available.as_deref().into_iter().chain(available).collect();
+    let mut served = Cow::Borrowed(config);
+    for &rung in Rung::ALL {
+        let allowed = config.catalogue.newest_allowed(rung, &lists);
+        if let Some(other) = allowed.filter(|known| known.id != config.catalogue.id(rung)) {
+            served.to_mut().catalogue.bind(rung, other.id);
+        }
+    }
+    served
+}
+
+fn after(last_reply: Option<&String>) -> Context<'_> {
+    Context { last_reply: last_reply.map(String::as_str), ..Context::default() }
+}
+
+impl ObserveRequest {
+    /// An event, with no state yet.
+    pub const fn new(event: Event) -> Self {
+        Self { event, state: None }
+    }
+
+    pub(super) fn run(self, router: &Router) -> Observation {
+        router.observe(self.event, self.state.unwrap_or_default())
+    }
+}
+
+impl AssessRequest {
+    pub(super) fn run(self, router: &Router) -> Verdict {
+        let context =
+            Context { attachments: self.attachments, plan_mode: self.plan_mode, ..after(self.last_reply.as_ref()) };
+        let (_, mut verdict) = router.local(&self.prompt, context, None);
+        judge::consult(&router.config, &mut verdict, self.judge_replies.as_ref(), self.verdict.as_ref());
+        verdict
+    }
+}
+
+impl FloorRequest {
+    pub(super) fn run(self, router: &Router) -> Floor {
+        let (_, verdict) = router.local(&self.prompt, after(self.last_reply.as_ref()), self.verdict.as_ref());
+        let facts =
+            Facts { files: &self.files, cwd: self.cwd.as_deref(), unknowns: &self.unknowns, ..Facts::default() };
+        let mut floor = floor(&router.config, &verdict, facts);
+        // As in a route, the floor's effort is for work, and not for a harmless question beside it.
+        let is_chained = self.verdict.is_some_and(|given| given.answer.is_some());
+        if is_chained && verdict.kind.is_talk() && verdict.risk == Risk::None && !verdict.complaint {
+            floor.effort = None;
+        }
+        floor
+    }
+}
+
+impl OptimizeRequest {
+    pub(super) fn run(self, router: &Router) -> Candidate {
+        let context = Context { plan_mode: self.plan_mode, ..Context::default() };
+        let (_, verdict) = router.local(&self.prompt, context, self.verdict.as_ref());
+        let limits = Limits {
+            usable: None,
+            floor: floor(&router.config, &verdict, Facts::default()).choice().at_least(self.floor),
+            needed: None,
+            plan_mode: self.plan_mode,
+            context_tokens: self.context_tokens,
+            available: self.available.as_deref(),
+        };
+        optimize(&with_available(&router.config, limits.available), &verdict, limits)
+    }
+}
+
+impl ResolvePinsRequest {
+    pub(super) fn run(self, router: &Router) -> Resolution {
+        let config = &*with_available(&router.config, self.available.as_deref());
+        let (reading, mut verdict) = router.local(&self.prompt, Context::default(), self.verdict.as_ref());
+        let commands = reading.commands();
+        let session = if commands.reset { Choice::default() } else { self.session };
+        let mut claims = Claims {
+            command: commands.choice(),
+            session,
+            role: self.role,
+            floor: self.floor,
+            candidate: self.candidate,
+        };
+        let Some(eligible) = &self.eligible else { return resolve_pins(config, claims) };
+
+        claims.floor.model = self.floor.model.and_then(|model| nearest_eligible(eligible, model));
+        let mut resolution = authority::strongest_claims(config, claims);
+        if let Some(role) = self.role {
+            verdict.tier = role.tier();
+            verdict.sure = true;
+        }
+        let keeps_candidate = self.role.is_none() && resolution.model == self.candidate.model;
+        if let Some(model) = resolution.model.and_then(|rung| config.catalogue.on(rung)) {
+            if model.efforts.is_none() {
+                resolution.effort = None;
+            } else if !keeps_candidate && !resolution.effort_by.is_final() {
+                resolution.effort = effort::for_work(model, &verdict, self.floor.effort);
+            }
+        }
+        let route = Choice { model: resolution.model, effort: resolution.effort };
+        resolution.reasons.extend(authority::floor_unmet(route, self.floor));
+        resolution
+    }
+}
+
+impl ScoreDelegationRequest {
+    pub(super) fn run(self, router: &Router) -> Delegation {
+        let (reading, verdict) = router.local(&self.prompt, after(self.last_reply.as_ref()), self.verdict.as_ref());
+        score_delegation(&router.config, &reading, &verdict)
+    }
+}
+
+impl ReadEvidenceRequest {
+    pub(super) fn run(self, router: &Router) -> Evidence {
+        let run = CommandRun::new(&self.command, &self.output, self.exit_code);
+        read_evidence(&router.config, CommandRun { cwd: self.cwd.as_deref(), ..run })
+    }
+}
+
+impl LearnRequest {
+    /// A first lesson.
+    pub fn new(escalation: Escalation, now: Timestamp) -> Self {
+        Self { escalation, now, learned: Learned::default(), setback: None }
+    }
+
+    pub(super) fn run(mut self, _: &Router) -> Learned {
+        if let Some(setback) = &self.setback {
+            self.learned.record_setback(setback, self.now);
+        } else {
+            self.learned.record(&self.escalation, self.now);
+        }
+        self.learned
+    }
+}
+
+impl ReadAgentRequest {
+    pub(super) fn run(self, _: &Router) -> AgentFile {
+        agents::read_agent(&self.text)
+    }
+}
+
+impl MatchAgentsRequest {
+    pub(super) fn run(self, router: &Router) -> Matches {
+        self.agents.map(AgentIndex::new).as_ref().unwrap_or(&router.agents).rank(&self.prompt)
+    }
+}
+
+impl LintAgentsRequest {
+    pub(super) fn run(self, _: &Router) -> Lint {
+        agents::lint_agents(&self.files)
+    }
+}

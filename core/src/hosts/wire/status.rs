@@ -1,0 +1,79 @@
+//! What a host that keeps no state of its own needs to know of a session.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::catalogue::built_in_id;
+use crate::base::{Choice, Money, Reason, Rung};
+use crate::config::{Bar, Config, Mode, Preset};
+use crate::session::{Session, State};
+
+/// Where a stored session stands. The pipe sends it with every answer, as `stored`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct SessionStatus {
+    /// The mode in force.
+    pub mode: Mode,
+    /// How to draw the bar.
+    pub bar: Bar,
+    /// Whether the guard can stop a call. A host needs that when a later call gets no verdict.
+    pub guard: bool,
+    /// The ids that Claude Code's own aliases stand for. An alias also works where a provider spells ids its own way.
+    pub aliased: Vec<String>,
+    /// The id of the model that should write a summary or answer a side question: the one that has the conversation
+    /// cached, else the weakest that can read it. Null leaves that to the host.
+    pub side_model: Option<String>,
+    /// The user's own model, where a resumed host has taken a routed one for it. A request with no route goes there.
+    pub own_model: Option<String>,
+    /// The configuration's preset.
+    pub preset: Preset,
+    /// What has run short, if the budget or a plan's limit makes routing thrifty.
+    pub shortage: Option<String>,
+    /// Whether a code change must show a passing check.
+    pub gate: bool,
+    /// What is pinned for the session.
+    pub pins: Choice,
+    /// The task's floor.
+    pub floor: Choice,
+    /// Its cause.
+    pub floor_reason: Option<Reason>,
+    /// What the session has cost: the host's own total, if it gives one.
+    pub spent: Money,
+    /// An estimate of the same work with Sonnet as the main agent.
+    pub always_sonnet: Money,
+    /// The same with the user's own model.
+    pub always_own_model: Money,
+    /// What the user should be told, once each.
+    pub warnings: Vec<String>,
+}
+
+impl SessionStatus {
+    /// The status of a session, with no warnings yet.
+    pub fn new(config: &Config, state: &State) -> Self {
+        let session = Session::open(config, Some(state.clone()));
+        let aliased = Rung::ALL.iter().filter_map(|&rung| {
+            let id = built_in_id(rung);
+            (config.catalogue.id(rung) == id && session.exact_id(rung) != Some(id)).then(|| id.to_owned())
+        });
+        let mode = state.mode(config);
+        let ledger = session.ledger();
+        Self {
+            mode,
+            bar: config.bar,
+            guard: config.guard.enabled && mode.intervenes(),
+            aliased: aliased.collect(),
+            side_model: session.side_model_id().map(str::to_owned),
+            own_model: session.displaced_model_id().map(str::to_owned),
+            preset: config.preset,
+            shortage: session.shortage(),
+            gate: config.gate,
+            pins: session.session_pins(),
+            floor: session.task_floor(),
+            floor_reason: session.floor_reason(),
+            spent: ledger.total(),
+            always_sonnet: ledger.beside_total(ledger.on_sonnet),
+            always_own_model: ledger.beside_total(ledger.on_own_model),
+            warnings: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The second stage: the local verdict on a prompt, from word rules and a small trained model.
+
+mod care;
+mod features;
+mod follow_up;
+mod kind;
+mod model;
+mod offer;
+mod own_rules;
+mod response;
+mod risk;
+mod rules;
+mod size;
+mod stance;
+#[doc(hidden)]
+pub mod training;
+
+use model::{Odds, Scores};
+use offer::ReplyOffer;
+use response::Response;
+pub use rules::Rules;
+
+use crate::base::{Risk, Rung, Tier};
+use crate::pipeline::read::Reading;
+use crate::pipeline::verdict::{OwnFindings, need_of};
+use crate::pipeline::{Stance, Verdict};
+
+/// What surrounds a prompt.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Context<'a> {
+    /// The assistant's last reply. Only its end is read.
+    pub last_reply: Option<&'a str>,
+    /// How many images or files come with the prompt.
+    pub attachments: u32,
+    /// Whether the host is in plan mode.
+    pub plan_mode: bool,
+    /// Whether the task or its files set a floor, under which the user's rules only raise.
+    pub(crate) has_floor: bool,
+}
+
+/// Judges the size, kind and risk of the work that a prompt starts.
+///
+/// ```
+/// use tierwise::assess::{Context, Rules, assess};
+/// use tierwise::{Risk, read::Reading};
+///
+/// let verdict = |prompt| assess(&Rules::default(), &Reading::plain(prompt), Context::default());
+/// assert_eq!(verdict("deploy to production").risk, Risk::Critical);
+/// assert_eq!(verdict("fix the typo, and don't deploy to production").risk, Risk::None);
+/// ```
+pub fn assess(rules: &Rules, reading: &Reading<'_>, context: Context<'_>) -> Verdict {
+    let case = Case::new(reading, context);
+    case.verdict(rules, model::score(&case))
+}
+
+/// A prompt in its context.
+struct Case<'a> {
+    reading: &'a Reading<'a>,
+    context: Context<'a>,
+    response: Response,
+    /// What the last reply offered, if the prompt accepts it.
+    offer: Option<ReplyOffer<'a>>,
+}
+
+impl<'a> Case<'a> {
+    fn new(reading: &'a Reading<'a>, context: Context<'a>) -> Self {
+        let response = Response::of(reading);
+        let offer = match context.last_reply {
+            Some(reply) if response.accepts() => Some(ReplyOffer::new(reply, &reading.own)),
+            _ => None,
+        };
+        Self { reading, context, response, offer }
+    }
+
+    fn verdict(&self, rules: &Rules, scores: Scores) -> Verdict {
+        let odds = Odds::from(scores);
+        let mut reasons = Vec::with_capacity(4);
+        let complaint = stance::is_complaint(self, odds, &mut reasons);
+        let risk = risk::assess(self, rules, &mut reasons);
+        let stance = match stance::of(self, odds, complaint, &mut reasons) {
+            Stance::Continue if risk.risk > Risk::None => Stance::GoAhead,
+            stance => stance,
+        };
+        let (mut size, size_reason) = size::of(self, rules, odds, complaint);
+        reasons.push(size_reason);
+        let least = care::least(self, rules, size.kind, &mut reasons);
+        let needs_care = least.model.is_some();
+        size.weigh_doubts(self, complaint, &risk, needs_care, &mut reasons);
+        let mut needs_judges = size.needs_judges(self, odds, &risk, needs_care);
+        let mut own = OwnFindings::default();
+        if rules.has_words() {
+            let keeps_floor = self.context.has_floor && stance != Stance::NewTask && !self.reading.commands().new;
+            let may_lower = risk.risk == Risk::None && !complaint && !keeps_floor;
+            own = own_rules::apply(self, rules, &mut size, may_lower, &mut reasons);
+        }
+        if own.tier.is_some_and(|tier| tier < Tier::T2) {
+            // The size is settled, so the judges could only find a risk.
+            needs_judges &= risk.risk > Risk::None || risk.is_near;
+        }
+        Verdict {
+            tier: size.tier,
+            kind: size.kind,
+            need: need_of(size.tier, size.kind).max(least.model.unwrap_or(Rung::Haiku)),
+            effort: None,
+            sure: size.sure,
+            stance,
+            complaint,
+            risk: risk.risk,
+            risks: risk.categories,
+            odds,
+            reasons,
+            least,
+            is_risk_certain: risk.is_ordered,
+            needs_judges,
+            own,
+            points_back: complaint || stance != Stance::NewTask && follow_up::points_back(self, odds),
+        }
+    }
+}

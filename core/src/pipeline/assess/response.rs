@@ -1,0 +1,95 @@
+//! Tells a yes, a no and a "carry on" from other prompts.
+
+use crate::pipeline::read::Reading;
+use crate::pipeline::read::prose::{Prose, heads};
+use crate::pipeline::read::tags::Tags;
+use crate::pipeline::read::tokens::{Stop, Token};
+
+/// Words that name no work of their own.
+pub(super) const EMPTY_WORDS: Tags = Tags::of(&[
+    Tags::YES,
+    Tags::LEAD,
+    Tags::JOIN,
+    Tags::REQUEST,
+    Tags::CHAT,
+    Tags::CHOICE,
+    Tags::NUMBER,
+    Tags::POINTER,
+    Tags::ARTICLE,
+    Tags::CARRY_ON,
+    Tags::BULK,
+    Tags::APPLY,
+]);
+/// How many words of its own a yes or a no may have and still be just that.
+const MAX_OWN_WORDS: usize = 3;
+/// A mere answer is never longer.
+const MAX_ANSWER_WORDS: usize = 16;
+
+/// How a prompt answers the last reply, by its words alone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Response {
+    /// It accepts or picks, and no more.
+    Yes,
+    /// It accepts, and goes on to say more.
+    YesAnd,
+    No,
+    CarryOn,
+    /// It is no answer.
+    Other,
+}
+
+impl Response {
+    pub(super) fn of(reading: &Reading<'_>) -> Self {
+        let own = &reading.own;
+        let first = heads(&own.tokens).find(|token| token.is(Tags::YES | Tags::CARRY_ON) || !token.is(Tags::LEAD));
+        let Some(first) = first else { return Self::Other };
+        if reading.slash_command.is_some() || own.is_question() {
+            return Self::Other;
+        }
+        let is_short = own.tokens.len() <= MAX_ANSWER_WORDS && reading.pasted_bytes() == 0;
+        if is_short && let Some(response) = Self::of_short_prompt(own, first) {
+            response
+        } else if is_plain_yes(first) {
+            Self::YesAnd
+        } else {
+            Self::Other
+        }
+    }
+
+    fn of_short_prompt(own: &Prose<'_>, first: Token) -> Option<Self> {
+        let content = || heads(&own.tokens).filter(|token| !token.is(EMPTY_WORDS | Tags::NO));
+        let count = content().count();
+        let says_little = count <= MAX_OWN_WORDS && !content().any(|token| token.is_order(Tags::ACTION));
+        if own.tags.has(Tags::NO) && (first.is(Tags::NO) || count == 0) {
+            let declines = says_little && !own.tags.has(Tags::CHOICE | Tags::FAULT | Tags::COMPLAINT);
+            let stands_apart = count == 0 || !own.has_order && first.stop >= Stop::Pause;
+            return Some(if declines && stands_apart { Self::No } else { Self::Other });
+        }
+        let picks = own.tags.has(Tags::CHOICE | Tags::NUMBER) || own.tokens.len() <= 2 && first.is(Tags::ARTICLE);
+        // "Fix it" and "implement both" name no work but what was on offer.
+        let only_a_verb = count == 1 && content().all(|token| token.is_order(Tags::MEND | Tags::BUILD | Tags::EDIT));
+        let takes_findings = own.verbs.has(Tags::MEND) && own.tags.has(Tags::BULK | Tags::CHOICE | Tags::NUMBER);
+        // A menu may offer any letter.
+        let is_letter = own.tokens.len() == 1 && first.range().len() == 1;
+        if count == 0 && own.tags.has(Tags::CARRY_ON) && !is_plain_yes(first) {
+            Some(Self::CarryOn)
+        } else if count == 0 && (picks || own.tags.has(Tags::YES | Tags::APPLY))
+            || is_letter
+            || only_a_verb
+            || (is_plain_yes(first) || first.is(Tags::CHOICE)) && says_little
+        {
+            Some(Self::Yes)
+        } else {
+            takes_findings.then_some(Self::YesAnd)
+        }
+    }
+
+    pub(super) fn accepts(self) -> bool {
+        matches!(self, Self::Yes | Self::YesAnd | Self::CarryOn)
+    }
+}
+
+/// "Ok" and "please" open many prompts that accept nothing.
+fn is_plain_yes(first: Token) -> bool {
+    first.is(Tags::YES) && !first.is(Tags::LEAD | Tags::REQUEST)
+}

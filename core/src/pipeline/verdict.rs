@@ -1,0 +1,121 @@
+//! What a prompt asks for, whoever judged it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Category, Choice, Effort, Kind, Reason, Risk, Rung, Tier};
+
+word_enum! {
+    /// How a prompt relates to the conversation before it.
+    #[non_exhaustive]
+    pub enum Stance {
+        /// It asks for something, and may well belong to the task in progress.
+        Ask = "ask",
+        /// It plainly starts other work, which ends the task in progress and its floor.
+        NewTask = "new_task",
+        /// It accepts what the last reply offered.
+        GoAhead = "go_ahead",
+        /// It declines what the last reply offered.
+        Refusal = "refusal",
+        /// It only says to carry on, so the route stays as it is.
+        Continue = "continue",
+    }
+}
+
+/// The size, kind and risk of the work that a prompt starts. It never depends on the running model.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The size of the work; the best guess when not `sure`.
+    pub tier: Tier,
+    /// The sort of work.
+    pub kind: Kind,
+    /// The model that the work calls for, before floors and presets.
+    pub need: Rung,
+    /// The effort that a judge or the caller asked for. Without one, the model's own for the tier applies.
+    pub effort: Option<Effort>,
+    /// Whether the route that the tier implies can be trusted. An unsure verdict gets `unsure_model`.
+    pub sure: bool,
+    /// How the prompt relates to the conversation.
+    pub stance: Stance,
+    /// Whether the prompt says that the last work is wrong.
+    pub complaint: bool,
+    /// The risk of what the prompt asks for or approves.
+    pub risk: Risk,
+    /// The risky areas that it changes, in the order of [`Category`].
+    pub risks: Vec<Category>,
+    /// What the trained model makes of the prompt, before rules and judges have their say.
+    pub odds: Odds,
+    /// Why, in order.
+    pub reasons: Vec<Reason>,
+    /// The weakest model and least effort for this prompt alone, whatever its tier and the preset. It sets no floor
+    /// for the task.
+    pub least: Choice,
+    /// Whether a critical risk is ordered outright, or has two sources. If not, it rests on one guess.
+    #[serde(skip)]
+    pub(crate) is_risk_certain: bool,
+    /// Whether the prompt leans on the work before it, as "handle that too", a go-ahead and a complaint do.
+    #[serde(skip)]
+    pub(crate) points_back: bool,
+    /// Whether the judges are worth their wait. They are for large work, however sure its size, since it may hide a
+    /// risk. They are not for a plain risk, which they cannot lower.
+    #[serde(skip)]
+    pub(crate) needs_judges: bool,
+    #[serde(skip)]
+    pub(crate) own: OwnFindings,
+}
+
+/// What the user's own rules say of a prompt, for the judges' opinion and the delegation score to respect.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct OwnFindings {
+    pub tier: Option<Tier>,
+    pub kind: Option<Kind>,
+    /// The kind and tier that a rule has replaced.
+    pub unruled: Option<(Kind, Tier)>,
+    /// The rules' delegation points, and the words that earned them.
+    pub points: i32,
+    pub point_words: Vec<String>,
+    /// The first of the user's critical words, in whatever role it stands.
+    pub critical_word: Option<String>,
+    /// Whether every sentence has an ignored word.
+    pub is_risk_waived: bool,
+}
+
+/// How likely each outcome is, in percent. The three sizes add up to 100, give or take rounding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Odds {
+    /// The work is quick.
+    pub quick: u32,
+    /// It is everyday work.
+    pub everyday: u32,
+    /// It is large.
+    pub large: u32,
+    /// The prompt complains of the last work.
+    pub complaint: u32,
+    /// It follows up on the last work.
+    pub follow_up: u32,
+}
+
+impl Verdict {
+    /// Whether it is talk or a quick chore.
+    pub(crate) fn is_aside(&self) -> bool {
+        self.kind.is_talk() || self.is_quick_routine()
+    }
+
+    /// Whether it is a quick chore, such as a commit, which is no part of the task's own work.
+    pub(crate) fn is_quick_routine(&self) -> bool {
+        self.kind == Kind::Routine && self.tier == Tier::T0
+    }
+}
+
+/// The model that work of this size and sort calls for.
+pub(crate) const fn need_of(tier: Tier, kind: Kind) -> Rung {
+    match tier {
+        Tier::T0 => Rung::Haiku,
+        Tier::T1 if kind.is_talk() => Rung::Haiku,
+        Tier::T1 | Tier::T2 => Rung::Sonnet,
+        Tier::T3 | Tier::T4 => Rung::Opus,
+    }
+}

@@ -1,0 +1,219 @@
+//! From a verdict and the task's floor to a turn: optimize → authority → switch → effort. It changes no state.
+
+use super::RouteRequest;
+use crate::base::{Choice, Effort, Money, Reason, Role, Rule, Rung, Tokens};
+use crate::config::Config;
+use crate::pipeline::authority::{self, Authority, Claims, Resolution};
+use crate::pipeline::effort::{self, EffortLimits};
+use crate::pipeline::optimize::{Candidate, Limits, nearest_eligible, optimize};
+use crate::pipeline::read::Commands;
+use crate::pipeline::switch::{self, SwitchRequest, switch_check};
+use crate::pipeline::{Stance, Verdict};
+use crate::session::{Progress, Session, Turn};
+
+const BYTES_PER_TOKEN: u64 = 4;
+
+/// A turn that is ready to be stored, with why it has its route.
+pub(super) struct Chosen {
+    pub turn: Turn,
+    pub held: bool,
+    /// What it costs to leave the running model, if that is too weak.
+    pub forced_rewrite: Option<Money>,
+    pub reasons: Vec<Reason>,
+}
+
+/// What the caches mean for a route.
+#[derive(Default)]
+struct Caching {
+    /// The model that they favour, if that is not the one that the prompt would go to.
+    favoured: Option<Rung>,
+    forced_rewrite: Option<Money>,
+}
+
+/// All that a route is chosen from.
+pub(super) struct Inputs<'a> {
+    pub config: &'a Config,
+    pub session: &'a Session<'a>,
+    pub request: &'a RouteRequest,
+    pub commands: Commands,
+    /// The verdict on the work that this turn does.
+    pub work: &'a Verdict,
+}
+
+/// What a command or a role pins for this turn alone. A session's pin outranks a role.
+pub(super) fn pinned_this_turn(session: &Session<'_>, request: &RouteRequest, commands: Commands) -> Choice {
+    let mut pinned = commands.choice();
+    if session.session_pins().model.is_none() {
+        pinned.model = pinned.model.or(request.role.map(Role::model));
+    }
+    pinned
+}
+
+/// The verdict to route by, where the prompt's own does not size the work: a role's, or the continued turn's.
+pub(super) fn inherited_verdict(
+    session: &Session<'_>,
+    request: &RouteRequest,
+    commands: Commands,
+    verdict: &Verdict,
+) -> Option<Verdict> {
+    if let Some(role) = request.role {
+        return Some(Verdict { tier: role.tier(), sure: true, ..verdict.clone() });
+    }
+    let turn = continued_turn(session, commands, verdict)?;
+    Some(Verdict { tier: turn.tier, kind: turn.kind, sure: turn.sure, ..verdict.clone() })
+}
+
+fn continued_turn<'a>(session: &'a Session<'_>, commands: Commands, verdict: &Verdict) -> Option<&'a Turn> {
+    if verdict.stance == Stance::Continue && !commands.reset { session.turn() } else { None }
+}
+
+impl Inputs<'_> {
+    pub(super) fn choose_route(&self) -> Chosen {
+        let pinned = pinned_this_turn(self.session, self.request, self.commands);
+        let floor = self.session.floor_for(self.work);
+        let mut reasons = Vec::new();
+
+        let candidate = self.optimize(floor, &mut reasons);
+        let resolution = self.authority(floor, &candidate, &mut reasons);
+        let Caching { favoured, forced_rewrite } =
+            self.switch(&resolution, &candidate, &mut reasons).unwrap_or_default();
+        let held = favoured.is_some() && favoured == self.session.conversation().last_model;
+        let model = favoured.or(resolution.model);
+        let effort = self.effort(model, pinned, floor, &mut reasons);
+        let route = Choice { model, effort };
+        reasons.extend(authority::floor_unmet(route, floor));
+
+        let turn = Turn {
+            tier: self.work.tier,
+            kind: self.work.kind,
+            sure: self.work.sure,
+            route,
+            wanted: resolution.model,
+            without_hold: favoured.map(|_| Choice {
+                model: resolution.model,
+                effort: self.effort(resolution.model, pinned, floor, &mut Vec::new()),
+            }),
+            minimum: candidate.minimum,
+            eligible: candidate.eligible,
+            running_model: self.session.model_under(model),
+            pinned,
+            progress: Progress::default(),
+        };
+        Chosen { turn, held, forced_rewrite, reasons }
+    }
+
+    /// The last turn, if this one carries it on or complains of it. Such work never moves down.
+    fn carried_turn(&self) -> Option<&Turn> {
+        if self.work.complaint { self.session.turn() } else { continued_turn(self.session, self.commands, self.work) }
+    }
+
+    fn optimize(&self, floor: Choice, reasons: &mut Vec<Reason>) -> Candidate {
+        let carried = self.carried_turn();
+        let prompt_tokens = self.request.prompt.len() as u64 / BYTES_PER_TOKEN;
+        let usable = self.session.usable_models(self.session.task_risk());
+        let limits = Limits {
+            floor: Choice { model: floor.model.max(carried.map(|turn| turn.minimum)), ..floor },
+            needed: self.session.needed_model(),
+            plan_mode: self.request.plan_mode,
+            context_tokens: self.session.conversation().tokens.saturating_add(prompt_tokens),
+            available: None,
+            usable: Some(&usable),
+        };
+        let mut candidate = optimize(self.config, self.work, limits);
+        if let Some(turn) = carried {
+            if self.work.stance == Stance::Continue {
+                reasons.push(Reason::new(Rule::RouteContinue, "carrying on keeps the route"));
+            }
+            let before = if self.work.complaint { turn.route.model } else { turn.wanted };
+            candidate.model = candidate.model.max(before.filter(|rung| candidate.eligible.contains(rung)));
+        }
+        reasons.append(&mut candidate.reasons);
+        candidate
+    }
+
+    fn authority(&self, floor: Choice, candidate: &Candidate, reasons: &mut Vec<Reason>) -> Resolution {
+        // A floor can only claim a model that may run.
+        let floor_model = floor.model.and_then(|model| nearest_eligible(&candidate.eligible, model));
+        let claims = Claims {
+            command: self.commands.choice(),
+            session: self.session.session_pins(),
+            role: self.request.role,
+            floor: Choice { model: floor_model, ..floor },
+            candidate: candidate.choice(),
+        };
+        let mut resolution = authority::strongest_claims(self.config, claims);
+        if resolution.model_by == Authority::Session
+            && let Some((for_model, by_host)) = resolution.reasons.first_mut().zip(self.session.host_pin_reason())
+        {
+            *for_model = by_host;
+        }
+        reasons.append(&mut resolution.reasons);
+        resolution
+    }
+
+    /// Absent where there is no change of model to weigh.
+    fn switch(&self, resolution: &Resolution, candidate: &Candidate, reasons: &mut Vec<Reason>) -> Option<Caching> {
+        let conversation = self.session.conversation();
+        let (running, target) = (conversation.last_model?, resolution.model?);
+        if resolution.model_by.is_final() || !candidate.eligible.contains(&running) {
+            return None;
+        }
+        let afterwards = self.config.policy().code_model.max(self.session.risk_floor().model.unwrap_or(Rung::Haiku));
+        let mut request = SwitchRequest {
+            running,
+            target,
+            minimum: Some(candidate.minimum),
+            context_tokens: conversation.tokens,
+            cache_ttl: self.session.cache_ttl(),
+            now: self.request.now,
+            caches: Some(conversation.caches.to_vec()),
+            requests: Some(switch::expected_requests(self.work)),
+            afterwards: nearest_eligible(&candidate.eligible, afterwards),
+        };
+        let stronger = candidate.eligible.iter().copied().filter(|&rung| rung > target);
+        request.target = switch::cheapest_target(self.config, &request, stronger);
+        if request.target != target {
+            let text = format!("with its cache, {} costs less here than {target}", request.target);
+            reasons.push(Reason::new(Rule::OptimizeCheaper, text));
+        }
+        if request.target == running {
+            return None;
+        }
+        let switch = switch_check(self.config, &request);
+        let forced_rewrite =
+            switch.reasons.iter().any(|it| it.is(Rule::SwitchForced)).then(|| self.rewrite_on(switch.model));
+        if let Some(rewrite) = forced_rewrite {
+            let text = format!("{running} is too weak for this; the switch costs about {rewrite} in cache writes");
+            reasons.push(Reason::new(Rule::SwitchForced, text));
+        } else {
+            reasons.extend(switch.reasons);
+        }
+        Some(Caching { favoured: (switch.model != target).then_some(switch.model), forced_rewrite })
+    }
+
+    /// What caching the conversation on this model costs now. The switch check's figure is net of later writes.
+    fn rewrite_on(&self, rung: Rung) -> Money {
+        let Some(model) = self.config.catalogue.on(rung) else { return Money::default() };
+        let warm = Tokens { cache_read: self.session.conversation().tokens, ..Tokens::default() };
+        let cache_read = self.session.cached_tokens(rung);
+        let cold = Tokens { cache_read, cache_write: warm.cache_read - cache_read, ..warm };
+        model.cost(cold, self.session.cache_ttl()).beyond(model.cost(warm, self.session.cache_ttl()))
+    }
+
+    fn effort(&self, model: Option<Rung>, pinned: Choice, floor: Choice, reasons: &mut Vec<Reason>) -> Option<Effort> {
+        let known = self.session.model_taking_effort(model, pinned)?;
+        let before = self.session.turn().filter(|turn| turn.route.model == model).and_then(|turn| turn.route.effort);
+        // A go-ahead of unknown size starts the work that the last turn planned, but a pin was for that turn alone.
+        let was_pinned = self.session.turn().is_some_and(|turn| turn.pinned.effort.is_some());
+        let goes_on =
+            self.carried_turn().is_some() || self.work.stance == Stance::GoAhead && !self.work.sure && !was_pinned;
+        let limits = EffortLimits {
+            pinned: pinned.or(self.session.session_pins()).effort,
+            least: if goes_on { floor.effort.max(before) } else { floor.effort },
+            cached_at: if self.session.effort_change_loses_cache(known) { before } else { None },
+        };
+        let (effort, reason) = effort::choose(known.model, self.work, limits);
+        reasons.extend(reason);
+        effort
+    }
+}

@@ -1,0 +1,237 @@
+//! What goes into a route, and what comes out.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::agents::AgentIndex;
+use crate::base::catalogue::is_inherit;
+use crate::base::{CacheTtl, Category, Choice, Effort, Kind, Reason, Risk, Role, Rule, Rung, Tier, Timestamp, VERSION};
+use crate::config::Mode;
+use crate::pipeline::delegation::Delegation;
+use crate::pipeline::judge::{JudgeReplies, JudgeRequests, Opinion};
+use crate::session::event::{Action, Meter};
+use crate::session::learning::Learned;
+use crate::session::{Abilities, HostFacts, Setup, State};
+
+/// A prompt, and what the host knows around it. Only the prompt is required.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RouteRequest {
+    /// The prompt, as submitted.
+    pub prompt: String,
+    /// The reply before it. A go-ahead takes its size and risk from this.
+    pub last_reply: Option<String>,
+    /// The time. Without it, caches count as warm.
+    pub now: Option<Timestamp>,
+    /// The model that the user selected. It is no pin; a session on an unknown model is left alone.
+    pub session_model: Option<String>,
+    /// The size of the conversation. Absent means what usage last showed.
+    pub context_tokens: Option<u64>,
+    /// The prompt cache's lifetime.
+    pub cache_ttl: Option<CacheTtl>,
+    /// The files that are planned or changed.
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// The project's folder, to which absolute paths in `files` are made relative.
+    pub cwd: Option<String>,
+    /// Open questions that block the work.
+    #[serde(default)]
+    pub unknowns: Vec<String>,
+    /// The models that the host may use, each a family, a version or a full id. Absent means all.
+    pub available: Option<Vec<String>>,
+    /// The caller's own verdict, in whole or in part. It never lowers a floor.
+    pub verdict: Option<Opinion>,
+    /// The judges' replies, on the second call of a round trip. Send it empty if neither answered.
+    pub judge_replies: Option<JudgeReplies>,
+    /// A workflow role, whose model is final.
+    pub role: Option<Role>,
+    /// Whether the host is in plan mode.
+    #[serde(default)]
+    pub plan_mode: bool,
+    /// How many images or files come with the prompt.
+    #[serde(default)]
+    pub attachments: u32,
+    /// What the host is able to do. It is remembered, and starts as everything but `compact`.
+    pub host: Option<Abilities>,
+    /// How the user has set the host up. It is remembered.
+    pub setup: Option<Box<Setup>>,
+    /// The host's own figures on what the session has used.
+    pub meter: Option<Meter>,
+    /// What the project has learned.
+    pub learned: Option<Learned>,
+    /// The state from the session's previous call.
+    pub state: Option<State>,
+    /// The prompt's turn is over, and it is routed again only for its floor and its model.
+    #[serde(skip)]
+    pub(crate) is_past: bool,
+}
+
+impl RouteRequest {
+    /// A request that has only a prompt.
+    pub fn new(prompt: impl Into<String>) -> Self {
+        Self { prompt: prompt.into(), ..Self::default() }
+    }
+
+    /// The same request, as part of a session.
+    #[must_use]
+    pub fn with_state(self, state: State) -> Self {
+        Self { state: Some(state), ..self }
+    }
+
+    pub(super) fn host_facts(&self, agents: &AgentIndex) -> HostFacts<'_> {
+        let agent = self.setup.as_ref().and_then(|setup| agents.get(setup.agent.as_deref()?));
+        let agents_model = agent.and_then(|agent| agent.model.as_deref());
+        HostFacts {
+            model: self.session_model.as_deref(),
+            abilities: self.host,
+            cache_ttl: self.cache_ttl,
+            now: self.now,
+            context_tokens: self.context_tokens,
+            plan_mode: self.plan_mode,
+            setup: self.setup.as_deref(),
+            agent_has_model: agents_model.is_some_and(|name| !is_inherit(name)),
+            available: self.available.as_deref(),
+        }
+    }
+}
+
+impl From<&str> for RouteRequest {
+    fn from(prompt: &str) -> Self {
+        Self::new(prompt)
+    }
+}
+
+impl From<String> for RouteRequest {
+    fn from(prompt: String) -> Self {
+        Self::new(prompt)
+    }
+}
+
+/// Where a prompt goes, and why.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Decision {
+    /// The model to use. Null leaves the host's choice.
+    pub model: Option<Rung>,
+    /// That model's id.
+    pub model_id: Option<String>,
+    /// The effort to use. Null leaves the host's choice.
+    pub effort: Option<Effort>,
+    /// The route as decided, also where the mode or the host keeps it from being applied.
+    pub recommended: Choice,
+    /// The weakest model that eligibility and floors allow. Only a pin goes under it.
+    pub minimum: Rung,
+    /// Whether the running model stays because a switch would waste the cache.
+    pub held: bool,
+    /// The size of the work.
+    pub tier: Tier,
+    /// The sort of work.
+    pub kind: Kind,
+    /// Whether the tier can be trusted.
+    pub sure: bool,
+    /// The risk of the task that the prompt belongs to.
+    pub risk: Risk,
+    /// That task's risky areas.
+    pub risks: Vec<Category>,
+    /// Whether the work should go to a subagent.
+    pub delegation: Delegation,
+    /// The prompt without its `am:` commands, if it had any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
+    /// A note for the model to read beside the prompt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub directive: Option<String>,
+    /// Calls to make before routing again with the same state and `judge_replies`. This decision stands without them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judges: Option<JudgeRequests>,
+    /// What else the host should do.
+    pub actions: Vec<Action>,
+    /// Why, in the order of the stages.
+    pub reasons: Vec<Reason>,
+    /// The rule, among `reasons`, that did most to settle the route.
+    #[serde(deserialize_with = "known_rule")]
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub rule: StaticStr,
+    /// The mode in force.
+    pub mode: Mode,
+    /// The version of Tierwise.
+    #[serde(deserialize_with = "known_version")]
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub version: StaticStr,
+    /// Differs between configurations, and between releases whose defaults differ.
+    pub config_fingerprint: String,
+    /// The state for the session's next call.
+    pub state: State,
+}
+
+/// Spelt out in a field, this type would make serde borrow from the input.
+type StaticStr = &'static str;
+
+/// What a decision from another release holds for a rule or a version that this one lacks.
+const UNKNOWN: &str = "unknown";
+
+fn known_rule<'de, D: Deserializer<'de>>(deserializer: D) -> Result<&'static str, D::Error> {
+    let id = String::deserialize(deserializer)?;
+    Ok(Rule::ALL.iter().map(|rule| rule.id()).find(|&known| known == id).unwrap_or(UNKNOWN))
+}
+
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<&'static str, D::Error> {
+    Ok(if String::deserialize(deserializer)? == VERSION { VERSION } else { UNKNOWN })
+}
+
+impl Decision {
+    /// The reason that did most to settle the route.
+    pub fn main_reason(&self) -> Option<&Reason> {
+        self.reasons.iter().rfind(|reason| reason.rule == self.rule)
+    }
+
+    /// Whether a person wrote the prompt. Text that only the host wrote keeps the route, and is not worth showing.
+    pub fn is_for_prompt(&self) -> bool {
+        !self.reasons.iter().any(|reason| reason.is(Rule::RouteUnchanged))
+    }
+
+    /// The decision with no text from the prompt, for logs.
+    pub fn audit(&self) -> Audit {
+        Audit {
+            applied: Choice { model: self.model, effort: self.effort },
+            recommended: self.recommended,
+            minimum: self.minimum,
+            held: self.held,
+            tier: self.tier,
+            kind: self.kind,
+            sure: self.sure,
+            risk: self.risk,
+            risks: self.risks.clone(),
+            delegate: self.delegation.delegate,
+            rule: self.rule.to_owned(),
+            rules: self.reasons.iter().map(|reason| reason.rule.to_string()).collect(),
+            mode: self.mode,
+            version: self.version.to_owned(),
+            config_fingerprint: self.config_fingerprint.clone(),
+        }
+    }
+}
+
+/// A decision with no text from the prompt. The fields are those of [`Decision`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "documented on `Decision`")]
+pub struct Audit {
+    pub applied: Choice,
+    pub recommended: Choice,
+    pub minimum: Rung,
+    pub held: bool,
+    pub tier: Tier,
+    pub kind: Kind,
+    pub sure: bool,
+    pub risk: Risk,
+    pub risks: Vec<Category>,
+    pub delegate: bool,
+    pub rule: String,
+    pub rules: Vec<String>,
+    pub mode: Mode,
+    pub version: String,
+    pub config_fingerprint: String,
+}

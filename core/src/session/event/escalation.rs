@@ -1,0 +1,84 @@
+//! A step up the ladder, as it is logged and learned from.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Effort, Kind, Rung, Tier, Timestamp};
+
+word_enum! {
+    /// A step on the ladder.
+    #[non_exhaustive]
+    pub enum Step {
+        /// More effort on the same model.
+        Effort = "effort",
+        /// The next model.
+        Model = "model",
+        /// A fresh builder on the next model.
+        Rescue = "rescue",
+    }
+}
+
+word_enum! {
+    /// A sign that work is failing, the weak ones first.
+    #[non_exhaustive]
+    pub enum Sign {
+        /// The user complained.
+        Complaint = "complaint",
+        /// The same failure came back after an edit.
+        SameFailure = "same_failure",
+        /// The user complained twice in a row.
+        RepeatedComplaint = "repeated_complaint",
+        /// A check that had passed fails.
+        Regression = "regression",
+        /// The model stopped on a failing check.
+        FailingCheck = "failing_check",
+        /// The reviewer found a blocker.
+        Blocker = "blocker",
+        /// The user pinned a stronger model right after a complaint.
+        Pin = "pin",
+    }
+}
+
+/// One step up the ladder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Escalation {
+    /// What rose.
+    pub step: Step,
+    /// The evidence.
+    pub sign: Sign,
+    /// The model that works on the task now.
+    pub model: Rung,
+    /// Its effort.
+    pub effort: Option<Effort>,
+    /// The sort of task.
+    pub kind: Kind,
+    /// The size of the task.
+    pub tier: Tier,
+}
+
+/// A task that needed a stronger model, and what it was about. It holds no secret.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Setback {
+    /// The sort of task.
+    pub kind: Kind,
+    /// Its size.
+    pub tier: Tier,
+    /// The model that it moved to.
+    pub model: Rung,
+    /// The model of the same task's last setback, if it had one.
+    pub counted_for: Option<Rung>,
+    /// Up to 12 telling words of its ask.
+    pub words: Vec<String>,
+    /// Up to 4 files that it changed.
+    pub paths: Vec<String>,
+    /// When the project learned from it.
+    pub at: Option<Timestamp>,
+}
+
+impl Setback {
+    pub(crate) const MAX_WORDS: usize = 12;
+    pub(crate) const MAX_PATHS: usize = 4;
+}

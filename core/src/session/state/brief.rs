@@ -1,0 +1,115 @@
+//! What a fresh agent must be told of a task: the asks, the corrections and what failed. Bounded, and free of secrets.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::base::text::{self, redact_and_shorten, remember, wrap_in_tag};
+use crate::base::{Kind, Rung, Tier};
+use crate::pipeline::read::Reading;
+use crate::pipeline::{Stance, Verdict};
+
+const ASK_BYTES: usize = 1_200;
+const NOTE_BYTES: usize = 400;
+const OUTLINE_BYTES: usize = 200;
+const MAX_NOTES: usize = 3;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Brief {
+    /// The sort and size of the latest ask for work.
+    pub work: Option<(Kind, Tier)>,
+    asks: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    corrections: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    failures: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub latest: Latest,
+    /// The strongest model that the latest ask has taught the project.
+    #[serde(skip_serializing_if = "is_default")]
+    pub taught: Option<Rung>,
+}
+
+/// What the latest prompt had to do with the latest ask.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Latest {
+    /// It was that ask.
+    #[default]
+    Ask,
+    Complaint,
+    /// It was talk or a chore, or a complaint about one.
+    Aside,
+}
+
+impl Brief {
+    /// Keeps a prompt as an ask or a correction. Talk and quick chores are no part of the task's own work.
+    pub(crate) fn record_prompt(&mut self, reading: &Reading<'_>, verdict: &Verdict, last_reply: Option<&str>) {
+        let excerpt = |max_bytes| redact_and_shorten(&reading.excerpt(2 * max_bytes), max_bytes);
+        if verdict.complaint && !self.asks.is_empty() {
+            remember(&mut self.corrections, excerpt(NOTE_BYTES), MAX_NOTES);
+            if self.latest == Latest::Ask {
+                self.latest = Latest::Complaint;
+            }
+            return;
+        }
+        if verdict.stance == Stance::Continue {
+            return;
+        }
+        if verdict.is_aside() {
+            self.latest = Latest::Aside;
+            return;
+        }
+        self.latest = Latest::Ask;
+        if !verdict.points_back {
+            self.taught = None;
+        }
+        let ask = match last_reply {
+            Some(reply) if verdict.stance == Stance::GoAhead => {
+                let offer = redact_and_shorten(text::tail(reply, 2 * NOTE_BYTES), NOTE_BYTES);
+                format!("{offer}\nAnswer: {}", excerpt(NOTE_BYTES))
+            }
+            _ => excerpt(ASK_BYTES),
+        };
+        // The first ask names the task, and the latest ones say where it has got to.
+        if self.asks.len() >= MAX_NOTES {
+            self.asks.remove(1);
+        }
+        self.asks.push(ask);
+        self.work = Some((verdict.kind, verdict.tier));
+    }
+
+    pub(crate) fn latest_ask(&self) -> Option<&str> {
+        self.asks.last().map(String::as_str)
+    }
+
+    pub(crate) fn note_failure(&mut self, what: &str) {
+        let note = redact_and_shorten(what, NOTE_BYTES);
+        if !self.failures.contains(&note) {
+            remember(&mut self.failures, note, MAX_NOTES);
+        }
+    }
+
+    /// A line on the work in progress, for the judges.
+    pub(crate) fn outline(&self) -> Option<String> {
+        let (kind, tier) = self.work?;
+        Some(format!("{tier} {kind}: {}", text::head(self.asks.last()?, OUTLINE_BYTES)))
+    }
+
+    /// The prompt for an agent that takes the task over, or reviews it.
+    pub(crate) fn to_prompt(&self, instruction: &str, files: &[String]) -> String {
+        let sections = [
+            ("task", self.asks.join("\n")),
+            ("corrections", self.corrections.join("\n")),
+            ("already_failed", self.failures.join("\n")),
+            ("files", files.join("\n")),
+        ];
+        agent_prompt(instruction, &sections)
+    }
+}
+
+/// An instruction, followed by each section that is not empty, in its tag.
+pub(crate) fn agent_prompt(instruction: &str, sections: &[(&str, String)]) -> String {
+    let sections = sections.iter().filter(|(_, text)| !text.is_empty()).map(|(tag, text)| wrap_in_tag(tag, text));
+    [instruction.to_owned()].into_iter().chain(sections).collect::<Vec<_>>().join("\n\n")
+}

@@ -1,0 +1,121 @@
+//! The latest prompt, its route, and what has happened since.
+
+use serde::{Deserialize, Serialize};
+
+use super::gap::DelegationGap;
+use super::is_default;
+use crate::base::{Choice, Effort, Kind, Rung, Tier};
+use crate::pipeline::optimize::nearest_eligible;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    pub tier: Tier,
+    pub kind: Kind,
+    pub sure: bool,
+    /// The route, whether or not the host can apply it. Once the turn is stored, only the methods below change it.
+    pub route: Choice,
+    /// The model before the switch check.
+    pub wanted: Option<Rung>,
+    /// For a held turn that has made no request yet, the route that it would have without the hold.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub without_hold: Option<Choice>,
+    pub minimum: Rung,
+    pub eligible: Vec<Rung>,
+    /// The model that is making the tool calls. A raised route is not that until a request has used it.
+    #[serde(rename = "issuer")]
+    pub running_model: Option<Rung>,
+    /// What an `am:` command or a role pinned for this turn.
+    #[serde(rename = "fixed", default, skip_serializing_if = "is_default")]
+    pub pinned: Choice,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub progress: Progress,
+}
+
+/// What has happened since the person last wrote.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Progress {
+    pub edited: bool,
+    pub reviewed: bool,
+    /// Whether the user has been told where the latest edits stand.
+    pub reported: bool,
+    /// How often a stop has been turned into more work.
+    pub continuations: u8,
+    #[serde(rename = "offer")]
+    pub gap: Option<DelegationGap>,
+    /// The model that was pinned for this turn, as the user spelt it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pinned_model: Option<String>,
+    /// The route's model when the last request was answered.
+    #[serde(skip_serializing_if = "is_default")]
+    pub last_routed: Option<Rung>,
+    /// Whether the host ran that request on another model than the route's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_off_route: bool,
+}
+
+impl Turn {
+    /// Moves the rest of the turn up to this model, or the nearest eligible one. Under a pin only the minimum moves.
+    pub(crate) fn raise_model(&mut self, model: Rung, is_pinned: bool) {
+        let Some(model) = nearest_eligible(&self.eligible, model) else { return };
+        self.minimum = self.minimum.max(model);
+        if !is_pinned {
+            self.route.model = self.route.model.max(Some(model));
+            self.wanted = self.wanted.max(Some(model));
+        }
+    }
+
+    /// Raises the effort, if the model takes one.
+    pub(crate) fn raise_effort(&mut self, least: Option<Effort>) {
+        if self.route.effort.is_some() {
+            self.route.effort = self.route.effort.max(least);
+        }
+    }
+
+    /// Hands the rest of the turn to a stronger model, which starts at its own effort.
+    pub(crate) const fn hand_over(&mut self, model: Rung, effort: Option<Effort>) {
+        self.route = Choice { model: Some(model), effort };
+        self.wanted = Some(model);
+        self.minimum = model;
+    }
+
+    /// Moves the rest of the turn to the nearest of the models that still work.
+    pub(crate) fn fall_back(&mut self, eligible: Vec<Rung>) {
+        self.eligible = eligible;
+        self.without_hold = None;
+        if self.route.model.is_some_and(|model| !self.eligible.contains(&model)) {
+            self.route.model = nearest_eligible(&self.eligible, self.wanted.unwrap_or(self.minimum));
+        }
+    }
+
+    /// Whether a request that ran on `model` did not follow the route, which may have moved since it was sent.
+    pub(crate) fn is_off_route(&self, model: Option<Rung>) -> bool {
+        let (earlier, now) = (self.earlier_route(), self.route.model);
+        model < earlier.min(now) || model > earlier.max(now)
+    }
+
+    /// The route's model as it was before the latest request.
+    pub(crate) fn earlier_route(&self) -> Option<Rung> {
+        self.progress.last_routed.or(self.running_model).or(self.route.model)
+    }
+
+    /// Keeps the route, but no longer makes a prompt that carries on start above this model.
+    pub(crate) fn relax_to(&mut self, model: Rung) {
+        self.minimum = self.minimum.min(model);
+        self.wanted = self.wanted.min(Some(model));
+    }
+
+    pub(crate) fn release_hold(&mut self) {
+        if let Some(route) = self.without_hold.take().filter(|route| route.model == self.wanted) {
+            self.route = route;
+        }
+    }
+
+    pub(crate) fn follow_pins(&mut self, pins: Choice) {
+        self.without_hold = None;
+        self.route.model = pins.model.or(self.route.model);
+        if self.route.effort.is_some() {
+            self.route.effort = pins.effort.or(self.route.effort);
+        }
+    }
+}

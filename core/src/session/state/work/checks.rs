@@ -1,0 +1,152 @@
+//! The checks that have run, and which of their failures still stand.
+
+use serde::{Deserialize, Serialize};
+
+use super::{NAME_BYTES, Work};
+use crate::base::text::{redact_and_shorten, remember};
+use crate::commands::checks::{CheckScope, Sort};
+use crate::commands::evidence::{CheckRun, Evidence, Outcome};
+use crate::commands::footprint::fingerprint;
+use crate::session::event::{Sign, TaskStatus};
+
+const MAX_CHECKS: usize = 12;
+const MAX_KNOWN_FAILURES: usize = 64;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Check {
+    pub name: String,
+    pub summary: String,
+    #[serde(default)]
+    pub(super) scope: CheckScope,
+    result: Run,
+    revision: u32,
+    /// A fingerprint of what failed.
+    failure: u32,
+    /// This run has already moved the ladder.
+    pub counted: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Run {
+    Passed,
+    /// It passed, but looks only at layout, and so verifies nothing.
+    Tidy,
+    Failed,
+    FailedBefore,
+    Blocked,
+}
+
+impl Check {
+    /// Whether this run says all that an earlier one did.
+    fn supersedes(&self, earlier: &Self) -> bool {
+        // The first release stored a name and no scope.
+        let has_scope = earlier.scope != CheckScope::default();
+        let covers = if has_scope { self.scope.covers(&earlier.scope) } else { earlier.name.contains(&self.name) };
+        covers && !(self.result == Run::Blocked && earlier.result == Run::Failed)
+    }
+}
+
+impl Work {
+    /// Records a check's run, and returns the sign of failure that it is, if any.
+    pub(crate) fn check(&mut self, run: &CheckRun, evidence: &Evidence) -> Option<Sign> {
+        let name = redact_and_shorten(&run.name, NAME_BYTES);
+        let unnamed = evidence.failures.is_empty().then_some(&name);
+        let failures: Vec<_> = evidence.failures.iter().chain(unnamed).map(|name| fingerprint(name)).collect();
+        let result = match run.outcome {
+            Outcome::Pass if run.scope.sort == Sort::Format => Run::Tidy,
+            Outcome::Pass => Run::Passed,
+            Outcome::Fail if self.is_old(&failures) => Run::FailedBefore,
+            Outcome::Fail => Run::Failed,
+            Outcome::Environment => Run::Blocked,
+            Outcome::Unknown => return None,
+        };
+        let failure = failures.iter().fold(0, |all: u32, one| all.rotate_left(5) ^ one);
+        if self.reverted {
+            // The old code's result clears a failure only by showing the very same one.
+            self.checks.retain(|check| !(result == Run::FailedBefore && check.failure == failure));
+            self.owes_check &= result != Run::Passed;
+            return None;
+        }
+        let summary = evidence.summary.clone();
+        let check =
+            Check { name, summary, scope: run.scope.clone(), result, revision: self.revision, failure, counted: false };
+        let sign = self.sign_of(&check);
+        self.keep(check);
+        self.owes_check |= result == Run::Failed;
+        if self.status() == TaskStatus::Verified {
+            self.owes_check = false;
+            self.history.note_verified();
+        }
+        sign
+    }
+
+    fn sign_of(&self, check: &Check) -> Option<Sign> {
+        let earlier = self.checks.iter().rfind(|earlier| earlier.name == check.name)?;
+        // A failure after a change to the tests may be a red test that was just written.
+        let only_code_changed = self.test_revision <= earlier.revision && earlier.revision < self.code_revision;
+        if check.result != Run::Failed || !only_code_changed || self.red_test_wanted {
+            return None;
+        }
+        match earlier.result {
+            Run::Passed if earlier.revision > 0 => Some(Sign::Regression),
+            Run::Failed if earlier.failure == check.failure => Some(Sign::SameFailure),
+            _ => None,
+        }
+    }
+
+    /// When room runs out, a failure is the last thing to be forgotten.
+    fn keep(&mut self, check: Check) {
+        self.checks.retain(|earlier| !check.supersedes(earlier));
+        if self.checks.len() >= MAX_CHECKS {
+            let spare = self.checks.iter().position(|check| check.result != Run::Failed);
+            self.lost_failure |= spare.is_none();
+            self.checks.remove(spare.unwrap_or(0));
+        }
+        self.checks.push(check);
+    }
+
+    /// Failures seen on the code without the task's changes are learned, and never count against it.
+    fn is_old(&mut self, failures: &[u32]) -> bool {
+        if self.revision == 0 || self.reverted {
+            for &failure in failures {
+                if !self.known_failures.contains(&failure) {
+                    remember(&mut self.known_failures, failure, MAX_KNOWN_FAILURES);
+                }
+            }
+        }
+        failures.iter().all(|failure| self.known_failures.contains(failure))
+    }
+
+    pub(super) fn current(&self, result: Run) -> Option<&Check> {
+        let is_current = |check: &&Check| !self.reverted && check.revision == self.revision && check.result == result;
+        self.checks.iter().rfind(is_current)
+    }
+
+    /// A check that fails on the code as it is now.
+    pub(crate) fn failing(&self) -> Option<&Check> {
+        self.current(Run::Failed)
+    }
+
+    /// A check that the work broke, now or earlier, and that has not passed since.
+    pub(crate) fn broken(&self) -> Option<&Check> {
+        self.checks.iter().rfind(|check| !self.reverted && check.result == Run::Failed)
+    }
+
+    pub(crate) fn could_not_run(&self) -> Option<&Check> {
+        self.current(Run::Blocked)
+    }
+
+    /// Whether a failing run has yet to move the ladder. With only tests changed, red is what was asked for.
+    pub(crate) fn has_fresh_failure(&self) -> bool {
+        self.code_revision > 0 && self.failing().is_some_and(|check| !check.counted)
+    }
+
+    pub(crate) fn count_failures(&mut self) {
+        self.checks.iter_mut().for_each(|check| check.counted = true);
+    }
+
+    pub(crate) fn has_run_checks(&self) -> bool {
+        !self.checks.is_empty()
+    }
+}

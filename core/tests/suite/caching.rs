@@ -1,0 +1,124 @@
+//! What the prompt cache does to a route: the switch check, and compaction.
+
+use serde_json::{Value, json};
+
+use crate::support::{Session, action, actions, route_of};
+
+const COLD: u64 = 4_000;
+
+/// A session whose conversation is this large, and cached on this model.
+fn warm(config: &str, model: &str, tokens: u64) -> Session {
+    let mut session = Session::new(config);
+    session.call("route", json!({ "prompt": format!("am:{model} x"), "host": { "compact": true } }));
+    session.used(model, tokens);
+    session
+}
+
+fn after(session: &mut Session, seconds: u64, tier: &str, kind: &str) -> Value {
+    session.call("route", json!({ "prompt": "x", "verdict": { "tier": tier, "kind": kind }, "now": 1000 + seconds }))
+}
+
+fn compacts(answer: &Value) -> bool {
+    actions(answer).contains(&"compact")
+}
+
+#[test]
+fn one_question_pays_for_a_small_switch_and_not_for_a_large_one() {
+    let model = |running, tokens| after(&mut warm("", running, tokens), 30, "T0", "question")["model"].clone();
+    assert_eq!([model("sonnet", 40_000), model("opus", 40_000)], ["haiku", "haiku"]);
+    assert_eq!([model("sonnet", 250_000), model("opus", 250_000)], ["sonnet", "opus"]);
+}
+
+#[test]
+fn long_work_pays_for_leaving_opus() {
+    assert_eq!(after(&mut warm("", "opus", 100_000), 30, "T2", "edit")["model"], "sonnet");
+}
+
+#[test]
+fn a_model_that_is_still_warm_beats_a_cold_cheaper_one() {
+    let mut session = warm("", "sonnet", 250_000);
+    session.used("opus", 250_000);
+    assert_eq!(after(&mut session, 30, "T0", "question")["model"], "sonnet");
+}
+
+#[test]
+fn the_trip_back_counts() {
+    let check = |requests_since: u32| {
+        let caches = json!([{ "model": "sonnet", "tokens": 95_000, "requests_since": requests_since }]);
+        let request = json!({ "running": "sonnet", "target": "haiku", "context_tokens": 95_000, "requests": 4, "caches": caches });
+        Session::new("").call("switch_check", request)["held"] == true
+    };
+    assert_eq!([check(0), check(6)], [false, true], "one more request elsewhere would lose sonnet's cache");
+}
+
+#[test]
+fn compaction_must_save_more_in_the_middle_of_warm_work() {
+    let offered = |tokens, seconds, prompt: &str| {
+        let request = json!({ "prompt": prompt, "verdict": { "tier": "T2", "kind": "edit" }, "now": 1000 + seconds });
+        compacts(&warm("", "sonnet", tokens).call("route", request))
+    };
+    assert_eq!([offered(55_000, COLD, "x"), offered(110_000, COLD, "x")], [false, true]);
+    assert_eq!([offered(90_000, 30, "am:new x"), offered(138_000, 30, "am:new x")], [false, true]);
+    assert_eq!([offered(138_000, 30, "x"), offered(250_000, 30, "x")], [false, true]);
+}
+
+#[test]
+fn a_quick_question_brings_an_offer_only_when_no_cache_is_left() {
+    let offered = |seconds| compacts(&after(&mut warm("", "sonnet", 95_000), seconds, "T0", "question"));
+    assert_eq!([offered(30), offered(COLD)], [false, true]);
+}
+
+#[test]
+fn the_model_that_has_the_conversation_cached_writes_the_summary() {
+    let answer = after(&mut warm("", "opus", 250_000), 30, "T1", "edit");
+    let offer = action(&answer, "compact");
+    assert_eq!([&offer["model"], &offer["model_id"]], ["opus", "claude-opus-5-6"]);
+    assert!(offer["tokens"] == 250_000 && offer["ask"] == true && offer["saving"].as_u64() > Some(100_000));
+    assert_eq!(action(&after(&mut warm("", "opus", 250_000), COLD, "T1", "edit"), "compact")["model"], "haiku");
+}
+
+#[test]
+fn the_setting_says_whether_to_ask() {
+    let answer = |config| after(&mut warm(config, "sonnet", 250_000), 30, "T1", "edit");
+    assert_eq!(action(&answer("compact = 'auto'"), "compact")["ask"], false);
+    assert!(!compacts(&answer("compact = 'off'")) && !compacts(&answer("mode = 'shadow'")));
+}
+
+#[test]
+fn a_compaction_lifts_the_hold_and_keeps_pins_and_floors() {
+    let compacted = |session: &mut Session| route_of(&session.observe(json!({ "type": "compacted" })));
+    let mut session = warm("", "opus", 600_000);
+    assert_eq!(route_of(&after(&mut session, 30, "T1", "edit")), "opus/low");
+    assert_eq!(compacted(&mut session), "sonnet/medium");
+
+    let mut session = warm("", "sonnet", 250_000);
+    assert!(compacts(&session.route("am:max drop the users table in production")));
+    assert_eq!(compacted(&mut session), "opus/max");
+    assert_eq!(session.route("yes")["model"], "opus");
+}
+
+#[test]
+fn after_a_no_it_stays_quiet_until_things_have_changed() {
+    let mut session = warm("", "sonnet", 250_000);
+    let mut offered_at = |tokens| {
+        session.used("sonnet", tokens);
+        compacts(&after(&mut session, 30, "T1", "edit"))
+    };
+    assert_eq!([250_000, 260_000, 300_000, 400_000].map(&mut offered_at), [true, false, false, true]);
+}
+
+#[test]
+fn nothing_is_compacted_after_a_complaint_on_a_failing_check_or_while_agents_run() {
+    assert!(!compacts(&warm("", "sonnet", 250_000).route("that still doesn't work")));
+
+    let mut failing = warm("", "sonnet", 250_000);
+    failing.edit("src/list.rs", "x");
+    failing.fail("lists::limit");
+    assert!(!compacts(&after(&mut failing, 30, "T1", "edit")));
+
+    let mut busy = warm("", "sonnet", 250_000);
+    busy.observe(json!({ "type": "stop", "background_tasks": [{ "type": "subagent", "id": "a1" }] }));
+    assert!(!compacts(&after(&mut busy, 30, "T1", "edit")));
+    busy.observe(json!({ "type": "stop", "background_tasks": [{ "type": "monitor" }, { "type": "shell" }] }));
+    assert!(compacts(&after(&mut busy, 30, "T1", "edit")));
+}

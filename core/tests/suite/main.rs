@@ -1,0 +1,40 @@
+//! The crate's tests, as one program, since linking many takes longer than running them.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod agent_files;
+mod agent_lint;
+mod agent_match;
+mod assess;
+mod authority;
+mod caching;
+mod cases;
+mod config;
+mod delegation;
+mod evidence;
+mod failure;
+mod fallback;
+mod gate;
+mod guard;
+mod hook;
+mod layers;
+mod learning;
+mod messages;
+mod money;
+mod oracles;
+mod own_rules;
+mod platforms;
+mod properties;
+mod read;
+mod replay;
+mod risk;
+mod route;
+mod router_session;
+mod secrets;
+mod shell;
+mod spawn;
+mod stages;
+mod support;
+mod task_end;
+mod vendors;
+mod wire;

@@ -1,0 +1,228 @@
+//! When a floor ends, when it holds, and when it comes back.
+
+use serde_json::{Value, json};
+
+use crate::support::{Session, reason, route_of, rules};
+
+const RISKY: &str = "drop the users table in production";
+const MIGRATION: &str = "db/migrations/0007_drop_users.sql";
+const OTHER_WORK: &str = "make the buy button blue";
+
+fn judged(session: &mut Session, prompt: &str, new_task: bool) -> Value {
+    let tier = json!({ "tier": "T1", "kind": "edit", "need": "sonnet", "risks": [], "new_task": new_task });
+    session.call("route", json!({ "prompt": prompt, "judge_replies": { "tier": tier.to_string() } }))
+}
+
+/// A risky change that has been made, and not yet checked.
+fn changed() -> Session {
+    let mut session = Session::new("");
+    session.call("route", json!({ "prompt": RISKY, "now": 1000 }));
+    session.edit(MIGRATION, "x");
+    session
+}
+
+fn reviewed() -> Session {
+    let mut session = changed();
+    session.pass();
+    session.stop();
+    session.finish("VERDICT: PASS");
+    session
+}
+
+#[test]
+fn a_floor_ends_once_its_change_is_reviewed_or_committed() {
+    let mut committed = changed();
+    committed.run("git add -A && git commit -m 'Drop users'", "1 file changed", false);
+    for mut session in [reviewed(), committed] {
+        let answer = session.ask(OTHER_WORK, "T1", "edit");
+        assert_eq!((route_of(&answer).as_str(), &answer["risk"]), ("sonnet/medium", &json!("none")));
+        assert!(reason(&answer, "task.ended")["words"].to_string().contains("production"));
+    }
+}
+
+#[test]
+fn a_floor_holds_for_an_unchecked_change_a_failed_commit_or_a_follow_up() {
+    assert_eq!(changed().ask(OTHER_WORK, "T1", "edit")["model"], "opus");
+    let mut session = changed();
+    session.run("git commit -m 'Drop users'", "Exit code 1", true);
+    assert_eq!(session.ask(OTHER_WORK, "T1", "edit")["model"], "opus");
+    for follow_up in ["ok now the down step", "yes", "continue", "that still doesn't work"] {
+        assert_eq!(reviewed().route(follow_up)["model"], "opus", "{follow_up}");
+    }
+}
+
+#[test]
+fn a_judges_word_ends_a_floor_only_when_no_risky_edit_is_open() {
+    let mut failing = changed();
+    failing.run("git commit -am wip", "", false);
+    failing.fail("users::drop");
+    for new_task in [false, true] {
+        assert_eq!(judged(&mut changed(), OTHER_WORK, new_task)["model"], "opus");
+        assert_eq!(judged(&mut failing.clone(), OTHER_WORK, new_task)["model"], "opus");
+    }
+    let mut checked = changed();
+    checked.pass();
+    assert_eq!(judged(&mut checked, OTHER_WORK, true)["model"], "sonnet");
+}
+
+#[test]
+fn a_judge_cannot_take_the_floor_from_a_go_ahead() {
+    let mut session = Session::new("");
+    session.route(RISKY);
+    assert_eq!(judged(&mut session, "yes, do it", true)["model"], "opus");
+}
+
+#[test]
+fn a_long_break_ends_a_floor_unless_the_work_goes_on() {
+    let after = |prompt, seconds: u64| changed().call("route", json!({ "prompt": prompt, "now": 1000 + seconds }));
+    assert_eq!(after(OTHER_WORK, 3599)["risk"], "critical");
+    assert_eq!(after(OTHER_WORK, 3600)["risk"], "none");
+    assert_eq!(after("continue", 86_400)["risk"], "critical");
+}
+
+#[test]
+fn calm_prompts_end_a_floor_and_an_edit_to_its_file_starts_the_count_again() {
+    let mut session = changed();
+    let mut risks = Vec::new();
+    for edited in ["src/ui.ts", MIGRATION, "src/ui.ts", "src/ui.ts", "src/ui.ts"] {
+        risks.push(session.ask(OTHER_WORK, "T1", "edit")["risk"].clone());
+        session.edit(edited, "x");
+    }
+    assert_eq!(risks, ["critical", "critical", "critical", "critical", "none"]);
+}
+
+#[test]
+fn risky_work_that_is_taken_up_again_gets_its_floor_back() {
+    let mut ended = reviewed();
+    assert_eq!(ended.route("what is the capital of Peru?")["risk"], "none");
+
+    let complaint = ended.clone().route("that still doesn't work");
+    assert_eq!(complaint["model"], "opus");
+    assert!(rules(&complaint).contains(&"task.resumed"));
+    assert_eq!(ended.clone().edit(MIGRATION, "y")["model"], "opus");
+
+    ended.edit("src/ui.ts", "x");
+    assert_eq!(ended.route("that still doesn't work")["risk"], "none", "it is about the later change");
+}
+
+#[test]
+fn nothing_brings_back_a_floor_that_the_user_ended() {
+    let mut session = reviewed();
+    session.ask("am:new x", "T1", "edit");
+    assert_eq!(session.edit(MIGRATION, "y")["model"], "sonnet");
+}
+
+#[test]
+fn a_suspicion_is_cheap_until_a_judge_or_a_diff_confirms_it() {
+    let prompt = "add a strength meter under the password input";
+    let mut session = Session::new("");
+    let answer = session.route(prompt);
+    assert_eq!([&answer["model"], &answer["risk"]], ["sonnet", "elevated"]);
+    assert!(answer.get("judges").is_some());
+    assert_eq!(session.edit("src/meter.tsx", "<Meter />")["model"], "sonnet");
+    assert_eq!(session.edit("src/auth/hash.ts", "bcrypt(password, 4)")["model"], "opus");
+
+    let replies = json!({ "tier": r#"{"tier": "T1", "risks": ["credentials"]}"# });
+    assert_eq!(Session::new("").call("route", json!({ "prompt": prompt, "judge_replies": replies }))["model"], "opus");
+    assert_eq!(Session::new("preset = 'careful'").route(prompt)["model"], "opus");
+}
+
+#[test]
+fn one_guess_does_not_move_a_long_conversation_and_two_do() {
+    let long = |config| {
+        let mut session = Session::editing(config);
+        session.used("sonnet", 150_000);
+        session
+    };
+    let judged_risky = |session: &mut Session, prompt| {
+        let replies = json!({ "tier": r#"{"tier": "T1", "risks": ["credentials"]}"# });
+        session.call("route", json!({ "prompt": prompt, "judge_replies": replies }))["risk"].clone()
+    };
+    let mut session = long("");
+    assert_eq!(judged_risky(&mut session, "do the second one"), "elevated");
+    assert_eq!(judged_risky(&mut session, "and the third"), "critical", "the judges agree twice");
+    assert_eq!(judged_risky(&mut long(""), "add a strength meter under the password input"), "critical");
+    assert_eq!(judged_risky(&mut long("preset = 'careful'"), "do the second one"), "critical");
+    assert_eq!(judged_risky(&mut Session::editing(""), "do the second one"), "critical", "here a move is cheap");
+    assert_eq!(long("").route(RISKY)["model"], "opus", "a plain order needs no second sign");
+
+    let other_area = "add a search box above the users table";
+    assert_eq!(long("").route(other_area)["risks"], json!(["migration"]));
+    assert_eq!(judged_risky(&mut long(""), other_area), "elevated", "the words and the judges mean different things");
+}
+
+#[test]
+fn naming_a_risky_thing_is_a_guess_and_two_guesses_move_only_an_affordable_conversation() {
+    let risks = |tokens, prompt| {
+        let mut session = Session::editing("");
+        session.used("sonnet", tokens);
+        [(); 2].map(|()| session.route(prompt)["risk"].clone())
+    };
+    let no_verb = "the api key must be forty characters long";
+    let in_passing = "we are getting ready for the spring launch of the app. change how we handle the api key. keep \
+                      the wizard as short and friendly as it is now";
+    for prompt in [no_verb, in_passing] {
+        assert_eq!(risks(10_000, prompt), ["critical", "critical"], "{prompt}");
+        assert_eq!(risks(60_000, prompt), ["elevated", "critical"], "{prompt}");
+        assert_eq!(risks(300_000, prompt), ["elevated", "elevated"], "{prompt}");
+    }
+    for order in ["fix the auth bug", "rotate the api key", RISKY] {
+        assert_eq!(risks(300_000, order), ["critical", "critical"], "{order}");
+    }
+}
+
+#[test]
+fn the_steps_of_the_ladder_end_when_the_work_is_right_and_the_user_moves_on() {
+    let mut session = Session::editing("");
+    session.edit("src/list.rs", "x");
+    session.route("that still doesn't work");
+    assert_eq!(route_of(&session.route("still broken, same error")), "sonnet/xhigh");
+    session.edit("src/list.rs", "y");
+    assert_eq!(route_of(&session.clone().ask(OTHER_WORK, "T1", "edit")), "sonnet/xhigh", "nothing has passed");
+    session.pass();
+    let answer = session.ask(OTHER_WORK, "T1", "edit");
+    assert_eq!(route_of(&answer), "sonnet/medium");
+    assert!(rules(&answer).contains(&"task.ended"));
+}
+
+#[test]
+fn weak_evidence_stops_at_high_effort() {
+    let mut session = Session::new("");
+    assert_eq!(route_of(&session.ask("x", "T2", "edit")), "sonnet/high");
+    assert_eq!(route_of(&session.route("that still doesn't work")), "sonnet/high");
+}
+
+#[test]
+fn the_main_reason_is_the_one_that_decided() {
+    let rule = |tier, kind| {
+        let request = json!({ "prompt": "x", "verdict": { "tier": tier, "kind": kind }, "files": ["src/auth/a.rs"] });
+        Session::new("").call("route", request)["rule"].clone()
+    };
+    assert_eq!([rule("T0", "edit"), rule("T3", "design")], ["floor.path", "optimize.work"]);
+}
+
+#[test]
+fn the_judges_are_asked_only_where_they_can_matter() {
+    let asks = |session: &mut Session, prompt| session.route(prompt).get("judges").is_some();
+    let fact = "what is the capital of Peru?";
+    assert!(!asks(&mut Session::new(""), RISKY), "no answer lowers a plain risk");
+    assert!(!asks(&mut changed(), fact), "no answer ends a task with an open edit");
+    let mut planned = Session::new("");
+    planned.route(RISKY);
+    assert!(!asks(&mut planned, "yes, do it"), "no answer takes the floor from a go-ahead");
+    let mut checked = changed();
+    checked.pass();
+    assert!(asks(&mut checked, "and what does that mean for the tests?"), "their answer could end the floor");
+}
+
+#[test]
+fn the_judges_rest_after_two_silences_and_are_tried_again_later() {
+    let mut session = Session::new("judges = 'always'");
+    let mut asked = Vec::new();
+    for _ in 0..15 {
+        let asks = session.clone().route("hello").get("judges").is_some();
+        session.call("route", json!({ "prompt": "hello", "judge_replies": asks.then(|| json!({})) }));
+        asked.push(if asks { 'y' } else { '-' });
+    }
+    assert_eq!(String::from_iter(asked), "yy----------y--");
+}

@@ -1,0 +1,99 @@
+// Carries out the program's offer to compact, and has every summary written by the model that the program names.
+
+/** @import { Compact, Compacted, Message } from '../types/host.js' */
+/** @import { Offer } from '../types/wire.js' */
+/** @import { Host } from './register.js' */
+/** @import { Session } from './session.js' */
+import { setEverywhere } from "./command.js";
+import { dollars } from "./money.js";
+import { askAbout, sideModel } from "./side.js";
+
+const ANSWERS = ["Yes", "No", "Always", "Never"];
+/** So low that any conversation is over it. It is the one way to have Claude Code compact while a prompt waits. */
+const THRESHOLD_PERCENT = "0.1";
+const SUMMARY = [
+  "Write a summary that will replace this conversation, for an assistant who must carry on the work from it alone.",
+  "Keep: all that the user asked for, and every rule or preference that they stated, in their own words where the",
+  "wording matters; decisions and their reasons; the files read or changed, with the code that still matters;",
+  "errors, what was tried and what fixed them; what has been checked and what has not; what is left to do, and the",
+  "step that was under way.",
+].join(" ");
+
+export class Compaction {
+  #session;
+  /** An offer that was taken, and the threshold to put back. @type {{ offer: Offer, before?: string } | undefined} */
+  #due;
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.#session = session;
+  }
+
+  /**
+   * Has Claude Code compact before the turn's first request, if the user agrees.
+   * @param {Host} host
+   * @param {Offer} offer
+   */
+  async consider(host, offer) {
+    if (offer.ask && !(await this.#agrees(host, offer))) return;
+    this.#due = { offer, before: await host.compactThreshold() };
+    await host.setCompactThreshold(THRESHOLD_PERCENT);
+  }
+
+  /**
+   * Ends the wait for a compaction, whether or not one came.
+   * @param {Host} host
+   */
+  async settle(host) {
+    const due = this.#due;
+    if (due) await host.setCompactThreshold(due.before);
+    this.#due = undefined;
+    return due?.offer;
+  }
+
+  /**
+   * With no result, Claude Code compacts in its own way.
+   * @param {Host} host
+   * @param {Compact} compact
+   * @returns {Promise<Compacted | undefined>}
+   */
+  async run(host, { agentId, trigger, instructions, messages }) {
+    if (agentId) return this.#due && { skip: "only the main conversation is to be compacted" };
+    const session = this.#session;
+    if (session.settings?.hasCompactHooks) return undefined;
+    const offer = trigger === "precompute" ? undefined : await this.settle(host);
+    const model = offer ? session.modelFor(offer) : await sideModel(host, session);
+    if (!model) return undefined;
+    if (trigger === "precompute") return { skip: "the session's model does not have the conversation cached" };
+
+    const question = instructions ? `${SUMMARY}\nThe user's instructions for the summary: ${instructions}` : SUMMARY;
+    const summary = await askAbout(host, session, model, question, "summary");
+    if (!summary) return offer && { skip: "no summary came, so the conversation stays as it was" };
+    const text = `This summary replaces the earlier part of the conversation.\n\n${summary}`;
+    return { messages: [{ role: "user", text, toolUses: [] }, ...fromLastResponse(messages)] };
+  }
+
+  /**
+   * The question fails on Esc and where nobody can answer, and both mean no.
+   * @param {Host} host
+   * @param {Offer} offer
+   */
+  async #agrees(host, { tokens, saving }) {
+    const size = tokens.toLocaleString("en-US");
+    const question = `Replace the conversation (${size} tokens) by a summary first, to save about ${dollars(saving)}?`;
+    const answer = await host.ask(question, ANSWERS).catch(() => "No");
+    if (answer === "Always") host.tell(await setEverywhere(host, this.#session, "compact", "auto"));
+    if (answer === "Never") host.tell(await setEverywhere(host, this.#session, "compact", "off"));
+    return answer === "Yes" || answer === "Always";
+  }
+}
+
+/**
+ * What the summary's writer may not have seen: the last response, and the prompt or tool results that wait after it.
+ * @param {Message[]} messages
+ */
+function fromLastResponse(messages) {
+  let start = messages.findLastIndex((message) => message.role === "assistant");
+  while (messages[start - 1]?.role === "assistant") start -= 1;
+  return messages.slice(Math.max(start, 0));
+}

@@ -1,0 +1,64 @@
+// Reads how the user has set Claude Code up. The program decides what follows from it.
+
+/** @import { Setup } from '../types/wire.js' */
+/** @import { Host } from './register.js' */
+/** @typedef {Awaited<ReturnType<typeof readSettings>>} Settings */
+
+/**
+ * What stays the same for as long as Claude Code runs.
+ * @param {Host} host
+ * @returns {Promise<Setup>}
+ */
+export async function readSetup(host) {
+  const [variables, providers, betasOff, info] = await Promise.all([
+    host.aliasVariables(),
+    host.providerVariables(),
+    host.betasVariable(),
+    host.info(),
+  ]);
+  const isCloud = providers.some(isOn);
+  const [haiku, sonnet, opus] = await Promise.all(
+    ["haiku", "sonnet", "opus"].map((alias, at) => variables[at] || (isCloud ? resolve(host, alias) : undefined)),
+  );
+  const effort_loses_cache = isCloud || isOn(betasOff) || info.dataRules?.includes("hipaa");
+  return { haiku, sonnet, opus, agent: info.agentType, effort_loses_cache };
+}
+
+/**
+ * What can change between two prompts with no event.
+ * @param {Host} host
+ */
+export async function readSettings(host) {
+  const [all, flags, rows] = await Promise.all([host.settings(), host.settings("flag"), host.configRows()]);
+  const row = (/** @type {string} */ key) => rows.find((it) => it.key === key)?.value;
+  // The plugin's summary takes the place of the host's whole compaction, and so of the user's hooks before it.
+  const hasCompactHooks = Boolean(all.hooks?.PreCompact?.length);
+  return {
+    text: JSON.stringify(all),
+    available: all.availableModels,
+    advisor: all.advisorModel,
+    hasFallbackChain: Boolean(all.fallbackModel?.length),
+    flagEffort: flags.effortLevel,
+    /** The selection as `/config` shows it: an alias, an id, or "Default (recommended)". */
+    modelRow: String(row("model")),
+    fast: row("fast") === true,
+    hasCompactHooks,
+    /** The plugin's compaction runs through Claude Code's automatic one. */
+    canCompact: row("autoCompact") === true && !hasCompactHooks,
+  };
+}
+
+/**
+ * A cloud has older models behind the aliases. A call tells which, even if it is cut short at once.
+ * @param {Host} host
+ * @param {string} alias
+ */
+async function resolve(host, alias) {
+  const reply = await host.complete({ model: alias, prompt: ".", maxTokens: 1, timeoutMs: 1 }).catch(() => undefined);
+  return reply?.model;
+}
+
+/** @param {string | undefined} variable */
+function isOn(variable) {
+  return /^(1|true|yes|on)$/i.test(variable?.trim() ?? "");
+}

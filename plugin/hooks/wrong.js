@@ -1,0 +1,84 @@
+// `/tierwise wrong` and `/tierwise new`. The program finds the likely fixes, and saves the one that the user picks.
+
+/** @import { Choices, Fix, SavedFix } from '../types/wire.js' */
+/** @import { Host } from './register.js' */
+/** @import { Session } from './session.js' */
+import { literal, printable } from "./text.js";
+
+/** @type {Record<Fix, { verb: string, label: string, question: string }>} */
+const FIXES = {
+  no_risk: {
+    verb: "risk",
+    label: "A word is no risk here",
+    question: "A sentence with the words will be no risk in any project, so a longer phrase is safer. Which words?",
+  },
+  stronger: { verb: "weak", label: "This needed a stronger model", question: "Which words mark such a prompt?" },
+};
+const ALL_FIXES = /** @type {Fix[]} */ (Object.keys(FIXES));
+const [TASK_IS_OVER, LEAVE] = ["This task is over", "Leave it"];
+const UNCHANGED = "Nothing changed. With no dialog, use `/tierwise wrong risk WORDS`, `wrong weak WORDS` or `new`.";
+
+/**
+ * @param {Host} host
+ * @param {Session} session
+ */
+export async function endTask(host, session) {
+  await session.record(host, { type: "task_ended" });
+  return "The task is over, so the next prompt is routed afresh.";
+}
+
+/**
+ * @param {Host} host
+ * @param {Session} session
+ * @param {string[]} args nothing, or a fix's verb and its words
+ */
+export async function correct(host, session, [verb, ...words]) {
+  const { prompt, decision, status, stored, program } = session;
+  const model = decision?.recommended.model;
+  if (!model || !program) return "No prompt has been routed yet.";
+  const complaint = { op: "correct", prompt, model, risky_words: status.floor_reason?.words, cwd: stored.cwd };
+  let fix = ALL_FIXES.find((name) => FIXES[name].verb === verb?.toLowerCase());
+  let phrase = words.join(" ");
+  if (verb && !fix) return UNCHANGED;
+  if (!fix) {
+    const choices = /** @type {Choices} */ (await program.call(complaint));
+    const labels = ALL_FIXES.filter((name) => choices[name].length > 0).map((name) => FIXES[name].label);
+    const label = await ask(host, `What was wrong with ${model} for that prompt?`, [...labels, TASK_IS_OVER]);
+    if (label === TASK_IS_OVER) return endTask(host, session);
+    fix = ALL_FIXES.find((name) => FIXES[name].label === label);
+    if (!fix) return UNCHANGED;
+    phrase = await ask(host, FIXES[fix].question, choices[fix].map(printable));
+    if (phrase === LEAVE) return UNCHANGED;
+  }
+  const saved = /** @type {SavedFix} */ (await program.call({ ...complaint, fix: { [fix]: phrase } }));
+  const lines = describe(fix, literal(phrase), saved);
+  if (fix === "no_risk") lines.push(await endTask(host, session));
+  return lines.join("\n");
+}
+
+/**
+ * The dialog has two to four rows. It fails on Esc and where nobody can answer.
+ * @param {Host} host
+ * @param {string} question
+ * @param {string[]} options
+ */
+function ask(host, question, options) {
+  return host.ask(question, [...options, LEAVE].slice(0, 4)).catch(() => LEAVE);
+}
+
+/**
+ * @param {Fix} fix
+ * @param {string} phrase
+ * @param {SavedFix} saved
+ */
+function describe(fix, phrase, { path, model }) {
+  const [effect, undo] =
+    fix === "no_risk"
+      ? [`a sentence with ${phrase} has no built-in risk`, "take it out of `risk.ignore_words`"]
+      : [`a prompt with ${phrase} counts as harder work`, "delete the last `[[rules]]` table"];
+  return [
+    `Saved: in every project, ${effect}.`,
+    `By itself, that prompt now goes to ${model ?? "the session's model"}.`,
+    `To undo it, ${undo} in ${literal(path)}.`,
+  ];
+}

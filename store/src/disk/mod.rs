@@ -1,0 +1,59 @@
+//! Files that survive a kill in mid-write and many processes at once.
+
+pub(crate) mod format;
+mod lock;
+mod stored;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use const_fnv1a_hash::fnv1a_hash_64;
+use tierwise::{Error, ErrorCode, Timestamp};
+
+pub(crate) use self::lock::Lock;
+pub(crate) use self::stored::{LockedFile, keep_newest, load};
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// The time.
+pub fn now() -> Timestamp {
+    Timestamp(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs()))
+}
+
+/// Turns an I/O error into a storage error that names the path.
+pub(crate) fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| Error::new(ErrorCode::Storage, format!("{}: {error}", path.display()))
+}
+
+/// The text of a small regular file, or `None` if there is no such file. A FIFO is refused, as it could block for ever.
+pub(crate) fn read(path: &Path) -> io::Result<Option<String>> {
+    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    read_any(path)
+}
+
+/// As [`read`], for a path that the user typed and that may be a pipe.
+pub(crate) fn read_any(path: &Path) -> io::Result<Option<String>> {
+    let file = match File::open(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        other => other?,
+    };
+    let text = io::read_to_string(file.take(MAX_FILE_BYTES + 1))?;
+    if text.len() as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::new(io::ErrorKind::InvalidData, "the file is larger than 1 MiB"));
+    }
+    Ok(Some(text))
+}
+
+/// A file name for any key: its readable end, and an FNV-1a hash that keeps different keys apart.
+pub(crate) fn file_name(key: &str) -> String {
+    let hash = fnv1a_hash_64(key.as_bytes(), None);
+    let last = key.rsplit(['/', '\\']).next().unwrap_or_default();
+    let readable: String = last.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '-').take(48).collect();
+    format!("{readable}-{hash:016x}.json")
+}

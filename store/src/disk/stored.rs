@@ -1,0 +1,148 @@
+//! Reading and replacing one stored file, and keeping a folder of them small.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use serde::Serialize;
+use tierwise::Result;
+
+use super::format::{self, Decode};
+use super::lock::{self, Lock, PATIENCE};
+use super::{failed, read};
+
+/// Reads a file that will not be changed. It needs no lock, unless the file is damaged and must be set aside.
+pub(crate) fn load<T>(path: &Path, decode: Decode<T>, warnings: &mut Vec<String>) -> Result<Option<T>> {
+    match read(path).and_then(|text| text.as_deref().map(decode).transpose()) {
+        Err(error) if error.kind() == io::ErrorKind::InvalidData => LockedFile::open(path)?.load(decode, warnings),
+        other => other.map_err(failed(path)),
+    }
+}
+
+/// A file that this process alone may change.
+#[derive(Debug)]
+pub(crate) struct LockedFile {
+    path: PathBuf,
+    locked_at: Instant,
+    /// The text that [`Self::load`] found.
+    loaded: Option<String>,
+    _lock: Lock,
+}
+
+impl LockedFile {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        // The folder is what the user can mend, and it makes the message the same for every file in it.
+        let lock = Lock::take(path).map_err(failed(path.parent().unwrap_or(path)))?;
+        Ok(Self { path: path.to_owned(), locked_at: Instant::now(), loaded: None, _lock: lock })
+    }
+
+    /// A damaged file is renamed, reported, and treated as absent.
+    pub(crate) fn load<T>(&mut self, decode: Decode<T>, warnings: &mut Vec<String>) -> Result<Option<T>> {
+        let path = &self.path;
+        let decoded = read(path).and_then(|text| {
+            let data = text.as_deref().map(decode).transpose()?;
+            self.loaded = text;
+            Ok(data)
+        });
+        match decoded {
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                let aside = path.with_extension("damaged");
+                fs::rename(path, &aside).map_err(failed(path))?;
+                warnings.push(format!("{}; it is now {}", failed(path)(error), aside.display()));
+                Ok(None)
+            }
+            other => other.map_err(failed(path)),
+        }
+    }
+
+    /// Readers see the old file or the new one, whole. Only its owner can read it.
+    pub(crate) fn save(&self, data: &impl Serialize) -> Result<()> {
+        let folder = self.path.parent().unwrap_or(&self.path);
+        let write = || {
+            // These errors would name the temporary file, and a warning that differs each time is shown each time.
+            let mut file = tempfile::NamedTempFile::new_in(folder).map_err(|error| io::Error::from(error.kind()))?;
+            file.as_file_mut().write_all(&format::encode(data)?)?;
+            if self.is_overtaken()? {
+                return Err(io::Error::other("a file changed while this process was suspended"));
+            }
+            // Unlike `persist`, `rename` can replace a file that a reader has open on Windows.
+            let written = file.into_temp_path().keep()?;
+            fs::rename(&written, &self.path).inspect_err(|_| drop(fs::remove_file(&written)))
+        };
+        write().map_err(failed(folder))
+    }
+
+    /// Whether another process lost patience, took the lock and saved something newer.
+    fn is_overtaken(&self) -> io::Result<bool> {
+        Ok(self.locked_at.elapsed() >= PATIENCE && read(&self.path)? != self.loaded)
+    }
+
+    pub(crate) fn delete(&self) -> Result<()> {
+        if self.path.exists() { fs::remove_file(&self.path).map_err(failed(&self.path)) } else { Ok(()) }
+    }
+}
+
+/// Deletes all but the newest files, with their locks. What cannot be deleted now is tried again next time.
+pub(crate) fn keep_newest(folder: &Path, count: usize) {
+    let paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    // Counting needs no metadata, and the slack makes the sort rare.
+    if paths.iter().filter(|path| lock::locked_by(path).is_none()).count() <= count + count / 4 {
+        return;
+    }
+    // A lock whose file was never saved ages like a file.
+    let files = paths.iter().filter(|path| lock::locked_by(path).is_none_or(|file| !file.exists()));
+    let mut files: Vec<_> = files.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path))).collect();
+    files.sort_unstable_by(|a, b| b.cmp(a));
+    for (_, path) in files.iter().skip(count) {
+        let _ = fs::remove_file(path);
+        let _ = fs::remove_file(lock::file_for(path));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_holder_that_wakes_does_not_undo_the_work_of_the_one_that_took_over() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("session.json");
+        let suspended = LockedFile::open(&path).unwrap();
+        LockedFile::open(&path).unwrap().save(&"newer").unwrap();
+        assert!(suspended.save(&"older").unwrap_err().message().contains("suspended"));
+        assert_eq!(load::<String>(&path, format::decode, &mut Vec::new()).unwrap().unwrap(), "newer");
+    }
+
+    #[test]
+    fn a_file_is_replaced_while_a_reader_has_it_open() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("everywhere.json");
+        LockedFile::open(&path).unwrap().save(&"older").unwrap();
+        let reader = fs::File::open(&path).unwrap();
+        LockedFile::open(&path).unwrap().save(&"newer").unwrap();
+        assert!(io::read_to_string(reader).unwrap().contains("older"));
+        assert!(fs::read_to_string(&path).unwrap().contains("newer"));
+    }
+
+    #[test]
+    fn a_save_that_fails_leaves_no_file_behind() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("session.json");
+        fs::create_dir_all(path.join("in the way")).unwrap();
+        assert!(LockedFile::open(&path).unwrap().save(&1).is_err());
+        // The folder that is in the way, and the lock.
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn old_files_go_with_their_locks() {
+        let folder = tempfile::tempdir().unwrap();
+        for number in 0..6 {
+            LockedFile::open(&folder.path().join(format!("{number}.json"))).unwrap().save(&number).unwrap();
+        }
+        keep_newest(folder.path(), 4);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 8);
+        assert!(folder.path().join(".5.json.lock").exists() && !folder.path().join("0.json").exists());
+    }
+}

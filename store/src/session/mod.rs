@@ -1,0 +1,167 @@
+//! Runs requests in a session whose state lives on disk.
+
+mod file;
+mod memory;
+
+use tierwise::config::Mode;
+use tierwise::event::{Action, Event};
+use tierwise::wire::{Answer, Request};
+use tierwise::{Result, State};
+
+use self::file::{SessionFile, Stored};
+pub use self::memory::SessionMemory;
+use crate::log::{self, Record};
+use crate::{Project, disk, learned};
+
+const MAX_LOGGED_ID_CHARS: usize = 64;
+
+/// One conversation in a project.
+#[derive(Debug, Clone, Copy)]
+pub struct Session<'a> {
+    project: &'a Project,
+    id: &'a str,
+    continues: Option<&'a str>,
+}
+
+/// What a session's requests came to.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The state that the first request got.
+    pub before: State,
+    /// The state that the last request left.
+    pub after: State,
+    /// An answer for each request.
+    pub answers: Vec<Answer>,
+    /// Trouble with files that the user has not yet been told of in this session.
+    pub warnings: Vec<String>,
+    /// Whether the disk has the state that the last request left.
+    pub(crate) is_saved: bool,
+}
+
+impl<'a> Session<'a> {
+    /// The session with this id, which is new until something is stored for it.
+    pub const fn new(project: &'a Project, id: &'a str) -> Self {
+        Self { project, id, continues: None }
+    }
+
+    /// If the session is new, it starts from another's state. Claude Code changes the id at `/clear`, and pins outlast that.
+    #[must_use]
+    pub const fn continuing(self, earlier_id: Option<&'a str>) -> Self {
+        Self { continues: earlier_id, ..self }
+    }
+
+    /// Runs requests on the stored state, with the time and what the project has learned, then stores and logs the result.
+    ///
+    /// Trouble with the disk stops nothing: the requests still get their answers, with a warning.
+    pub fn run(self, requests: Vec<Request>) -> Outcome {
+        self.run_with(&mut SessionMemory::default(), requests)
+    }
+
+    /// As [`Self::run`], for a process that serves a whole session. What the disk does not keep, `memory` does.
+    #[doc(hidden)]
+    pub fn run_with(self, memory: &mut SessionMemory, requests: Vec<Request>) -> Outcome {
+        let mut warnings = self.project.warnings().to_vec();
+        let file = SessionFile::open(self.project.places(), self.id, &mut warnings);
+        let mut stored = match memory.newest(self.id, file.stored()) {
+            Some(own) => own,
+            None => self.continued(memory, &mut warnings).unwrap_or_default(),
+        };
+
+        let before = stored.state.clone();
+        let answers =
+            requests.into_iter().map(|request| self.answer(request, &mut stored.state, &mut warnings)).collect();
+
+        let mut warnings = stored.keep_new(&warnings);
+        let saved = file.save(&stored);
+        if let Err(error) = &saved {
+            warnings.extend(stored.keep_new(&[error.to_string()]));
+        }
+        let outcome = Outcome { before, after: stored.state.clone(), answers, warnings, is_saved: saved.is_ok() };
+        memory.remember(self.id, stored, outcome.is_saved);
+        outcome
+    }
+
+    /// What the earlier session left, if this one continues another.
+    fn continued(self, memory: &SessionMemory, warnings: &mut Vec<String>) -> Option<Stored> {
+        let id = self.continues?;
+        let on_disk = ok_or_warn(file::read(self.project.places(), id, warnings), warnings).flatten();
+        memory.newest(id, on_disk.as_ref())
+    }
+
+    fn answer(self, mut request: Request, state: &mut State, warnings: &mut Vec<String>) -> Answer {
+        let mut judged = false;
+        let mut cache_ttl = None;
+        let mut records = Vec::new();
+        if let Request::Route(route) = &mut request {
+            route.now = route.now.or_else(|| Some(disk::now()));
+            route.learned = ok_or_warn(learned::load(self.project.places(), warnings), warnings);
+            judged = route.judge_replies.is_some();
+            cache_ttl = route.cache_ttl;
+        } else if let Request::Observe(observe) = &mut request {
+            records.extend(self.complete(&mut observe.event));
+        }
+
+        let mut answer = self.project.call(request.with_state(state.clone()));
+        // The host asks again, on the same state, once the judges have had their say.
+        let is_provisional = matches!(&answer, Answer::Route(decision) if decision.judges.is_some());
+        if !is_provisional && let Some(after) = answer.state() {
+            state.clone_from(after);
+            records.extend(Record::all_of(&answer, judged, cache_ttl));
+            self.log(records, state, warnings);
+            self.learn(&mut answer, warnings);
+        }
+        answer
+    }
+
+    /// Stores an answer's setbacks, and adds the notice of any lesson that they complete.
+    fn learn(self, answer: &mut Answer, warnings: &mut Vec<String>) {
+        let actions = match answer {
+            Answer::Route(decision) => &mut decision.actions,
+            Answer::Observe(observation) => &mut observation.actions,
+            _ => return,
+        };
+        let mut notices = Vec::new();
+        for action in &*actions {
+            if let Action::Setback(setback) = action {
+                let places = self.project.places();
+                let stored = learned::change(places, warnings, |learned| learned.record_setback(setback, disk::now()));
+                notices.extend(ok_or_warn(stored, warnings).unwrap_or_default());
+            }
+        }
+        actions.extend(notices);
+    }
+
+    fn log(self, records: Vec<Record>, state: &State, warnings: &mut Vec<String>) {
+        let places = self.project.places();
+        let config = self.project.router().config();
+        let now = disk::now();
+        if state.mode(config) != Mode::Off {
+            let id: String = self.id.chars().take(MAX_LOGGED_ID_CHARS).collect();
+            ok_or_warn(log::append(places, &id, now, records), warnings);
+        }
+    }
+
+    /// Adds what only the disk and the clock can tell, and returns the event's line for the log.
+    fn complete(self, event: &mut Event) -> Option<Record> {
+        match event {
+            Event::Usage(usage) => {
+                usage.at = usage.at.or_else(|| Some(disk::now()));
+                let model =
+                    self.project.router().config().catalogue.find(&usage.model).map(|known| known.id.to_owned());
+                return Some(Record::Usage { model, tokens: usage.tokens(), cache_ttl: usage.cache_ttl });
+            }
+            Event::Failed(failure) => failure.at = failure.at.or_else(|| Some(disk::now())),
+            Event::Compacted | Event::Cleared => return Some(Record::Compacted),
+            Event::Stop(stop) => stop.has_checks = stop.has_checks.or_else(|| Some(self.project.has_checks())),
+            // Paths are judged from the project's root, wherever the shell has wandered.
+            Event::Tool(tool) => tool.cwd = Some(self.project.places().project.to_string_lossy().into_owned()),
+            _ => {}
+        }
+        None
+    }
+}
+
+fn ok_or_warn<T>(result: Result<T>, warnings: &mut Vec<String>) -> Option<T> {
+    result.map_err(|error| warnings.push(error.to_string())).ok()
+}

@@ -1,0 +1,6 @@
+//! The crate's tests, as one program, since linking many takes longer than running them.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod agents;
+mod transcripts;
