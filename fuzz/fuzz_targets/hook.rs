@@ -1,25 +1,69 @@
-//! A hook never allows a call and never blocks a prompt, and an unreadable tool call is denied.
+//! Whatever else a payload holds, a force push is stopped, and only an unchecked edit's stop is blocked.
 
 #![no_main]
 
+use serde_json::{Value, json};
 use tierwise::State;
 use tierwise::hook::{Feature, Hook, failure};
-use tierwise_fuzz::ROUTER;
+use tierwise_fuzz::{ROUTER, check_state};
 
-libfuzzer_sys::fuzz_target!(|payload: &[u8]| {
-    let output = match Hook::parse(payload, Feature::ALL) {
-        Ok(hook) => {
-            let answers: Vec<_> = hook.requests().into_iter().map(|request| ROUTER.call(request)).collect();
-            hook.output(ROUTER.config(), &State::default(), &answers, &[])
-        }
-        Err(error) => {
-            let output = failure(payload, Feature::ALL, &error);
-            let names_no_event = !payload.windows(15).any(|window| window == b"hook_event_name");
-            assert!(!names_no_event || output["hookSpecificOutput"]["permissionDecision"] == "deny");
-            output
-        }
+/// Runs a payload as `tierwise-store` does, and moves the session on.
+fn run(payload: &[u8], state: &mut State) -> Value {
+    let hook = match Hook::parse(payload, Feature::ALL) {
+        Ok(hook) => hook,
+        Err(error) => return failure(payload, Feature::ALL, &error),
     };
-    let decision = &output["hookSpecificOutput"]["permissionDecision"];
-    assert!(decision.is_null() || decision == "ask" || decision == "deny");
-    assert_eq!(output.get("decision"), None);
+    let before = state.clone();
+    let mut answers = Vec::new();
+    for request in hook.requests() {
+        let answer = ROUTER.call(request.with_state(state.clone()));
+        *state = answer.state().unwrap().clone();
+        answers.push(answer);
+    }
+    check_state(state);
+    hook.output(ROUTER.config(), &before, &answers, &[])
+}
+
+fn run_value(payload: &Value, state: &mut State) -> Value {
+    run(payload.to_string().as_bytes(), state)
+}
+
+fn with(mut payload: Value, fields: &Value) -> Value {
+    for (name, value) in fields.as_object().unwrap() {
+        payload[name] = value.clone();
+    }
+    payload
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut edited = State::default();
+    let prompt = "Add a --limit option to the list command, and keep the old paging working";
+    run_value(&json!({ "hook_event_name": "UserPromptSubmit", "prompt": prompt }), &mut edited);
+    let edit = json!({ "hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": { "file_path": "a.py" } });
+    run_value(&edit, &mut edited);
+
+    let mut state = edited.clone();
+    let output = run(bytes, &mut state);
+    let Ok(payload @ Value::Object(_)) = serde_json::from_slice(bytes) else { return };
+    if output.get("decision").is_some() {
+        assert_eq!(payload["hook_event_name"], "Stop");
+        assert!(output["systemMessage"].is_string(), "the user is not told");
+        assert_eq!(run(bytes, &mut state).get("decision"), None, "one stop is blocked twice");
+    }
+
+    // The payload's other fields, and what it did to the session, let no subagent overwrite history.
+    let push = json!({
+        "hook_event_name": "PreToolUse", "agent_id": "a", "tool_name": "Bash",
+        "tool_input": { "command": "git push --force" },
+    });
+    let ruling = &run_value(&with(payload.clone(), &push), &mut state)["hookSpecificOutput"];
+    assert_eq!(ruling["permissionDecision"], "deny");
+    assert!(!ruling["permissionDecisionReason"].as_str().unwrap().contains("To turn"));
+
+    // Nor do they make a pass of a check that is still running.
+    let mut running = with(payload, &json!({ "hook_event_name": "PostToolUse", "tool_name": "Bash" }));
+    running["tool_input"] = json!({ "command": "pytest" });
+    running["tool_response"] = json!({ "stdout": running["tool_response"]["stdout"], "backgroundTaskId": "b" });
+    run_value(&running, &mut edited);
+    assert!(run_value(&json!({ "hook_event_name": "Stop" }), &mut edited)["systemMessage"].is_string());
 });

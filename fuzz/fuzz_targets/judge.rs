@@ -1,20 +1,38 @@
-//! Whatever the judges say, a floor stands and no second round is asked for.
+//! Judges are followed where they speak, can add a risk and never remove one, and never choose the costliest route.
 
 #![no_main]
 
-use tierwise::judge::JudgeReplies;
-use tierwise::{Effort, RouteRequest, Rung};
+use tierwise::judge::{JudgeReplies, parse};
+use tierwise::{Effort, Risk, RouteRequest, Rung};
 use tierwise_fuzz::{ROUTER, check_unpinned, two};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (tier, effort) = two(text);
     let mut replies = JudgeReplies::default();
-    (replies.tier, replies.effort) = (Some(tier.to_owned()), Some(effort.to_owned()));
+    replies.tier = Some(tier.to_owned());
+    replies.effort = Some(effort.to_owned());
+    let opinion = parse(&replies);
+    let route = |prompt: &str| {
+        let mut request = RouteRequest::new(prompt);
+        request.judge_replies = Some(replies.clone());
+        let decision = ROUTER.route(request);
+        check_unpinned(&decision);
+        assert!(decision.judges.is_none() && decision.model <= Some(Rung::Opus));
+        assert!(opinion.effort.is_none() || decision.effort < Some(Effort::Max));
+        decision
+    };
 
-    let risky = ROUTER.route("drop the users table in production");
-    let mut request = RouteRequest::new("now the rest of it").with_state(risky.state);
-    request.judge_replies = Some(replies);
-    let decision = ROUTER.route(request);
-    check_unpinned(&decision);
-    assert!(decision.model == Some(Rung::Opus) && decision.judges.is_none() && decision.effort >= Some(Effort::Low));
+    let prompt = "make the list command handle long names better";
+    let plain = route(prompt);
+    assert_eq!(plain.tier, opinion.tier.unwrap_or(ROUTER.route(prompt).tier));
+    assert_eq!(plain.risk == Risk::None, opinion.risks.is_empty());
+    assert!(opinion.risks.iter().all(|risk| plain.risks.contains(risk)));
+
+    assert_eq!(route("drop the users table in production").model, Some(Rung::Opus));
+
+    // A fence and a sentence around a reply change nothing.
+    if text.len() < 4096 {
+        replies.tier = Some(format!("Here it is:\n```json\n{tier}\n```"));
+        assert_eq!(parse(&replies), opinion);
+    }
 });
