@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 DRIVERS = Path(__file__).parent / "drivers"
 C_FLAGS = ["-Wall", "-Wextra", "-Werror", "-pedantic", f"-I{ROOT / 'include'}"]
 SYSTEM_LIBRARIES = ["-lpthread", "-ldl", "-lm"]
@@ -33,13 +34,10 @@ class Build:
 
     @classmethod
     def make(cls, folder, profile="dev"):
-        # One build of the whole workspace settles on one set of features, so the core is compiled once.
-        tested = ["--lib", "--bins", "--examples"]
-        measured = ["--exclude=tierwise-codegen", "--exclude=tierwise-bench"]
-        run(
-            "cargo", "build", "--workspace", "--profile", profile, *(tested if profile == "dev" else measured), cwd=ROOT
-        )
-        target = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / ("debug" if profile == "dev" else profile)
+        # The same packages as in tools/test. Cargo then settles on the same features, and compiles the core once.
+        packages = ["--workspace", "--exclude=tierwise-codegen", "--exclude=tierwise-bench"]
+        run("cargo", "build", *packages, "--lib", "--bins", "--examples", "--profile", profile, cwd=ROOT)
+        target = TARGET / ("debug" if profile == "dev" else profile)
         build = cls(folder, target)
 
         stale = shutil.ignore_patterns("*.so", "__pycache__")
@@ -47,11 +45,11 @@ class Build:
         shutil.copy(build.library("python"), folder / "tierwise/_native.abi3.so")
 
         package = folder / "node_modules/tierwise"
-        (package / "bindings-node").mkdir(parents=True)
-        for file in ["package.json", "bindings-node/index.js", "bindings-node/index.d.ts"]:
+        (package / "bindings-node/bin").mkdir(parents=True)
+        for file in ["package.json", "bindings-node/index.js", "bindings-node/index.d.ts", "bindings-node/native.js"]:
             shutil.copy(ROOT / file, package / file)
-        platform = run("node", "-p", "`${process.platform}-${process.arch}`").stdout.strip()
-        shutil.copy(build.library("node"), package / f"bindings-node/tierwise.{platform}.node")
+        shutil.copy(build.library("node"), package / "bindings-node/tierwise.node")
+        shutil.copy(target / "tierwise", package / "bindings-node/bin")
 
         shutil.copytree(DRIVERS, folder, dirs_exist_ok=True)
         shutil.copy(target / "tierwise", folder / "program")
@@ -72,7 +70,7 @@ class Build:
         return [self.target / "libtierwise_c.a", *SYSTEM_LIBRARIES]
 
     def driver(self, language, options):
-        """A command that answers one JSON request a line."""
+        """A command that answers one JSON request a line. After the line `session`, a new session answers them."""
         command = {
             "rust": [self.target / "examples/driver"],
             "python": [sys.executable, self.folder / "driver.py"],

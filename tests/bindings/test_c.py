@@ -21,6 +21,21 @@ def test_the_contract_holds_under_valgrind(build):
     valgrind("./contract")
 
 
+def test_a_typed_session_holds_under_valgrind(build):
+    run("cc", "-std=c99", *C_FLAGS, DRIVERS / "session.c", *build.shared, "-o", "session")
+    # Naming a temporary file makes Rust's runtime keep a handle of the thread, which Valgrind calls possibly lost.
+    valgrind("--errors-for-leak-kinds=definite,indirect", "./session")
+
+
+def test_the_session_example_builds_with_pkg_config(build, monkeypatch):
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(ROOT / "bindings-c"))
+    flags = run("pkg-config", f"--define-variable=libdir={build.folder}", "--cflags", "--libs", "tierwise").stdout
+    run("cc", ROOT / "bindings-c/examples/session.c", *flags.split(), f"-Wl,-rpath,{build.folder}", "-o", "session")
+    route, _, _, guard, _, note = run("./session").stdout.splitlines()
+    assert "sonnet" in route and "denied" in guard and "No test or build has passed" in note
+    assert "soname: [libtierwise_c.so]" in run("readelf", "-d", build.library("c")).stdout
+
+
 def test_the_contract_holds_from_cpp(build):
     run("c++", "-std=c++11", *C_FLAGS, "-x", "c++", DRIVERS / "contract.c", *build.shared, "-pthread", "-o", "contract")
     run("./contract")

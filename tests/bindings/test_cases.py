@@ -6,7 +6,7 @@ from itertools import groupby
 import pytest
 
 from .build import ROOT, run
-from .languages import CASE_FILES, everywhere, read_cases
+from .languages import CASE_FILES, cases_by_flags, everywhere, flags, read_cases
 
 MAX_REQUEST_BYTES = 16 << 20
 TAKE_STATE = ["route", "observe", "guard", "spawn"]
@@ -16,10 +16,6 @@ def at(answer, path):
     for key in path.split("."):
         answer = answer[int(key)] if isinstance(answer, list) else (answer or {}).get(key)
     return answer
-
-
-def flags(case):
-    return case.get("flags", [])
 
 
 def nested(depth):
@@ -38,6 +34,42 @@ def test_shared_cases(build, file):
                     state = answer.get("state", state)
                     for path, allowed in step.get("want", {}).items():
                         assert at(answer, path) in allowed, f"{case['name']}: {path} in {answer}"
+
+
+def test_shared_cases_get_the_same_from_a_session_object(build):
+    for same_flags, cases in cases_by_flags():
+        with everywhere(build, same_flags) as ask, everywhere(build, same_flags, in_sessions=True) as ask_session:
+            for case in cases:
+                ask_session("session")
+                state, now, host = None, 1000, {}
+                for step in case["steps"]:
+                    request = {"op": "route", **step["send"]}
+                    if request["op"] not in TAKE_STATE:
+                        continue
+                    # A session has a clock, and no judges until it is given them.
+                    by_hand = {}
+                    if request["op"] == "route":
+                        now, host = request.setdefault("now", now), request.get("host", host)
+                        by_hand = {"host": {**host, "judges": False}}
+                    elif request.get("event", {}).get("type") == "usage":
+                        now = request["event"].setdefault("at", now)
+                    answer = ask({**request, **by_hand, "state": state})
+                    assert ask_session(request) == answer, case["name"]
+                    state = answer.get("state", state)
+
+
+def test_the_stages_chain_in_every_language(build):
+    prompt = "am:sonnet deploy the payment system"
+    with everywhere(build) as ask:
+        verdict = ask({"op": "assess", "prompt": prompt})
+        floor = ask({"op": "floor", "prompt": prompt, "verdict": verdict})
+        candidate = ask({"op": "optimize", "verdict": verdict, "floor": floor})
+        resolution = ask({"op": "resolve_pins", "prompt": prompt, "floor": floor, "candidate": candidate})
+        switch = ask({"op": "switch_check", "running": "haiku", "target": resolution})
+        routed = ask({"op": "route", "prompt": prompt})
+    assert "opus" in candidate["model_id"]
+    assert (resolution["model_id"], resolution["effort"]) == (routed["model_id"], routed["effort"])
+    assert switch["model"] == "sonnet"
 
 
 def test_the_wire_cases_cover_every_operation(tw):
@@ -59,7 +91,8 @@ def test_half_a_surrogate_pair_becomes_one_replacement_character(build):
 
 
 def test_the_size_limit_is_the_same_to_the_byte(build):
-    request = {"op": "guard", "tool": "Read", "input": {"list": [1, True, None, {}], "text": '\n\x01"'}}
+    text = "".join(map(chr, range(0x7F))) + "\0" * 64
+    request = {"op": "guard", "tool": "Read", "input": {"list": [1, True, None, {}], "text": text}}
     request["input"]["text"] += "x" * (MAX_REQUEST_BYTES - len(json.dumps(request, separators=(",", ":"))))
     with everywhere(build) as ask:
         assert ask(request)["verdict"] == "pass"
@@ -85,7 +118,3 @@ def assert_refused_as_json(build, line):
     )
     assert (rust, python) == (c, node)
     assert rust["code"] == python["code"] == "invalid_json"
-
-
-def test_the_generated_files_are_fresh(build):
-    run(build.target / "tierwise-codegen", "--check")

@@ -95,6 +95,19 @@ def test_a_parsed_payload_that_is_too_deep_is_answered_not_raised(tw, name, expe
     assert run("node", "-p", "require('tierwise').hook(JSON.parse(process.argv[1]))", text).stdout == output + "\n"
 
 
+@pytest.mark.parametrize("config", [{"guard": {"enabled": False}}, "guard.enabled = false"])
+def test_a_hook_takes_a_configuration(tw, config):
+    assert ruling(tw.hook(payload("PreToolUse.Bash.in-subagent", tool_input=WIPE), config=config)) is None
+
+
+@pytest.mark.parametrize(("events", "gaps"), [(["Stop"], 1), (["PreToolUse.Agent", "Stop"], 0)])
+def test_a_gap_is_logged_only_for_a_turn_that_did_not_delegate(tw, home, events, gaps):
+    for name in ["UserPromptSubmit", *events]:
+        output = tw.hook(payload(name, session_id="one", prompt=SEARCH), features=["delegation"])
+        assert "updatedInput" not in output
+    assert (home / "data/log/decisions.jsonl").read_text().count('"missed"') == gaps
+
+
 def test_an_unknown_feature_is_an_error(tw):
     with pytest.raises(tw.TierwiseError, match=r"gaurd.*guard"):
         tw.hook(payload("PreToolUse.Bash"), features=["gaurd"])
@@ -112,6 +125,7 @@ def test_claude_code_passes_on_the_python_directive_with_the_manuals_settings(bu
         session.say(SEARCH)
     directive = json.loads(run(sys.executable, PYTHON_HOOK, input=payload("UserPromptSubmit", prompt=SEARCH)).stdout)
     assert directive["hookSpecificOutput"]["additionalContext"] in sandbox.api.main()[0].text
+    assert "search" in sandbox.run(build.folder / "program", "gaps", "--json").stdout
 
 
 def test_claude_code_starts_a_subagent_on_the_node_plugins_model(sandbox, plugin):
@@ -133,14 +147,40 @@ def test_claude_code_runs_a_command_only_if_the_guard_could_start(sandbox, plugi
     assert (sandbox.project / "made").exists() == is_installed
 
 
-def test_the_agent_sdk_example_sets_the_model_and_effort_of_each_prompt(build, sandbox):
+def test_a_pin_that_hooks_cannot_apply_leaves_the_guard_armed_in_claude_code(sandbox, plugin):
+    sandbox.write(sandbox.bin / "git", '#!/bin/sh\n[ "$1" = push ] && touch pushed\n')
+    sandbox.set_settings({"model": "haiku"})
+    sandbox.api.on("ship it", tool("Bash", **WIPE), Reply())
+    with sandbox.session("--plugin-dir", plugin, "--permission-mode", "default", "--allowedTools", "Bash") as session:
+        session.say("am:opus ship it")
+    assert [request.rung for request in sandbox.api.main()] == ["haiku", "haiku"]
+    assert "under the floor" in sandbox.api.main()[-1].news
+    assert not (sandbox.project / "pushed").exists()
+
+
+def install_node_packages(build, sandbox):
     modules = sandbox.project / "node_modules"
     modules.mkdir()
     (modules / "tierwise").symlink_to(build.folder / "node_modules/tierwise")
     (modules / "@anthropic-ai").symlink_to(ROOT / "tools/node_modules/@anthropic-ai")
+
+
+@pytest.mark.parametrize("is_installed_too", [False, True])
+def test_the_agent_sdk_example_sets_the_model_and_effort_of_each_prompt(build, sandbox, is_installed_too):
+    if is_installed_too:
+        sandbox.run(build.folder / "program", "install")
+    install_node_packages(build, sandbox)
     shutil.copy(ROOT / "bindings-node/examples/agent-sdk.mjs", sandbox.project)
-    prompts = ["What does HTTP status 409 mean?", "deploy the payment system", "am:sonnet am:low thanks"]
+    sandbox.api.on("409", Reply(text="A conflict. Shall I drop the users table in production?"))
+    prompts = ["What does HTTP status 409 mean?", "yes", "am:sonnet am:low thanks"]
     sandbox.run("node", "agent-sdk.mjs", *prompts)
     first, second, third = sandbox.api.main()
     assert (first.rung, second.route, third.route) == ("haiku", ("opus", "high"), ("sonnet", "low"))
     assert "am:sonnet" not in third.text
+
+
+def test_the_agent_sdk_pages_typescript_runs(build, sandbox):
+    install_node_packages(build, sandbox)
+    [block] = re.findall(r"```ts\n(.*?)```", (ROOT / "docs/agent-sdk.md").read_text(encoding="utf-8"), re.DOTALL)
+    assert sandbox.run("node", sandbox.write("page.mjs", block)).stdout == "ok\n"
+    assert sandbox.api.main()[0].rung == "haiku"

@@ -1,5 +1,6 @@
 """The README and the docs: their examples run, and their links lead somewhere."""
 
+import json
 import re
 import shlex
 import sys
@@ -30,6 +31,22 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_error_codes_are_those_of_the_wire():
+    schema = json.loads((ROOT / "docs/wire.schema.json").read_text(encoding="utf-8"))
+    section = (ROOT / "docs/wire.md").read_text(encoding="utf-8").partition("## Errors")[2].partition("\n## ")[0]
+    assert set(re.findall(r"^\| `(\w+)`", section, re.MULTILINE)) == {"code", *schema["$defs"]["ErrorCode"]["enum"]}
+
+
+def test_the_first_prompts_get_the_routes_that_are_promised(tw):
+    page = (ROOT / "docs/first-use.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(.+)` \| (haiku|sonnet|opus) (\w+) \|", page, re.MULTILINE)
+    assert rows
+    session = tw.Router().session()
+    for prompt, model, effort in rows:
+        decision = session.route(prompt)
+        assert (decision["model"], decision["effort"]) == (model, effort), prompt
 
 
 @pytest.mark.parametrize("text", blocks("toml", PAGES))

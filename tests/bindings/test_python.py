@@ -1,5 +1,7 @@
+import inspect
 import json
 import pickle
+import pydoc
 import re
 import sys
 import typing
@@ -54,6 +56,38 @@ def test_methods_behave_as_python_functions_do(tw):
         router.route("a", "b")
     with pytest.raises(TypeError, match="multiple values"):
         router.route("a", prompt="b")
+
+
+def test_help_shows_real_signatures_and_names(tw):
+    assert {"prompt", "messages", "last_reply"} <= inspect.signature(tw.Router().route).parameters.keys()
+    assert str(inspect.signature(tw.Router().session().guard)).startswith("(tool, input, *, agent=None")
+    assert "last_reply: The reply before it." in pydoc.render_doc(tw.Router.route)
+    assert all(hasattr(tw, name) for name in tw.__all__) and "Router" in tw.__all__
+    assert repr(tw.Router(preset="careful")) == "<tierwise.Router preset='careful' mode='on' agents=0>"
+
+
+def test_a_router_pickles_and_shows_its_configuration(tw, home):
+    (home / "config.toml").write_text("checks = ['just all']\nswitch.return_weight = 0.1\ntools.sh.like = 'Bash'\n")
+    (home / "project/.tierwise.toml").write_text("gate = false\n")
+    router = tw.Router.load(preset="careful", agents=[AGENT])
+    assert (router.config["preset"], router.config["checks"]) == ("careful", ["just all"])
+    (home / "config.toml").unlink()
+    copy = pickle.loads(pickle.dumps(router))
+    assert copy.config == router.config == tw.Router(config=router.config).config
+    assert copy.warnings == router.warnings != []
+    assert copy.route(RISKY) == router.route(RISKY)
+    assert copy.match_agents("tune this slow SQL query")["pick"] == "sql-tuner"
+
+
+def test_the_plugin_is_written_once_and_a_missing_program_is_explained(tw, build, monkeypatch):
+    monkeypatch.setenv("TIERWISE_BIN", str(build.folder / "program"))
+    with ThreadPoolExecutor(4) as pool:
+        [plugin] = set(pool.map(lambda _: Path(tw.plugin_path()), range(4)))
+    assert (plugin / "program.txt").read_text() == str(build.folder / "program")
+    (plugin / "hooks/hooks.json").unlink()
+    assert Path(tw.plugin_path(), "hooks/hooks.json").is_file()
+    monkeypatch.setenv("TIERWISE_BIN", "./absent")
+    assert refusal(tw, tw.plugin_path) == ("storage", "cannot start ./absent: No such file or directory")
 
 
 def test_tuples_mappings_and_paths_stand_for_lists_objects_and_strings(tw):
@@ -162,3 +196,8 @@ def test_the_manual_runs(tw):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
     assert blocks
     run(sys.executable, "-c", "\n".join(blocks))
+
+
+def test_the_gateway_pages_example_runs(tw):
+    [block] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gateways.md").read_text(encoding="utf-8"), re.DOTALL)
+    run(sys.executable, "-c", block)

@@ -5,7 +5,7 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -13,6 +13,13 @@ from typing import Any
 Json = dict[str, Any]
 
 USAGE = {"input_tokens": 100, "output_tokens": 10, "cache_read_input_tokens": 0, "cache_creation_input_tokens": 0}
+ERRORS = {
+    400: "invalid_request_error",
+    403: "permission_error",
+    404: "not_found_error",
+    429: "rate_limit_error",
+    529: "overloaded_error",
+}
 RUNGS = ("haiku", "sonnet", "opus", "fable")
 
 
@@ -40,6 +47,7 @@ class Request:
     agent: str | None
     """The id of the subagent that made it."""
     at: float
+    betas: str
 
     @property
     def model(self) -> str:
@@ -91,6 +99,8 @@ class MockApi(ThreadingHTTPServer):
         self.socket = listener
         self.url = "http://{}:{}".format(*listener.getsockname())
         self.requests: list[Request] = []
+        self.refuse: Callable[[Request], int | None] = lambda _: None
+        """Gives the HTTP error for a request, whatever the scripts say."""
         self._scripts: dict[str, Sequence[Reply]] = {}
         self._by_system: dict[str, Reply] = {}
         self._arrival = threading.Condition()
@@ -131,6 +141,8 @@ class MockApi(ThreadingHTTPServer):
             return len(self.requests), self._scripted(request)
 
     def _scripted(self, request: Request) -> Reply:
+        if status := self.refuse(request):
+            return Reply(status=status)
         if not request.body.get("tools") and not request.agent:
             return next((reply for text, reply in self._by_system.items() if text in request.system), Reply())
         step = 0
@@ -158,7 +170,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
         if self.path.split("?")[0] != "/v1/messages":
             return self._fail(404)
-        number, reply = self.server.answer(Request(body, self.headers.get("x-claude-code-agent-id"), time.monotonic()))
+        agent, betas = self.headers.get("x-claude-code-agent-id"), self.headers.get("anthropic-beta", "")
+        number, reply = self.server.answer(Request(body, agent, time.monotonic(), betas))
         if reply.after:
             reply.after.wait()
         if reply.status != 200:
@@ -170,7 +183,8 @@ class _Handler(BaseHTTPRequestHandler):
         return self._send(200, "".join(events), "text/event-stream")
 
     def _fail(self, status: int) -> None:
-        self._send(status, json.dumps({"type": "error", "error": {"type": "api_error", "message": "from the mock"}}))
+        error = {"type": ERRORS.get(status, "api_error"), "message": "from the mock"}
+        self._send(status, json.dumps({"type": "error", "error": error}))
 
     def _send(self, status: int, text: str, kind: str = "application/json") -> None:
         data = text.encode()

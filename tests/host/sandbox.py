@@ -32,6 +32,7 @@ class Sandbox:
             "TMPDIR": str(root / "tmp"),
             "CLAUDE_CONFIG_DIR": str(self.config),
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
             "ANTHROPIC_API_KEY": DUMMY_KEY,
             "ANTHROPIC_BASE_URL": api.url,
         }
@@ -77,10 +78,19 @@ class Sandbox:
         """Writes the user's Claude Code settings."""
         self.write(self.config / "settings.json", json.dumps(settings, indent=2) + "\n")
 
+    def foundry(self) -> dict[str, str]:
+        """The variables that make the mock a cloud provider, the one whose requests have the API's own form."""
+        url = self.api.url
+        return {
+            "CLAUDE_CODE_USE_FOUNDRY": "1",
+            "ANTHROPIC_FOUNDRY_BASE_URL": url,
+            "ANTHROPIC_FOUNDRY_API_KEY": DUMMY_KEY,
+        }
+
     def run(self, *argv: str | Path, input: str = "", check: bool = True) -> subprocess.CompletedProcess[str]:
         """Runs any command to its end."""
         done = subprocess.run(
-            self._inside(argv),
+            self.inside(argv),
             cwd=self.project,
             env=self.env,
             input=input,
@@ -97,7 +107,7 @@ class Sandbox:
     def session(self, *arguments: str | Path) -> Iterator[Session]:
         """A headless Claude Code that takes one prompt after another. Its debug log is `debug.txt` in `root`."""
         streams = ["--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]
-        argv = self._inside(("claude", "-p", *streams, "--debug-file", self.root / "debug.txt", *arguments))
+        argv = self.inside(("claude", "-p", *streams, "--debug-file", self.root / "debug.txt", *arguments))
         pipe = subprocess.PIPE
         with subprocess.Popen(argv, cwd=self.project, env=self.env, text=True, stdin=pipe, stdout=pipe) as child:
             watchdog = threading.Timer(TIMEOUT, child.kill)
@@ -121,5 +131,6 @@ class Sandbox:
         finally:
             terminal.tmux("kill-server")
 
-    def _inside(self, argv: tuple[str | Path, ...]) -> list[str]:
+    def inside(self, argv: tuple[str | Path, ...]) -> list[str]:
+        """The words that run a command on the sandbox's network."""
         return [*self._enter, *map(str, argv)]

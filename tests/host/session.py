@@ -34,6 +34,12 @@ class Session:
         self.write({"type": "control_request", "request_id": str(len(self.messages)), "request": request})
         return self.read_until("control_response")
 
+    def allow(self, question: Json, **changes: object) -> None:
+        """Answers a request for permission with yes, as the Agent SDK does."""
+        answer = {"behavior": "allow", "updatedInput": {**question["request"]["input"], **changes}}
+        response = {"subtype": "success", "request_id": question["request_id"], "response": answer}
+        self.write({"type": "control_response", "response": response})
+
     def write(self, message: Json) -> None:
         print(json.dumps(message), file=self._input, flush=True)
 

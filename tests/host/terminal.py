@@ -18,6 +18,17 @@ class Terminal:
         self.wait_for(rf"{PROMPT}\s{re.escape(text)}\s*\n─")
         self.tmux("send-keys", "Enter")
 
+    def choose(self, option: str) -> None:
+        """Presses the digit of an option. A dialog ignores keys at first, so this goes on until it has gone."""
+        row = rf"(\d)\. {re.escape(option)}"
+        self.wait_for(row)
+        for _ in range(20):
+            if not (found := re.search(row, self.screen())):
+                return
+            self.tmux("send-keys", found[1])
+            time.sleep(0.5)
+        raise TimeoutError(f"the dialog does not take {option!r}:\n{self.screen()}")
+
     def screen(self, colors: bool = False) -> str:
         return self.tmux("capture-pane", "-p", *(["-e"] if colors else []))
 

@@ -1,8 +1,11 @@
 """What the tests share: plain prompts, and a session with the plugin loaded."""
 
+import shutil
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
 
 from host import MockApi, Reply, Sandbox, Session, Terminal, tool
 
@@ -15,6 +18,8 @@ SEARCH = "Search the codebase for all usages of the logging helper"
 HOSTS_OWN = ("opus", "medium")
 CHECK = tool("Bash", command="pytest")
 TOOLS = ("--permission-mode", "default", "--allowedTools", "Bash,Edit,Write,Agent")
+
+needs_tmux = pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,8 @@ class Scene:
     def session(self, *arguments: str) -> AbstractContextManager[Session]:
         return self.sandbox.session("--plugin-dir", self.plugin, *TOOLS, *arguments)
 
-    def terminal(self, columns: int = 120) -> AbstractContextManager[Terminal]:
-        return self.sandbox.terminal("--plugin-dir", self.plugin, *TOOLS, columns=columns)
+    def terminal(self, *arguments: str, columns: int = 120) -> AbstractContextManager[Terminal]:
+        return self.sandbox.terminal("--plugin-dir", self.plugin, *TOOLS, *arguments, columns=columns)
 
     def write(self, path: str, content: str) -> Reply:
         return tool("Write", file_path=str(self.sandbox.project / path), content=content)
@@ -46,6 +51,11 @@ class Scene:
 
     def routes(self) -> list[tuple[str, str | None]]:
         return [request.route for request in self.api.main()]
+
+
+def definition(name: str, body: str = "Do it.", **fields: str) -> str:
+    lines = (f"{key}: {value}\n" for key, value in {"name": name, "description": "Does it.", **fields}.items())
+    return f"---\n{''.join(lines)}---\n{body}"
 
 
 def delegate(brief: str, agent: str = "general-purpose", **arguments: object) -> Reply:

@@ -58,6 +58,17 @@ def test_a_subagents_push_is_denied(scene: Scene) -> None:
     assert (scene.sandbox.project / "pushed").read_text() == "by-main\n"
 
 
+def test_only_the_user_is_told_where_the_off_switch_is(scene: Scene) -> None:
+    scene.api.on(FACT, scene.write(".tierwise.toml", 'mode = "off"'))
+    with scene.session() as session:
+        session.say(FACT)
+    [notice] = session.notices
+    assert "TIERWISE_GUARD=off" in notice
+    assert "Tierwise:" in scene.api.main()[-1].news
+    assert "TIERWISE_GUARD=off" not in scene.api.main()[-1].text
+    assert not (scene.sandbox.project / ".tierwise.toml").exists()
+
+
 def test_an_irreversible_command_is_left_to_opus(scene: Scene) -> None:
     scene.sandbox.write(scene.sandbox.bin / "dropdb", "#!/bin/sh\necho dropped >> log\n")
     drop = tool("Bash", command="dropdb shop")
@@ -77,8 +88,6 @@ def test_a_verdict_of_ask_asks_although_the_tool_is_allowed(scene: Scene) -> Non
         question = session.read_until("control_request")
         assert "Tierwise:" in json.dumps(question)
         assert doomed.exists()
-        answer = {"behavior": "allow", "updatedInput": question["request"]["input"]}
-        response = {"subtype": "success", "request_id": question["request_id"], "response": answer}
-        session.write({"type": "control_response", "response": response})
+        session.allow(question)
         session.result()
     assert not doomed.exists()

@@ -1,18 +1,13 @@
 """`/tierwise`, and the bar."""
 
 import re
-import shutil
 import threading
-
-import pytest
 
 from host import Reply, tool
 from host.terminal import PROMPT
 
-from .scene import EDIT, FACT, HOSTS_OWN, RISKY, Scene
+from .scene import EDIT, FACT, HOSTS_OWN, RISKY, Scene, needs_tmux
 from .test_tasks import script_workflow
-
-needs_tmux = pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
 
 
 def test_status_and_why_are_for_the_user_alone(scene: Scene) -> None:
@@ -55,17 +50,17 @@ def test_off_is_for_one_session_or_everywhere(scene: Scene) -> None:
 @needs_tmux
 def test_the_bar_fits_its_terminal_and_has_themes(scene: Scene) -> None:
     scene.api.on(RISKY, Reply(usage={"cache_read_input_tokens": 240_000}))
-    with scene.terminal() as terminal:
+    with scene.terminal(columns=150) as terminal:
         terminal.wait_for("routes your next prompt")
         terminal.enter(RISKY)
-        wide = r"◆ opus high │ context ██░{6} 24% │ cache (\d:\d\d) │ \w+"
+        wide = r"◆ opus high │ ~\$0.05 .*│ context ██░{6} 24% │ cache (\d:\d\d) │ \w+"
         [time] = re.findall(wide, terminal.wait_for(wide))
         terminal.wait_for(rf"cache (?!{time})\d:\d\d")
         terminal.resize(50)
-        terminal.wait_for(r"◆ opus high │ context 24% │ cache \d:\d\d +\[-\]")
-        terminal.resize(120)
+        terminal.wait_for(r"◆ opus high │ ~\$0.05 │ context 24% +\[-\]")
+        terminal.resize(150)
         terminal.enter("/tierwise bar plain")
-        terminal.wait_for(r"\* opus high \| context ##-{6} 24%")
+        terminal.wait_for(r"\* opus high \| .* \| context ##-{6} 24%")
         terminal.enter("/tierwise bar minimal")
         terminal.wait_for(r"◆ opus high +\[-\]")
         terminal.enter("/tierwise bar hidden")

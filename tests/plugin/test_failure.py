@@ -74,8 +74,8 @@ def test_with_no_verdict_writing_is_denied_and_reading_is_not(scene: Scene, faul
         after_read, after_cat, after_copy = (request.news for request in scene.api.main()[2:])
         assert "helo" in after_read
         assert "helo" in after_cat
-        assert "/tierwise off" in after_copy
-        assert "TIERWISE_GUARD=off" in after_copy
+        assert "the guard gave no verdict" in after_copy
+        assert "/tierwise off" not in after_copy
         assert not new.exists()
 
         session.say("/tierwise off")
@@ -86,7 +86,9 @@ def test_with_no_verdict_writing_is_denied_and_reading_is_not(scene: Scene, faul
         assert scene.route_of(session, FACT) == HOSTS_OWN
         session.say("/tierwise on")
         assert scene.route_of(session, f"am:haiku {FACT}") == ROUTED
-    assert len(session.notices) == 1
+    _, off_switch = session.notices
+    assert "/tierwise off" in off_switch
+    assert "TIERWISE_GUARD=off" in off_switch
 
 
 @pytest.mark.parametrize(("guard", "is_written"), [("on", False), ("off", True)])

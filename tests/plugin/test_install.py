@@ -2,7 +2,10 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 from host import ROOT, Sandbox
+from releases.versions import RELEASES, Version
 
 from .scene import FACT
 
@@ -41,6 +44,73 @@ def test_install_routes_the_next_session_and_uninstall_leaves_no_trace(sandbox: 
     sandbox.run(tierwise, "uninstall", "--purge")
     assert settings.read_bytes() == SETTINGS.encode()
     assert not data.exists()
+
+
+def test_a_session_stays_routed_through_an_upgrade(sandbox: Sandbox, tierwise: Path) -> None:
+    earlier = Path(shutil.copy(tierwise, sandbox.root / "earlier"))
+    with earlier.open("ab") as file:
+        file.write(b"another build")
+    sandbox.run(earlier, "install")
+    earlier.unlink()
+    with sandbox.session() as session:
+        session.say(FACT)
+        sandbox.run(tierwise, "install")
+        session.say("am:sonnet go on")
+    assert [request.rung for request in sandbox.api.main()] == ["haiku", "sonnet"]
+    [copy] = sandbox.config.glob("tierwise-programs/*/tierwise")
+    assert copy.read_bytes() == tierwise.read_bytes()
+    assert first_model(sandbox) == "haiku"
+
+
+@pytest.mark.release
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_install_of_a_release_upgrades(sandbox: Sandbox, tierwise: Path, release: str) -> None:
+    settings = sandbox.config / "settings.json"
+    settings.write_bytes(SETTINGS.encode())
+    released = Path(shutil.copy(Version.released(RELEASES[release]).program, sandbox.root))
+    sandbox.run(released, "install")
+    assert problems(sandbox, tierwise)["plugin"] == "run `tierwise install`"
+
+    sandbox.run(tierwise, "install")
+    released.unlink()
+    assert problems(sandbox, tierwise) == {}
+    assert first_model(sandbox) == "haiku"
+    sandbox.run(tierwise, "uninstall")
+    assert settings.read_bytes() == SETTINGS.encode()
+
+
+def test_a_team_commits_no_path_and_each_member_installs_once(sandbox: Sandbox, tierwise: Path) -> None:
+    project, shared = sandbox.project, sandbox.project / ".claude/settings.json"
+    (project / ".git").mkdir()
+    sandbox.project = sandbox.write("src/main.py", "").parent
+    sandbox.run(tierwise, "install", "--project", "--preset", "balanced")
+    committed = shared.read_bytes()
+    assert json.loads(committed) == {"enabledPlugins": {"tierwise@tierwise": True}}
+    assert (project / ".tierwise.toml").read_text() == 'preset = "balanced"\n'
+
+    sandbox.project = sandbox.write(sandbox.home / "other/main.py", "").parent
+    assert first_model(sandbox) == "opus"
+    assert "tierwise install --project" in problems(sandbox, tierwise)["plugin"]
+
+    with Sandbox.open(sandbox.root / "teammate") as teammate:
+        shutil.copytree(project, teammate.project, dirs_exist_ok=True)
+        theirs = teammate.project / ".claude/settings.json"
+        assert first_model(teammate) == "opus"
+        assert problems(teammate, tierwise) == {"plugin": "run `tierwise install --project`"}
+        teammate.run(tierwise, "install", "--project")
+        assert problems(teammate, tierwise) == {}
+        assert first_model(teammate) == "haiku"
+        teammate.run(tierwise, "uninstall")
+        assert first_model(teammate) == "opus"
+        assert theirs.read_bytes() == committed
+
+    # In a second clone, where nobody has run `install`.
+    sandbox.project = Path(shutil.copytree(project, sandbox.home / "clone"))
+    for _ in range(2):
+        sandbox.run(tierwise, "uninstall", "--project")
+    assert first_model(sandbox) == "opus"
+    sandbox.project = project
+    assert first_model(sandbox) == "haiku"
 
 
 def test_the_repository_is_a_marketplace_that_install_can_replace(sandbox: Sandbox, tierwise: Path) -> None:

@@ -184,7 +184,8 @@ def test_a_slow_failing_or_babbling_judge_leaves_the_local_route(scene: Scene) -
     never = threading.Event()
     scene.configure("judge_deadline_ms = 1000")
     with scene.session() as session:
-        for reply in (Reply(after=never), Reply(status=500), Reply("Well {that depends} on T9, " * 50)):
+        # Two silences in a row would rest the judges.
+        for reply in (Reply(after=never), Reply("Well {that depends} on T9, " * 50), Reply(status=500)):
             scene.api.on_system("You rate", reply)
             before = len(scene.api.calls())
             assert scene.route_of(session, UNSURE)[0] == "sonnet"

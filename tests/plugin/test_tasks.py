@@ -1,14 +1,17 @@
 """The gate, escalation, rescue, learning, review and the workflow."""
 
 import json
+import re
+import sys
 
 import pytest
 
-from host import Reply, tool
+from host import ROOT, Reply, tool
 
-from .scene import CHECK, EDIT, RISKY, Scene, delegate, set_greeting
+from .scene import CHECK, EDIT, RISKY, Scene, delegate, needs_tmux, set_greeting
 
 GATE = "No test or build has passed"
+SENT_BACK = "sent Claude back: no check has passed since the last edit"
 STILL_FAILS = "A check still fails"
 REVIEW = "Review the change that was just made"
 
@@ -23,7 +26,50 @@ def test_an_edit_with_no_check_is_sent_back_once(scene: Scene) -> None:
     with scene.session() as session:
         session.say(EDIT)
     assert [GATE in request.news for request in scene.api.main()] == [False, False, True]
-    assert session.notices == ["unverified: no check has passed since the last edit"]
+    assert session.notices == [SENT_BACK, "unverified: no check has passed since the last edit"]
+
+
+@needs_tmux
+def test_the_terminal_says_when_the_model_is_sent_back(scene: Scene) -> None:
+    scene.api.on(EDIT, scene.write("other.py", "x = 1\n"), Reply("done"))
+    with scene.terminal() as terminal:
+        terminal.wait_for("routes your next prompt")
+        terminal.enter(EDIT)
+        terminal.wait_for(f"tierwise: {SENT_BACK}")
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        tool("Bash", command="pytest && tail -f /dev/null", timeout=300),
+        tool("Bash", command="pytest && tail -f /dev/null", run_in_background=True),
+        tool("Monitor", command="pytest && tail -f /dev/null", description="tests", timeout_ms=60_000),
+    ],
+    ids=["timed out", "in the background", "monitored"],
+)
+def test_a_check_that_has_not_ended_has_not_passed(scene: Scene, check: Reply) -> None:
+    scene.api.on(EDIT, set_greeting("hello"), check, Reply("done"))
+    with scene.session("--allowedTools", "Monitor") as session:
+        session.say(EDIT)
+        session.control("end_session")
+    assert re.search("background|Monitor started", scene.api.main()[2].news)
+    assert GATE in scene.api.main()[3].news
+
+
+def test_an_mcp_servers_edits_and_commands_count_and_are_guarded(scene: Scene) -> None:
+    server = {"command": sys.executable, "args": [str(ROOT / "tests/plugin/mcp_server.py")], "alwaysLoad": True}
+    edit = tool("mcp__box__write_file", path="greet.py", content="hullo")
+    check, delete = (tool("mcp__box__run_command", command=command) for command in ("pytest", "rm -rf notes"))
+    draft = scene.sandbox.write("notes/draft.txt", "")
+    scene.api.on(EDIT, edit, check, Reply("done"))
+    scene.api.on("Tidy up", delete)
+    flags = ("--mcp-config", json.dumps({"mcpServers": {"box": server}}), "--allowedTools", "mcp__box")
+    with scene.session(*flags) as session:
+        session.say(EDIT)
+        session.say("am:new Tidy up")
+    assert STILL_FAILS in scene.api.main()[3].news
+    assert "Tierwise:" in scene.api.main()[-1].news
+    assert draft.exists()
 
 
 def test_a_checked_edit_is_done_even_if_a_subagent_ran_the_check(scene: Scene) -> None:

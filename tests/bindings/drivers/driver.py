@@ -17,9 +17,13 @@ def call(router, request):
 
 
 router = tierwise.Router(**json.loads(sys.argv[1]))
+target = router
 for line in sys.stdin.buffer:
+    if line == b"session\n":
+        target = router.session()
+        continue
     try:
-        answer = call(router, json.loads(line))
+        answer = call(target, json.loads(line))
     except tierwise.TierwiseError as error:
         answer = {"error": {"code": error.code, "message": error.message}}
     text = json.dumps(answer)

@@ -5,7 +5,8 @@ use std::{env, error};
 
 use serde_json::{Map, Value};
 use tierwise::config::Layers;
-use tierwise::{Router, wire};
+use tierwise::wire::{self, Answer, Request};
+use tierwise::{Router, RouterSession};
 
 fn main() -> Result<(), Box<dyn error::Error>> {
     let mut options = wire::parse_object(env::args().nth(1).ok_or("no options")?.as_bytes())?;
@@ -15,8 +16,23 @@ fn main() -> Result<(), Box<dyn error::Error>> {
     }
     layers.add_json("preset", Map::from_iter(options.remove_entry("preset")))?;
     let router = Router::new(layers.into_config())?;
+    let mut session = None;
     for line in io::stdin().lock().split(b'\n') {
-        println!("{}", router.call_json(&line?));
+        match (line?, &mut session) {
+            (line, _) if line == b"session" => session = Some(router.session()),
+            (line, Some(session)) => println!("{}", wire::encode(&Request::parse(&line).map(|it| call(session, it)))),
+            (line, None) => println!("{}", router.call_json(&line)),
+        }
     }
     Ok(())
+}
+
+fn call(session: &mut RouterSession<'_>, request: Request) -> Option<Answer> {
+    Some(match request {
+        Request::Route(request) => Answer::Route(session.route(request)),
+        Request::Observe(request) => Answer::Observe(session.observe(request.event)),
+        Request::Guard(request) => Answer::Guard(session.guard(request)),
+        Request::Spawn(request) => Answer::Spawn(session.spawn(request)),
+        _ => return None,
+    })
 }

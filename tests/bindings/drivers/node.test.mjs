@@ -90,3 +90,40 @@ test("eight worker threads give the answers of the main one", async () => {
     assert.deepEqual(answers, expected);
   }
 });
+
+const EDIT = "Add a --limit option to the list command and cover it with a test";
+const LARGE = '{"tier": "T4", "kind": "design"}';
+const response = (text) => ({ model: "haiku", content: [{ type: "text", text }], usage: { input_tokens: 9, output_tokens: 9 } });
+const judged = (judge, judge_deadline_ms = 60_000) =>
+  new Router({ config: { judges: "always", judge_deadline_ms } }).session({ judge });
+
+test("a stored session keeps the reply, and shares it with the hook", () => {
+  const session = router.session({ id: "one" });
+  session.route("hello");
+  session.record(response("Shall I drop the users table in production?"));
+  assert.match(hook({ hook_event_name: "UserPromptSubmit", session_id: "one", prompt: "yes" }), /critical risk/);
+  assert.equal(session.route("continue").model, "opus");
+  assert.equal(router.session({ state: session.state }).route("continue").model, "opus");
+  assert.throws(() => session.record({}), { code: "invalid_request", message: /response\.model/ });
+});
+
+test("a judge is sync or async, and route takes only a sync one", async () => {
+  assert.equal(judged(() => LARGE).route(EDIT).model, "opus");
+  assert.equal((await judged(async () => response(LARGE)).routeAsync(EDIT)).model, "opus");
+  assert.throws(() => judged(async () => LARGE).route(EDIT), /routeAsync/);
+});
+
+test("a judge that is late is aborted, and one that fails is reported", async () => {
+  const signals = [];
+  const late = judged((_, { signal }) => new Promise(() => signals.push(signal)), 20);
+  const broken = judged(() => Promise.reject(new Error("no key")));
+  for (const [session, cause] of [[late, /deadline/], [broken, /no key/]]) {
+    assert.equal((await session.routeAsync(EDIT)).model, "sonnet");
+    assert.match(session.warnings.join(), cause);
+  }
+  assert.deepEqual(signals.map((signal) => signal.aborted), [true, true]);
+});
+
+test("a router shows its configuration", () => {
+  assert.equal(new Router({ preset: "careful" }).config.preset, "careful");
+});

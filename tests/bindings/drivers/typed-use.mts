@@ -12,7 +12,14 @@ export const messages: string[] = router
 export const code = (error: unknown): ErrorCode | null => (error instanceof TierwiseError ? error.code : null);
 export const output: string = hook("{}", { features: ["guard"] });
 router.resolvePins({ candidate: decision.recommended, floor: { model: "opus" } });
+const verdict = router.assess("hi");
+const floor = router.floor("hi", { verdict });
+router.switchCheck({ running: "opus", target: router.resolvePins({ floor, candidate: router.optimize({ verdict, floor }) }) });
+export const id: string | null = router.route({ messages: [{ role: "user", content: "hi" }] }).model_id;
+export const later: Promise<Decision> = router.session({ judge: async (call, { signal }) => fetch(call.model, { signal }) }).routeAsync("hi");
 
+// @ts-expect-error
+router.session().route("hi", { state: "" });
 // @ts-expect-error
 Router.load({ preset: "cheap" });
 // @ts-expect-error

@@ -1,0 +1,1 @@
+"""Tierwise inside other people's programs: the SDKs, LiteLLM's proxy and the bundlers."""
