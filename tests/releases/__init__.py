@@ -1,0 +1,1 @@
+"""Today's build keeps the promises of every release. docs/releases.md has the method."""
