@@ -1,4 +1,4 @@
-# Builds a wheel, an addon, the program and the C libraries for each platform. It publishes nothing.
+# Tests and builds every platform. On a tag it also publishes; docs/releases.md says what that needs.
 name: Release
 
 on:
@@ -13,87 +13,142 @@ defaults:
   run:
     shell: bash
 
+env:
+  TAG: ${{ github.ref_type == 'tag' && github.ref_name || '' }}
+
 jobs:
-  build:
+  platform:
+    name: ${{ matrix.platform }}
     strategy:
       fail-fast: false
       matrix:
         include:
-          # Linux builds run on glibc 2.28, so that they load on older systems too.
-          - { platform: linux-x64, os: ubuntu-24.04, container: quay.io/pypa/manylinux_2_28_x86_64 }
-          - { platform: linux-arm64, os: ubuntu-24.04-arm, container: quay.io/pypa/manylinux_2_28_aarch64 }
+          # Linux builds run in old images, so that they load on older systems too.
+          - { platform: linux-x64, os: ubuntu-24.04, image: manylinux_2_28_x86_64 }
+          - { platform: linux-arm64, os: ubuntu-24.04-arm, image: manylinux_2_28_aarch64 }
+          - { platform: linux-x64-musl, os: ubuntu-24.04, image: musllinux_1_2_x86_64 }
+          - { platform: linux-arm64-musl, os: ubuntu-24.04-arm, image: musllinux_1_2_aarch64 }
           - { platform: darwin-x64, os: macos-15-intel }
           - { platform: darwin-arm64, os: macos-15 }
           - { platform: win32-x64, os: windows-2025 }
+          - { platform: win32-arm64, os: windows-11-arm }
     runs-on: ${{ matrix.os }}
-    container: ${{ matrix.container }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+
+      - if: ${{ !matrix.image }}
+        uses: dtolnay/rust-toolchain@stable
+      - if: ${{ !matrix.image }}
+        uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - if: ${{ !matrix.image }}
+        uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - if: ${{ !matrix.image }}
+        name: Test and build
+        run: bash .github/platform.sh
+
+      # Not `container:`, since actions cannot run in a musl image on ARM.
+      - if: ${{ matrix.image }}
+        name: Test and build in the image
+        env:
+          IMAGE: quay.io/pypa/${{ matrix.image }}
+        run: docker run --rm --env TAG --volume "$PWD:/source" --workdir /source "$IMAGE" bash .github/in-image.sh
+
+      - uses: actions/upload-artifact@v4
+        with:
+          name: platform-${{ matrix.platform }}
+          # Without the shared npm package, which the smoke test needed and the next job builds once.
+          path: |
+            target/artifacts
+            !target/artifacts/tierwise-[0-9]*.tgz
+          if-no-files-found: error
+
+  gather:
+    needs: platform
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: dtolnay/rust-toolchain@stable
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 22
-      - if: ${{ !matrix.container }}
-        uses: actions/setup-python@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - if: ${{ matrix.container }}
-        name: Use the container's Python
-        run: |
-          echo /opt/python/cp312-cp312/bin >> "$GITHUB_PATH"
-          echo "MATURIN_PEP517_ARGS=--compatibility manylinux_2_28" >> "$GITHUB_ENV"
-
-      - name: Build the wheel
-        run: python -m pip wheel --no-deps --wheel-dir dist .
-      - name: Build the addon
-        run: npm run prepare
-      - name: Build the program and the C libraries
-        env:
-          PLATFORM: ${{ matrix.platform }}
-        run: |
-          cargo build --release --locked -p tierwise-cli -p tierwise-c
-          mkdir "tierwise-$PLATFORM"
-          cp LICENSE include/tierwise.h "tierwise-$PLATFORM"
-          find target/release -maxdepth 1 -type f ! -name '*.d' ! -name '*.pdb' \
-            \( -name tierwise -o -name tierwise.exe -o -name '*tierwise_c.*' \) -exec cp {} "tierwise-$PLATFORM" \;
-          tar -czf "dist/tierwise-$PLATFORM.tar.gz" "tierwise-$PLATFORM"
-
-      - name: Route a prompt with each
-        run: |
-          python -m pip install dist/*.whl
-          python -I -c "import tierwise; assert tierwise.Router().route('am:opus hi')['model'] == 'opus'"
-          node -e "assert.equal(new (require('./').Router)().route('am:opus hi').model, 'opus')"
-          echo '{"op": "route", "prompt": "am:opus hi"}' | target/release/tierwise pipe | grep '^{"model":"opus"'
-
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: platform-*
+          path: target/artifacts
+          merge-multiple: true
+      - run: python -m pip install --constraint tools/requirements.txt maturin
+      - run: python tools/release npm sdist checksums --tag "$TAG"
+      - run: cargo publish --dry-run --workspace --locked
       - uses: actions/upload-artifact@v4
         with:
-          name: tierwise-${{ matrix.platform }}
-          path: dist
-          if-no-files-found: error
-      - uses: actions/upload-artifact@v4
-        with:
-          name: addon-${{ matrix.platform }}
-          path: bindings-node/*.node
+          name: release
+          path: target/artifacts
           if-no-files-found: error
 
-  # One tarball with every platform's addon.
-  npm:
-    needs: build
+  # One job for each registry, so that one which fails can be run again alone.
+  publish:
+    if: ${{ github.event_name == 'push' }}
+    needs: gather
+    strategy:
+      fail-fast: false
+      matrix:
+        to: [pypi, npm, crates, github]
     runs-on: ubuntu-24.04
+    environment: release
+    permissions:
+      contents: write # for the release's page
+      id-token: write # for PyPI's trusted publishing
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v5
         with:
-          pattern: addon-*
-          path: bindings-node
-          merge-multiple: true
-      - run: npm pkg delete scripts && npm pack
-      - uses: actions/upload-artifact@v4
+          name: release
+          path: target/artifacts
+
+      - if: ${{ matrix.to == 'pypi' }}
+        run: mkdir target/pypi && cp target/artifacts/*.whl "target/artifacts/tierwise-${TAG#v}.tar.gz" target/pypi
+      - if: ${{ matrix.to == 'pypi' }}
+        uses: pypa/gh-action-pypi-publish@release/v1
         with:
-          name: npm
-          path: tierwise-*.tgz
-          if-no-files-found: error
+          packages-dir: target/pypi
+          skip-existing: true
+
+      - if: ${{ matrix.to == 'npm' }}
+        uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - if: ${{ matrix.to == 'npm' }}
+        name: Publish the platforms' packages, then the one that depends on them
+        env:
+          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
+        working-directory: target/artifacts
+        run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#https:}:_authToken" "$NODE_AUTH_TOKEN"
+          for tarball in ./tierwise-[a-z]*.tgz "./tierwise-${TAG#v}.tgz"; do
+            name=$(tar -xzOf "$tarball" package/package.json | jq -r .name)
+            # An earlier attempt may have published it.
+            [ "$(npm view "$name@${TAG#v}" version 2>/dev/null)" = "${TAG#v}" ] || npm publish --access public "$tarball"
+          done
+
+      - if: ${{ matrix.to == 'crates' }}
+        uses: dtolnay/rust-toolchain@stable
+      - if: ${{ matrix.to == 'crates' }}
+        env:
+          CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
+        run: cargo publish --workspace --locked
+
+      - if: ${{ matrix.to == 'github' }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release create "$TAG" --verify-tag --generate-notes target/artifacts/*
