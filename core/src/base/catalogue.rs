@@ -148,6 +148,10 @@ impl Catalogue {
         self.find_exact(name).or_else(|| self.find_exact(&without_affixes(name)))
     }
 
+    pub(crate) fn rung_of(&self, name: &str) -> Option<Rung> {
+        self.find(name).map(|known| known.rung)
+    }
+
     pub(crate) fn bound_to(&self, rung: Rung) -> Option<Known<'_>> {
         Some(Known { id: self.id(rung), rung, model: self.on(rung)? })
     }
@@ -173,7 +177,7 @@ impl Catalogue {
         let is_named = |id: &str| {
             versions.iter().any(|name| is_version_of(id, name) || self.find(name).is_some_and(|known| known.id == id))
         };
-        let has_family = families.iter().any(|name| self.find(name).is_some_and(|known| known.rung == rung));
+        let has_family = families.iter().any(|name| self.rung_of(name) == Some(rung));
         is_named(id) || has_family && !self.ids_on(rung).any(is_named)
     }
 
@@ -280,6 +284,13 @@ impl Model {
             (write.unwrap_or(prices.input), tokens.cache_write),
         ];
         lines.into_iter().map(|(price, count)| Money::from(price.times(count))).sum()
+    }
+
+    /// What it costs to write the `uncached` part of a conversation to the cache, beyond reading it from there.
+    pub(crate) fn rewrite_cost(&self, context_tokens: u64, uncached: u64, ttl: CacheTtl) -> Money {
+        let warm = Tokens { cache_read: context_tokens, ..Tokens::default() };
+        let cold = Tokens { cache_read: context_tokens - uncached, cache_write: uncached, ..warm };
+        self.cost(cold, ttl).beyond(self.cost(warm, ttl))
     }
 
     /// The model's own effort for a tier, if it takes one.

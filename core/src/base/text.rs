@@ -7,6 +7,9 @@ use serde::Serialize;
 
 use crate::base::secrets::redact;
 
+/// For estimating the size of text that no model has counted yet.
+pub(crate) const BYTES_PER_TOKEN: u64 = 4;
+
 /// Escapes control and text-direction characters, so that the text cannot drive a terminal or break its line.
 ///
 /// ```
@@ -53,6 +56,11 @@ pub(crate) fn redact_and_shorten(text: &str, max_bytes: usize) -> String {
 pub(crate) fn wrap_in_tag(tag: &str, text: &str) -> String {
     let text = if text.contains('<') { text.replace("</", "<\\/").into() } else { Cow::Borrowed(text) };
     ["<", tag, ">\n", &text, "\n</", tag, ">"].concat()
+}
+
+/// The text as one word of a POSIX shell, in which nothing is special.
+pub(crate) fn shell_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// Compact JSON, in a buffer that starts at the size that such values usually have.

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::base::text::shell_quoted;
+
 word_enum! {
     /// The tool of Claude Code's that a host's own tool works like.
     #[non_exhaustive]
@@ -67,6 +69,6 @@ impl HostTool {
 
 /// A list of words as the shell line that runs them.
 fn command_line(words: &Value) -> Option<String> {
-    let quote = |word: &Value| Some(format!("'{}'", word.as_str()?.replace('\'', r"'\''")));
+    let quote = |word: &Value| word.as_str().map(shell_quoted);
     Some(words.as_array()?.iter().map(quote).collect::<Option<Vec<_>>>()?.join(" "))
 }

@@ -5,10 +5,10 @@ use crate::base::{CacheTtl, Model, Money, Tokens};
 /// A smaller conversation has too little to summarise.
 pub(crate) const LEAST_TOKENS: u64 = 60_000;
 /// What a conversation comes to afterwards: the system prompt, the summary, and files that are read again.
-const COMPACTED_TOKENS: u64 = 45_000;
-const SUMMARY_TOKENS: u64 = 5_000;
+pub(crate) const COMPACTED_TOKENS: u64 = 45_000;
+pub(crate) const SUMMARY_TOKENS: u64 = 5_000;
 /// The requests that it takes to read those files again.
-const CATCH_UP_REQUESTS: u64 = 3;
+pub(crate) const CATCH_UP_REQUESTS: u64 = 3;
 
 /// A moment at which a compaction may pay.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

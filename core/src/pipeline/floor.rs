@@ -90,9 +90,8 @@ pub fn floor(config: &Config, verdict: &Verdict, facts: Facts<'_>) -> Floor {
         if is_suspected && config.policy().opus_start == OpusStart::Need { Risk::Critical } else { verdict.risk };
     if let Some((model, effort)) = config.floors.at(risk) {
         let rule = if risk == Risk::Critical { Rule::FloorCritical } else { Rule::FloorElevated };
-        let areas: Vec<_> = verdict.risks.iter().map(|category| category.as_str()).collect();
-        let areas = if areas.is_empty() { String::new() } else { format!(" ({})", areas.join(", ")) };
-        let reason = Reason::new(rule, format!("{risk} risk{areas} needs {model} at {effort} effort"));
+        let text = format!("{} needs {model} at {effort} effort", risk_in_words(risk, &verdict.risks));
+        let reason = Reason::new(rule, text);
         floor.raise(config, risk, &verdict.risks, reason);
     }
     floor.raise_for_files(config, facts.files, facts.cwd);
@@ -106,4 +105,10 @@ pub fn floor(config: &Config, verdict: &Verdict, facts: Facts<'_>) -> Floor {
         floor.reasons.push(Reason::new(Rule::FloorLearned, text).quoting(facts.learned_from));
     }
     floor
+}
+
+/// Such as "critical risk (payments, production)".
+pub(crate) fn risk_in_words(risk: Risk, areas: &[Category]) -> String {
+    let areas: Vec<_> = areas.iter().map(|area| area.as_str()).collect();
+    if areas.is_empty() { format!("{risk} risk") } else { format!("{risk} risk ({})", areas.join(", ")) }
 }

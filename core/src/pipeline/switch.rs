@@ -249,18 +249,17 @@ impl<'a> Outlook<'a> {
     }
 
     fn request_cost(&self, model: Rung) -> Money {
-        self.price(model, Tokens::typical(self.request.context_tokens))
+        let SwitchRequest { context_tokens, cache_ttl, .. } = *self.request;
+        self.price(model, |model| model.cost(Tokens::typical(context_tokens), cache_ttl))
     }
 
-    /// What writing this much of the conversation costs beyond reading it.
     fn write_cost(&self, model: Rung, tokens: u64) -> Money {
-        let warm = Tokens { cache_read: self.request.context_tokens, ..Tokens::default() };
-        let cold = Tokens { cache_read: warm.cache_read - tokens, cache_write: tokens, ..warm };
-        self.price(model, cold).beyond(self.price(model, warm))
+        let SwitchRequest { context_tokens, cache_ttl, .. } = *self.request;
+        self.price(model, |model| model.rewrite_cost(context_tokens, tokens, cache_ttl))
     }
 
-    fn price(&self, model: Rung, tokens: Tokens) -> Money {
-        self.models[model as usize].map(|model| model.cost(tokens, self.request.cache_ttl)).unwrap_or_default()
+    fn price(&self, model: Rung, cost: impl FnOnce(&Model) -> Money) -> Money {
+        self.models[model as usize].map(cost).unwrap_or_default()
     }
 }
 

@@ -104,6 +104,11 @@ impl Verdict {
         self.kind.is_talk() || self.is_quick_routine()
     }
 
+    /// Whether it is talk with no risk and no complaint. A floor's effort is for work, and not for this.
+    pub(crate) fn is_harmless_talk(&self) -> bool {
+        self.kind.is_talk() && self.risk == Risk::None && !self.complaint
+    }
+
     /// Whether it is a quick chore, such as a commit, which is no part of the task's own work.
     pub(crate) fn is_quick_routine(&self) -> bool {
         self.kind == Kind::Routine && self.tier == Tier::T0

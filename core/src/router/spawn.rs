@@ -153,7 +153,7 @@ impl Router {
         let mut candidate = optimize(&session.within_means(session.served_config()), &verdict, limits);
         let lifted = |rung: Rung| nearest_eligible(&candidate.eligible, floor.model.unwrap_or(rung).max(rung));
 
-        let rung_of = |name: &str| catalogue.find(name).map(|known| known.rung);
+        let rung_of = |name: &str| catalogue.rung_of(name);
         let mut exact_id = None;
         let wanted = match self.source_of_model(request, agent) {
             Source::Person(name) => {
@@ -199,7 +199,7 @@ impl Router {
 
     /// A model made the call, so it may raise what a person wrote in the agent's file, but not lower it.
     fn source_of_model<'a>(&self, request: &'a SpawnRequest, agent: Option<&'a Agent>) -> Source<'a> {
-        let rung_of = |name| self.config.catalogue.find(name).map(|known| known.rung);
+        let rung_of = |name| self.config.catalogue.rung_of(name);
         let in_file = agent.and_then(|agent| agent.model.as_deref());
         match (request.model.as_deref(), in_file.or(request.user_model.as_deref())) {
             (Some(asked), _) if in_file.is_none_or(|written| rung_of(asked) > rung_of(written)) => Source::Call(asked),
@@ -214,7 +214,7 @@ impl Router {
         let id = session.displaced_model_id()?;
         let agent = request.agent.as_deref().and_then(|name| self.agents.get(name));
         let inherits = matches!(self.source_of_model(request, agent), Source::Parent | Source::Brief);
-        let model = self.config.catalogue.find(id).map(|known| known.rung);
+        let model = self.config.catalogue.rung_of(id);
         (inherits && request.parent_model.is_none()).then(|| (Choice { model, effort: None }, Some(id.to_owned())))
     }
 

@@ -53,7 +53,7 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn rung_of(&self, name: &str) -> Option<Rung> {
-        self.config.catalogue.find(name).map(|known| known.rung)
+        self.config.catalogue.rung_of(name)
     }
 
     pub(crate) fn is_on_unknown_model(&self) -> bool {

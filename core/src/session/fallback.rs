@@ -21,7 +21,7 @@ impl Session<'_> {
 
     pub(crate) fn on_failed(&mut self, failure: &Failure) {
         self.memory.host.now = failure.at.or(self.memory.host.now);
-        let Some(failed) = self.config.catalogue.find(&failure.model).map(|known| known.rung) else { return };
+        let Some(failed) = self.rung_of(&failure.model) else { return };
         // A pin is final, even where it fails.
         if self.pinned().model == Some(failed) {
             return;

@@ -8,7 +8,7 @@ use super::state::{HostFacts, Turn};
 use super::task::ending::Signs;
 use crate::base::{Choice, Reason, Risk, Rule, Rung};
 use crate::config::Mode;
-use crate::pipeline::floor::Floor;
+use crate::pipeline::floor::{Floor, risk_in_words};
 use crate::pipeline::read::Reading;
 use crate::pipeline::{Verdict, optimize};
 
@@ -92,9 +92,7 @@ impl Session<'_> {
                 Reason::new(Rule::FloorLearned, "what such work has needed here before").quoting(&floor.words),
             );
         }
-        let areas: Vec<_> = floor.risks.iter().map(|area| area.as_str()).collect();
-        let areas = if areas.is_empty() { String::new() } else { format!(" ({})", areas.join(", ")) };
-        Some(Reason::new(Rule::FloorTask, format!("{} risk{areas}", floor.risk)).quoting(&floor.words))
+        Some(Reason::new(Rule::FloorTask, risk_in_words(floor.risk, &floor.risks)).quoting(&floor.words))
     }
 
     /// What the task's risk and its failures demand together.

@@ -62,9 +62,9 @@ impl<'a> Session<'a> {
     /// The rungs that the host's list and its advisor leave, weakest first.
     pub(super) fn allowed_rungs(&self) -> Vec<Rung> {
         let catalogue = &self.config.catalogue;
-        let advisor = self.memory.host.setup.advisor.as_deref().and_then(|name| catalogue.find(name));
+        let advisor = self.memory.host.setup.advisor.as_deref().and_then(|name| catalogue.rung_of(name));
         // The host itself leaves out an advisor that is weaker than the session's model.
-        let limit = advisor.map(|known| known.rung).filter(|&advisor| Some(advisor) >= self.own_model());
+        let limit = advisor.filter(|&advisor| Some(advisor) >= self.own_model());
         let lists = self.model_lists();
         let is_allowed = |&rung: &Rung| {
             limit.is_none_or(|limit| rung <= limit)
@@ -97,8 +97,7 @@ impl<'a> Session<'a> {
 
     fn users_id(&self, rung: Rung) -> Option<&str> {
         let catalogue = &self.config.catalogue;
-        let is_on_rung =
-            |name: &&str| !catalogue.is_alias(name) && catalogue.find(name).is_some_and(|known| known.rung == rung);
+        let is_on_rung = |name: &&str| !catalogue.is_alias(name) && catalogue.rung_of(name) == Some(rung);
         let for_turn = self.turn().and_then(|turn| turn.progress.pinned_model.as_deref());
         let pinned = [for_turn, self.pinned_model()].into_iter().flatten().find(is_on_rung);
         let is_wanted = |known: Known<'_>| {

@@ -4,6 +4,7 @@
 //! becomes a substitution, so the commands in it count as run.
 
 use super::{Dialect, MAX_DEPTH, Unreadable, table};
+use crate::base::text::shell_quoted;
 
 pub(super) fn to_posix(source: &str, dialect: Dialect) -> Result<String, Unreadable> {
     Translator { rest: source, is_cmd: dialect == Dialect::Cmd, depth: 0 }.statements(None)
@@ -218,7 +219,7 @@ fn is_name(c: char) -> bool {
 
 fn literal(text: &str) -> String {
     let text = if text.eq_ignore_ascii_case("nul") { "/dev/null" } else { text };
-    format!("'{}'", text.replace('\\', "/").replace('\'', "'\\''"))
+    shell_quoted(&text.replace('\\', "/"))
 }
 
 fn variable(name: &str) -> String {

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::json::{Checked, Mistake, each};
-use super::message::{Author, BYTES_PER_TOKEN, Call, CallResult, Content, read_message, text_bytes};
+use super::message::{Author, Call, CallResult, Content, read_message, text_bytes};
+use crate::base::text::BYTES_PER_TOKEN;
 use crate::base::{Error, Result};
 
 /// How the text starts that Claude Code puts between a tool call that the user stopped and their next prompt.

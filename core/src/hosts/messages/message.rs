@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::json::{Checked, Mistake, each, field, list, object, optional, string};
+use crate::base::text::BYTES_PER_TOKEN;
 
-pub(super) const BYTES_PER_TOKEN: u64 = 4;
 /// What a full-size image costs. The length of its encoding says nothing of that.
 const ATTACHMENT_TOKENS: u64 = 1_600;
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{RecordedRequest, Replay};
 use crate::base::{Money, Rung, Tokens};
+use crate::pipeline::compaction::{CATCH_UP_REQUESTS, COMPACTED_TOKENS, SUMMARY_TOKENS};
 use crate::session::event::{Action, AgentReport, Event, Stop};
 
 /// The output of each added request.
@@ -14,10 +15,6 @@ const REPLY_TOKENS: u64 = 500;
 const SEND_BACK_REQUESTS: u64 = 2;
 const AGENT_REQUESTS: u64 = 8;
 const AGENT_CONTEXT_TOKENS: u64 = 35_000;
-const SUMMARY_TOKENS: u64 = 5_000;
-/// The system prompt, the summary, and the files that [`CATCH_UP_REQUESTS`] read again.
-const COMPACTED_TOKENS: u64 = 45_000;
-const CATCH_UP_REQUESTS: u64 = 3;
 /// An agent is taken to find nothing wrong.
 const AGENT_ANSWER: &str = "VERDICT: PASS";
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::{self, Agent, AgentFile, AgentIndex, AgentSource, Lint, Matches};
-use crate::base::{Choice, Risk, Role, Rung, Timestamp};
+use crate::base::{Choice, Role, Rung, Timestamp};
 use crate::commands::evidence::{CommandRun, Evidence, read_evidence};
 use crate::config::Config;
 use crate::pipeline::assess::{Context, assess};
@@ -242,9 +242,9 @@ impl FloorRequest {
         let facts =
             Facts { files: &self.files, cwd: self.cwd.as_deref(), unknowns: &self.unknowns, ..Facts::default() };
         let mut floor = floor(&router.config, &verdict, facts);
-        // As in a route, the floor's effort is for work, and not for a harmless question beside it.
+        // Chained stages must give what a route gives.
         let is_chained = self.verdict.is_some_and(|given| given.answer.is_some());
-        if is_chained && verdict.kind.is_talk() && verdict.risk == Risk::None && !verdict.complaint {
+        if is_chained && verdict.is_harmless_talk() {
             floor.effort = None;
         }
         floor

@@ -1,7 +1,8 @@
 //! From a verdict and the task's floor to a turn: optimize → authority → switch → effort. It changes no state.
 
 use super::RouteRequest;
-use crate::base::{Choice, Effort, Money, Reason, Role, Rule, Rung, Tokens};
+use crate::base::text::BYTES_PER_TOKEN;
+use crate::base::{Choice, Effort, Money, Reason, Role, Rule, Rung};
 use crate::config::Config;
 use crate::pipeline::authority::{self, Authority, Claims, Resolution};
 use crate::pipeline::effort::{self, EffortLimits};
@@ -10,8 +11,6 @@ use crate::pipeline::read::Commands;
 use crate::pipeline::switch::{self, SwitchRequest, switch_check};
 use crate::pipeline::{Stance, Verdict};
 use crate::session::{Progress, Session, Turn};
-
-const BYTES_PER_TOKEN: u64 = 4;
 
 /// A turn that is ready to be stored, with why it has its route.
 pub(super) struct Chosen {
@@ -194,10 +193,8 @@ impl Inputs<'_> {
     /// What caching the conversation on this model costs now. The switch check's figure is net of later writes.
     fn rewrite_on(&self, rung: Rung) -> Money {
         let Some(model) = self.config.catalogue.on(rung) else { return Money::default() };
-        let warm = Tokens { cache_read: self.session.conversation().tokens, ..Tokens::default() };
-        let cache_read = self.session.cached_tokens(rung);
-        let cold = Tokens { cache_read, cache_write: warm.cache_read - cache_read, ..warm };
-        model.cost(cold, self.session.cache_ttl()).beyond(model.cost(warm, self.session.cache_ttl()))
+        let tokens = self.session.conversation().tokens;
+        model.rewrite_cost(tokens, tokens - self.session.cached_tokens(rung), self.session.cache_ttl())
     }
 
     fn effort(&self, model: Option<Rung>, pinned: Choice, floor: Choice, reasons: &mut Vec<Reason>) -> Option<Effort> {

@@ -166,10 +166,10 @@ impl Session<'_> {
     }
 
     fn end_task(&mut self, ending: Ending) {
+        let has_climbed = self.has_climbed();
         let task = &mut self.memory.task;
         let floor = std::mem::take(&mut task.floor);
-        let is_raised = task.ladder.least != Ladder::default().least;
-        if floor.least.model.is_some() || is_raised && ending.starts_afresh() {
+        if floor.least.model.is_some() || has_climbed && ending.starts_afresh() {
             let text = format!("the last task's floor has ended: {}", ending.describe());
             self.reasons.push(Reason::new(Rule::TaskEnded, text).quoting(&floor.words));
         }
@@ -185,10 +185,9 @@ impl Session<'_> {
 
     /// What failure has added lasts until the work is right and the user asks for something else.
     fn end_ladder_if_moved_on(&mut self, signs: &Signs<'_>) {
-        let task = &mut self.memory.task;
-        let is_right = matches!(task.work.status(), TaskStatus::Verified | TaskStatus::Clear);
-        if task.ladder.least != Ladder::default().least && is_right && !signs.carries_on() {
-            task.ladder = Ladder::default();
+        let is_right = matches!(self.task_status(), TaskStatus::Verified | TaskStatus::Clear);
+        if self.has_climbed() && is_right && !signs.carries_on() {
+            self.memory.task.ladder = Ladder::default();
             let text = "the steps that failure took have ended: no check fails, and the work has moved on";
             self.reasons.push(Reason::new(Rule::TaskEnded, text));
         }

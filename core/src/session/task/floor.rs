@@ -35,11 +35,10 @@ impl Session<'_> {
     pub(crate) fn floor_for(&self, verdict: &Verdict) -> Choice {
         let mut of_risk = self.memory.task.floor.least;
         let mut of_failure = self.memory.task.ladder.least;
-        let is_aside = verdict.kind.is_talk() && verdict.risk == Risk::None && !verdict.complaint;
-        if is_aside {
+        if verdict.is_harmless_talk() {
             of_risk.effort = None;
         }
-        if is_aside || verdict.is_quick_routine() && !verdict.complaint {
+        if verdict.is_harmless_talk() || verdict.is_quick_routine() && !verdict.complaint {
             of_failure.effort = None;
         }
         of_risk.at_least(of_failure)

@@ -78,8 +78,9 @@ impl Session<'_> {
             }
             Review::Block => {
                 let reason = Reason::new(Rule::ReviewBlock, "the reviewer found a blocker");
-                self.memory.task.brief.note_failure(&format!("review: {}", redact_and_shorten(answer, ANSWER_BYTES)));
-                let findings = wrap_in_tag("review", &redact_and_shorten(answer, ANSWER_BYTES));
+                let answer = redact_and_shorten(answer, ANSWER_BYTES);
+                self.memory.task.brief.note_failure(&format!("review: {answer}"));
+                let findings = wrap_in_tag("review", &answer);
                 let step = self.climb(Sign::Blocker);
                 self.send_back_or_rescue(
                     step,

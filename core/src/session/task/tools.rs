@@ -138,7 +138,7 @@ impl Session<'_> {
         let task = &mut self.memory.task;
         let sign = task.work.check(run, evidence);
         if let Some(check) = task.work.failing() {
-            task.brief.note_failure(&format!("{}: {}", check.name, check.summary));
+            task.brief.note_failure(&check.name_and_summary());
         }
         sign
     }

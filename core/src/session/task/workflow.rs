@@ -9,6 +9,7 @@ use crate::session::Session;
 use crate::session::event::{TaskStatus, WorkflowStage};
 use crate::session::state::brief::agent_prompt;
 use crate::session::state::task::{Handoff, Workflow};
+use crate::session::state::work::Check;
 
 const GOAL_BYTES: usize = 8_000;
 const MAX_ROUNDS: u8 = 2;
@@ -39,7 +40,7 @@ impl Session<'_> {
             WorkflowStage::Verify => (Role::Verifier, "Run the project's checks on the change made for this task."),
             WorkflowStage::Review | WorkflowStage::Done | WorkflowStage::Exhausted => return self.start_reviewer(),
         };
-        let failure = task.work.failing().map(|check| format!("{}: {}", check.name, check.summary));
+        let failure = task.work.failing().map(Check::name_and_summary);
         let sections =
             [("task", goal.clone()), ("notes", notes.clone()), ("already_failed", failure.unwrap_or_default())];
         let prompt = agent_prompt(instruction, &sections);

@@ -1,5 +1,6 @@
 //! The aliases that a command line defines for the shell or for git, and what a use of one runs.
 
+use crate::base::text::shell_quoted;
 use crate::commands::shell::Call;
 use crate::commands::shell::call::program_name;
 
@@ -50,7 +51,7 @@ impl Aliases {
         let from_end = self.0.iter().rev().take(MAX_ALIASES).position(is_used)?;
         let alias = self.0.remove(self.0.len() - 1 - from_end);
         let host = git.filter(|_| alias.name != call.program).unwrap_or_else(|| call.clone());
-        let quoted = host.args.iter().map(|arg| format!(" '{}'", arg.replace('\'', r"'\''")));
+        let quoted = host.args.iter().map(|arg| format!(" {}", shell_quoted(arg)));
         let source = [alias.source.clone()].into_iter().chain(quoted).collect();
         Some((alias, source, host))
     }

@@ -38,6 +38,10 @@ pub(super) enum Run {
 }
 
 impl Check {
+    pub(crate) fn name_and_summary(&self) -> String {
+        format!("{}: {}", self.name, self.summary)
+    }
+
     /// Whether this run says all that an earlier one did.
     fn supersedes(&self, earlier: &Self) -> bool {
         // The first release stored a name and no scope.

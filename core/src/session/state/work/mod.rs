@@ -5,7 +5,8 @@ mod edits;
 
 use serde::{Deserialize, Serialize};
 
-use self::checks::{Check, Run};
+pub(crate) use self::checks::Check;
+use self::checks::Run;
 pub(crate) use self::edits::Edit;
 use super::is_default;
 use crate::base::Risk;

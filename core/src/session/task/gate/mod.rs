@@ -77,7 +77,7 @@ impl Session<'_> {
     fn escalate(&mut self) -> bool {
         let work = &self.memory.task.work;
         let Some(check) = work.failing().filter(|_| work.has_fresh_failure()) else { return false };
-        let failure = wrap_in_tag("failure", &format!("{}: {}", check.name, check.summary));
+        let failure = wrap_in_tag("failure", &check.name_and_summary());
         let reason = Reason::new(Rule::GateSendBack, "sent Claude back: a check still fails").quoting([&check.name]);
         let Some(step) = self.climb(Sign::FailingCheck) else { return false };
         self.send_back_or_rescue(
