@@ -3,9 +3,10 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 use tierwise::wire::{Answer, Request};
-use tierwise::{Error, ErrorCode, Event, Response, Result, RouterSession, State, Timestamp};
+use tierwise::{Error, ErrorCode, Response, Result, RouterSession, State, Timestamp};
 
 use crate::boundary::catch_panic;
+use crate::clock;
 
 const MAX_JUDGE_WARNINGS: usize = 16;
 
@@ -57,21 +58,19 @@ impl EmbeddedSession {
                 response.usage.at = now;
                 return Ok(Reply::Answer(Answer::Observe(session.record_read(response))));
             }
-            Ok(Reply::Answer(match Request::new(op, fields)? {
-                Request::Route(mut request) => {
-                    request.now = request.now.or(now);
+            let mut request = Request::new(op, fields)?;
+            if let Some(now) = now {
+                clock::stamp(&mut request, || now);
+            }
+            Ok(Reply::Answer(match request {
+                Request::Route(request) => {
                     let decision = session.propose(request, has_judge);
                     if let Some(judges) = &decision.judges {
                         return Ok(Reply::AskJudges { calls: judges.bodies(), deadline_ms: judges.deadline_ms });
                     }
                     Answer::Route(decision)
                 }
-                Request::Observe(mut request) => {
-                    if let Event::Usage(usage) = &mut request.event {
-                        usage.at = usage.at.or(now);
-                    }
-                    Answer::Observe(session.observe(request.event))
-                }
+                Request::Observe(request) => Answer::Observe(session.observe(request.event)),
                 Request::Guard(request) => Answer::Guard(session.guard(request)),
                 Request::Spawn(request) => Answer::Spawn(session.spawn(request)),
                 _ => return refuse(format!("`{op}` needs no session, so call it on the router")),

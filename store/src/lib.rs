@@ -20,6 +20,7 @@ pub mod boundary;
 #[doc(hidden)]
 pub mod embed;
 
+mod clock;
 mod disk;
 mod embed_session;
 mod hook;
@@ -28,7 +29,7 @@ mod project;
 mod runners;
 mod session;
 
-pub use disk::now;
+pub use clock::now;
 pub use hook::hook;
 #[doc(hidden)]
 pub use places::HostFlags;

@@ -3,10 +3,10 @@
 use std::borrow::Borrow;
 use std::fmt::Debug;
 
-use tierwise::wire::{Answer, ObserveRequest, Request};
-use tierwise::{Event, Router, RouterSession, Runner, State};
+use tierwise::wire::{Answer, Request};
+use tierwise::{Router, RouterSession, Runner, State};
 
-use crate::{Project, Session, SessionMemory, disk, hook};
+use crate::{Project, Session, SessionMemory, clock, hook};
 
 impl Project {
     /// Starts a session that has the system's clock.
@@ -26,15 +26,7 @@ pub(crate) struct InMemory<R>(pub R);
 
 impl<R: Borrow<Router> + Debug + Send + Sync> Runner for InMemory<R> {
     fn run(&mut self, mut request: Request, state: &State, _: &mut Vec<String>) -> Answer {
-        let time = match &mut request {
-            Request::Route(route) => Some(&mut route.now),
-            Request::Observe(ObserveRequest { event: Event::Usage(usage), .. }) => Some(&mut usage.at),
-            Request::Observe(ObserveRequest { event: Event::Failed(failure), .. }) => Some(&mut failure.at),
-            _ => None,
-        };
-        if let Some(time) = time {
-            time.get_or_insert_with(disk::now);
-        }
+        clock::stamp(&mut request, clock::now);
         self.0.borrow().call(request.with_state(state.clone()))
     }
 }

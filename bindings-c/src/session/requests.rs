@@ -79,10 +79,9 @@ pub unsafe extern "C" fn tierwise_session_failed(
     decision: *mut *mut tierwise_decision,
     message: *mut *mut c_char,
 ) -> tierwise_status {
-    let at = unsafe { session.as_ref() }.and_then(|session| session.embedded.now);
     let fields = |_: &Host| {
         let (model, status) = (unsafe { needed(model, "model") }?, (status > 0).then_some(status));
-        Ok(json!({ "event": { "type": "failed", "model": model, "status": status, "at": at } }))
+        Ok(json!({ "event": { "type": "failed", "model": model, "status": status } }))
     };
     unsafe { answer(session, "observe", fields, decision, message) }
 }

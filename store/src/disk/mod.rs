@@ -7,20 +7,14 @@ mod stored;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use const_fnv1a_hash::fnv1a_hash_64;
-use tierwise::{Error, ErrorCode, Timestamp};
+use tierwise::{Error, ErrorCode};
 
 pub(crate) use self::lock::Lock;
 pub(crate) use self::stored::{LockedFile, keep_newest, load};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
-
-/// The time.
-pub fn now() -> Timestamp {
-    Timestamp(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs()))
-}
 
 /// Turns an I/O error into a storage error that names the path.
 pub(crate) fn failed(path: &Path) -> impl Fn(io::Error) -> Error {

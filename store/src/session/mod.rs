@@ -11,7 +11,7 @@ use tierwise::{Result, State};
 use self::file::{SessionFile, Stored};
 pub use self::memory::SessionMemory;
 use crate::log::{self, Record};
-use crate::{Project, disk, learned};
+use crate::{Project, clock, learned};
 
 const MAX_LOGGED_ID_CHARS: usize = 64;
 
@@ -90,11 +90,11 @@ impl<'a> Session<'a> {
     }
 
     fn answer(self, mut request: Request, state: &mut State, warnings: &mut Vec<String>) -> Answer {
+        clock::stamp(&mut request, clock::now);
         let mut judged = false;
         let mut cache_ttl = None;
         let mut records = Vec::new();
         if let Request::Route(route) = &mut request {
-            route.now = route.now.or_else(|| Some(disk::now()));
             route.learned = ok_or_warn(learned::load(self.project.places(), warnings), warnings);
             judged = route.judge_replies.is_some();
             cache_ttl = route.cache_ttl;
@@ -125,7 +125,7 @@ impl<'a> Session<'a> {
         for action in &*actions {
             if let Action::Setback(setback) = action {
                 let places = self.project.places();
-                let stored = learned::change(places, warnings, |learned| learned.record_setback(setback, disk::now()));
+                let stored = learned::change(places, warnings, |learned| learned.record_setback(setback, clock::now()));
                 notices.extend(ok_or_warn(stored, warnings).unwrap_or_default());
             }
         }
@@ -135,23 +135,21 @@ impl<'a> Session<'a> {
     fn log(self, records: Vec<Record>, state: &State, warnings: &mut Vec<String>) {
         let places = self.project.places();
         let config = self.project.router().config();
-        let now = disk::now();
+        let now = clock::now();
         if state.mode(config) != Mode::Off {
             let id: String = self.id.chars().take(MAX_LOGGED_ID_CHARS).collect();
             ok_or_warn(log::append(places, &id, now, records), warnings);
         }
     }
 
-    /// Adds what only the disk and the clock can tell, and returns the event's line for the log.
+    /// Adds what only the disk can tell, and returns the event's line for the log.
     fn complete(self, event: &mut Event) -> Option<Record> {
         match event {
             Event::Usage(usage) => {
-                usage.at = usage.at.or_else(|| Some(disk::now()));
                 let model =
                     self.project.router().config().catalogue.find(&usage.model).map(|known| known.id.to_owned());
                 return Some(Record::Usage { model, tokens: usage.tokens(), cache_ttl: usage.cache_ttl });
             }
-            Event::Failed(failure) => failure.at = failure.at.or_else(|| Some(disk::now())),
             Event::Compacted | Event::Cleared => return Some(Record::Compacted),
             Event::Stop(stop) => stop.has_checks = stop.has_checks.or_else(|| Some(self.project.has_checks())),
             // Paths are judged from the project's root, wherever the shell has wandered.

@@ -91,6 +91,17 @@ static void a_model_that_fails_rests_and_the_hosts_own_is_the_last_resort(void) 
     assert(tierwise_decision_model(last) == TIERWISE_MODEL_OPUS && !strstr(tierwise_decision_notice(last, 0), "HTTP"));
 }
 
+static void a_failure_given_as_json_gets_the_set_time_too(void) {
+    start(NULL, NULL);
+    tierwise_session_set_time(session, 1000);
+    CALL(route, SIZED(QUICK), 0);
+    CALL(call, SIZED("{\"op\": \"observe\", \"event\": {\"type\": \"failed\", \"model\": \"haiku\", \"status\": 429}}"));
+    assert(tierwise_decision_model(last) == TIERWISE_MODEL_SONNET);
+    tierwise_session_set_time(session, 1300);
+    CALL(route, SIZED(QUICK), 0);
+    assert(tierwise_decision_model(last) == TIERWISE_MODEL_HAIKU);
+}
+
 static void any_tool_is_guarded_and_followed(void) {
     const char *options = "{\"config\": {\"risk\": {\"critical_paths\": [\"ledger/**\"]}, "
                           "\"tools\": {\"put\": {\"like\": \"Edit\", \"fields\": {\"file_path\": \"to\"}}}}}";
@@ -173,6 +184,7 @@ int main(void) {
     the_reply_is_kept_and_a_stored_session_opens_again();
     the_gate_and_the_guard_hold();
     a_model_that_fails_rests_and_the_hosts_own_is_the_last_resort();
+    a_failure_given_as_json_gets_the_set_time_too();
     any_tool_is_guarded_and_followed();
     a_risky_change_is_reviewed_if_the_host_starts_agents(true);
     a_risky_change_is_reviewed_if_the_host_starts_agents(false);
