@@ -1,7 +1,7 @@
 // Routes subagents, and carries out what the program answers when a turn is about to end.
 
 /** @import { Offered, Report, Signal, SkillPrompt, Spawn, Spawned, Stop, ToolCall } from '../types/host.js' */
-/** @import { Answers, Assignment } from '../types/wire.js' */
+/** @import { Answers, Assignment, Effort, Event } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 /**
@@ -24,7 +24,7 @@ export class Agents {
   #starting = new Set();
   /** @type {Set<string>} */
   #unreadable = new Set();
-  /** By the id of the call. @type {Map<string, string | undefined>} */
+  /** By the id of the call. @type {Map<string, Effort | undefined>} */
   #askedEfforts = new Map();
   /** The agent of the program's own that is at work. @type {Assignment | undefined} */
   assignment;
@@ -108,8 +108,8 @@ export class Agents {
     const name = typeof frontmatter.agent === "string" ? frontmatter.agent : "general-purpose";
     const user_model = model ?? ((await host.subagentVariable()) || undefined);
     // The skill's own model outranks its agent's.
-    const request = { prompt: text, agent: model ? undefined : name, effort, user_model };
-    const decision = await this.#session.ask(host, "spawn", request);
+    const agent = model ? undefined : name;
+    const decision = await this.#session.ask(host, "spawn", { prompt: text, agent, effort, user_model });
     const route = { model: this.#session.modelFor(decision), effort: decision?.effort, isRouted: isRouted(decision) };
     this.#known.set(id, { name, depth: 1, ...route });
   }
@@ -121,12 +121,13 @@ export class Agents {
    * @param {Signal} signal
    */
   async stop(host, stop, signal) {
-    /** @type {object} */
+    /** @type {Event} */
     let event = { type: "stop", last_reply: stop.last_assistant_message, background_tasks: stop.background_tasks };
     for (;;) {
+      /** @type {Answers['observe']['actions']} */
       const actions = (await this.#session.observe(host, event))?.actions ?? [];
       const next = actions.find((action) => action.type === "spawn" || action.type === "send_back");
-      if (next?.type !== "spawn") return next && "message" in next ? next.message : undefined;
+      if (next?.type !== "spawn") return next?.message;
       event = { type: "agent_finished", answer: await this.#run(host, next, signal) };
       if (signal.aborted) return undefined;
     }

@@ -1,15 +1,19 @@
 // `/tierwise`.
 
-/** @import { Route } from '../types/wire.js' */
+/** @import { Bar, Compact, Everywhere, Mode, Preset, Route } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 import { describeLimit, dollars, fullestLimit, meterOf } from "./money.js";
 import { explain, literal } from "./text.js";
 import { correct, endTask } from "./wrong.js";
 
+/** @type {Mode[]} */
 const MODES = ["on", "off", "shadow", "effort-only", "subagents-only"];
+/** @type {Bar[]} */
 const THEMES = ["color", "plain", "minimal", "hidden"];
+/** @type {Compact[]} */
 const COMPACTS = ["ask", "auto", "off"];
+/** @type {Preset[]} */
 const PRESETS = ["thrifty", "balanced", "careful"];
 const USAGE = [
   "Usage:",
@@ -46,13 +50,23 @@ export async function runCommand(host, session, args) {
   if (verb === "status" && !object) return describeStatus(host, session);
   if (verb === "why" && !object) return why(session);
   if (verb === "new" && !object) return endTask(host, session);
-  if (verb === "preset" && PRESETS.includes(object)) return setEverywhere(host, session, "preset", object);
+  if (verb === "preset" && isIn(PRESETS, object)) return setEverywhere(host, session, "preset", object);
   if (verb === "gate" && ["on", "off"].includes(object)) return setEverywhere(host, session, "gate", object === "on");
-  if (verb === "bar" && THEMES.includes(object)) return setEverywhere(host, session, "bar", object);
-  if (verb === "compact" && COMPACTS.includes(object)) return setEverywhere(host, session, "compact", object);
-  if (MODES.includes(verb) && !object) return setMode(host, session, verb);
-  if (MODES.includes(verb) && object === "everywhere") return setEverywhere(host, session, "mode", verb);
+  if (verb === "bar" && isIn(THEMES, object)) return setEverywhere(host, session, "bar", object);
+  if (verb === "compact" && isIn(COMPACTS, object)) return setEverywhere(host, session, "compact", object);
+  if (isIn(MODES, verb) && !object) return setMode(host, session, verb);
+  if (isIn(MODES, verb) && object === "everywhere") return setEverywhere(host, session, "mode", verb);
   return USAGE;
+}
+
+/**
+ * @template {string} Word
+ * @param {Word[]} words
+ * @param {string} typed
+ * @returns {typed is Word}
+ */
+function isIn(words, typed) {
+  return words.some((word) => word === typed);
 }
 
 /**
@@ -116,7 +130,7 @@ function describe({ model, effort }) {
 /**
  * @param {Host} host
  * @param {Session} session
- * @param {string} mode
+ * @param {Mode} mode
  */
 async function setMode(host, session, mode) {
   await session.record(host, { type: "session", mode });
@@ -128,20 +142,21 @@ async function setMode(host, session, mode) {
 }
 
 /**
+ * @template {keyof Everywhere} Key
  * @param {Host} host
  * @param {Session} session
- * @param {'mode' | 'bar' | 'compact' | 'preset' | 'gate'} key
- * @param {string | boolean} value
+ * @param {Key} key
+ * @param {Everywhere[Key]} value
  */
 export async function setEverywhere(host, session, key, value) {
   try {
-    await session.program?.call({ op: "set_everywhere", [key]: value });
+    await session.program?.call("set_everywhere", { [key]: value });
   } catch (error) {
     return `${nothingChanged(error)} \`/tierwise off\` works for this session even so.`;
   }
   if (key === "compact") return `Compaction is ${value} everywhere. \`/tierwise compact\` changes that.`;
   await session.record(host, { type: "session", reset_mode: key === "mode" });
-  const here = session.status[key];
+  const here = session.status[/** @type {Exclude<keyof Everywhere, "compact">} */ (key)];
   const exception =
     here === value ? "" : ` Here the project or a variable keeps it ${inWords(here)}; see \`tierwise config\`.`;
   return `The ${key} is ${inWords(value)} everywhere.${exception}`;

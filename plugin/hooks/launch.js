@@ -1,5 +1,6 @@
 // Claude Code's command line. It does not tell a mod its arguments, but the system does.
 
+/** @import { Stored } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 
 export class Launch {
@@ -41,7 +42,7 @@ export class Launch {
 
   /**
    * The definitions in `--agents`.
-   * @returns {Record<string, unknown> | undefined}
+   * @returns {Stored['agents']}
    */
   get agents() {
     try {

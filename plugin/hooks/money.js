@@ -1,6 +1,7 @@
 // Reads Claude Code's own figures on money and a plan's limits, and puts amounts into words.
 
 /** @import { Limit, StepUsage, Usage } from '../types/host.js' */
+/** @import { Meter, Tokens } from '../types/wire.js' */
 
 const MICRO_DOLLARS = 1e6;
 /** @type {Record<string, string>} */
@@ -27,6 +28,7 @@ export function fullestLimit({ rateLimits }, now) {
 /**
  * @param {Usage} usage
  * @param {number} now
+ * @returns {Meter}
  */
 export function meterOf(usage, now) {
   const limit = fullestLimit(usage, now);
@@ -36,6 +38,7 @@ export function meterOf(usage, now) {
 /**
  * A request's usage in the program's terms.
  * @param {StepUsage} usage
+ * @returns {Tokens}
  */
 export function tokensOf(usage) {
   return {

@@ -1,9 +1,11 @@
 // Reports the user's own choices of model and effort.
 
 /** @import { Frontmatter, ModelSwitch, Row, SkillPrompt, Step } from '../types/host.js' */
+/** @import { Effort } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 
+/** @type {Effort[]} */
 const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
 
 export class Pins {

@@ -1,5 +1,6 @@
 // The child process, `tierwise pipe`: one request at a time, and a new child when one crashes or hangs.
 
+/** @import { Answers, Failure, Requests, SessionOp, Stored, StoredAnswers } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 
 const TIMEOUT_SECONDS = 5;
@@ -37,13 +38,36 @@ export class Program {
   }
 
   /**
-   * @param {object} request
-   * @returns {Promise<unknown>}
+   * Makes a request outside any session.
+   * @template {keyof Requests} Op
+   * @param {Op} op
+   * @param {Requests[Op]} fields
+   * @returns {Promise<Answers[Op]>}
    */
-  call(request) {
-    const line = `${JSON.stringify(request)}\n`;
+  call(op, fields) {
+    return this.#enqueue(`${JSON.stringify({ op, ...fields })}\n`);
+  }
+
+  /**
+   * Makes a request in a stored session.
+   * @template {SessionOp} Op
+   * @param {Stored} stored
+   * @param {Op} op
+   * @param {Requests[Op]} fields
+   * @returns {Promise<StoredAnswers[Op]>}
+   */
+  callIn(stored, op, fields) {
+    return this.#enqueue(`${JSON.stringify({ op, ...fields, stored })}\n`);
+  }
+
+  /**
+   * @template {Answers[keyof Answers]} Answer
+   * @param {string} line
+   * @returns {Promise<Answer>}
+   */
+  #enqueue(line) {
     return new Promise((resolve, reject) => {
-      this.#queue.push(() => this.#attempt(line).then(resolve, reject));
+      this.#queue.push(() => /** @type {Promise<Answer>} */ (this.#attempt(line)).then(resolve, reject));
       this.#wake();
     });
   }
@@ -53,13 +77,15 @@ export class Program {
   }
 
   /**
+   * @template {Answers[keyof Answers]} Answer
    * @param {string} line
-   * @returns {Promise<unknown>}
+   * @returns {Promise<Answer>}
    */
   async #attempt(line) {
     const host = this.#host;
     const wasRunning = this.#token !== undefined;
     const token = (this.#token ??= await this.#open());
+    /** @type {Answer | Failure} */
     let answer;
     try {
       answer = JSON.parse(await this.#inTime(exchange(host, token, line)));
@@ -70,7 +96,7 @@ export class Program {
       if (wasRunning && !(error instanceof Timeout)) return this.#attempt(line);
       throw error;
     }
-    if (answer.error) throw new Refusal(answer.error.message);
+    if (isFailure(answer)) throw new Refusal(answer.error.message);
     return answer;
   }
 
@@ -119,6 +145,14 @@ export class Program {
     }
     throw new Missing(`cannot start ${paths.map((path) => JSON.stringify(path)).join(" or ")}`);
   }
+}
+
+/**
+ * @param {Answers[keyof Answers] | Failure} answer
+ * @returns {answer is Failure}
+ */
+function isFailure(answer) {
+  return "error" in answer;
 }
 
 /**

@@ -1,7 +1,7 @@
 // Routes each prompt, with the judges when the program asks for them.
 
 /** @import { Prompt } from '../types/host.js' */
-/** @import { JudgeRequests } from '../types/wire.js' */
+/** @import { JudgeRequests, Requests } from '../types/wire.js' */
 /** @import { Compaction } from './compaction.js' */
 /** @import { Pins } from './pins.js' */
 /** @import { Host } from './register.js' */
@@ -83,9 +83,8 @@ export class Prompts {
    */
   async #hold(typed) {
     const isKept = typed.command || this.#session.status.mode === "off";
-    const request = { op: "route", prompt: typed.text };
-    const answer = isKept ? undefined : await this.#session.program?.call(request).catch(() => {});
-    const { prompt } = /** @type {{ prompt?: string }} */ (answer ?? {});
+    const routing = isKept ? undefined : this.#session.program?.call("route", { prompt: typed.text });
+    const prompt = (await routing?.catch(() => undefined))?.prompt;
     if (hasOnlyCommands(typed, prompt)) return { drop: "Tierwise takes a command with no prompt only between turns." };
     const text = prompt ?? typed.text;
     this.#waiting = [...this.#waiting, { typed, text: text.trim() }].slice(-MAX_WAITING);
@@ -114,6 +113,7 @@ export class Prompts {
       this.#pins.fromSettings(host),
     ]);
     const { settings } = session;
+    /** @type {Requests['route']} */
     const request = {
       prompt: typed.text,
       session_model: session.selected,
@@ -131,8 +131,8 @@ export class Prompts {
       const { judges, prompt } = decision;
       const model = session.modelFor(judges) ?? "haiku";
       const [effort, tier] = hasOnlyCommands(typed, prompt) ? [] : await consult(host, judges, model);
-      const judge_replies = { effort: effort?.text, tier: tier?.text };
-      decision = await session.ask(host, "route", { ...request, judge_replies });
+      request.judge_replies = { effort: effort?.text, tier: tier?.text };
+      decision = await session.ask(host, "route", request);
       await Promise.all([effort, tier].map((reply) => session.countCall(host, "judge", reply)));
     }
     session.prompt = decision?.prompt ?? typed.text;

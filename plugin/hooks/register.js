@@ -1,7 +1,7 @@
 // Connects Claude Code's events to `tierwise pipe`. Every rule lives in that program.
 // A hook that throws is skipped, so routing fails open. The guard has a `.catch`, so it fails closed.
 
-/** @import { Completion, Engine, On } from '../types/host.js' */
+/** @import { Completion, Engine, On, OwnSpawn } from '../types/host.js' */
 import { Agents } from "./agents.js";
 import { Bar } from "./bar.js";
 import { COMMAND, runCommand } from "./command.js";
@@ -75,7 +75,7 @@ function host($) {
     complete: (/** @type {Completion} */ call) => $.model.complete(call),
     note: (/** @type {string} */ text) =>
       $.session.append({ message: { type: "user", content: [{ type: "text", text }] } }),
-    spawn: (/** @type {object} */ agent) => $.agent.spawn(agent),
+    spawn: (/** @type {OwnSpawn} */ agent) => $.agent.spawn(agent),
     stopAgent: (/** @type {string} */ id) => $.tool.call({ tool: "TaskStop", task_id: id }),
   };
 }

@@ -1,6 +1,7 @@
 // Sends each request on its route, and again on another model when the routed one fails.
 
 /** @import { Response, Send, Step, StepResult } from '../types/host.js' */
+/** @import { Event } from '../types/wire.js' */
 /** @import { Agents, Subagent } from './agents.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
@@ -154,6 +155,7 @@ export class Requests {
     const probe = await host.complete({ model, prompt: ".", maxTokens: 1, timeoutMs: PROBE_MS }).catch(() => undefined);
     // With no connection, no model is to blame.
     if (probe?.status === null) return;
+    /** @type {Event} */
     const event = { type: "failed", model, status: probe?.status, at: await host.seconds() };
     if (!(await this.#session.observe(host, event))) this.#session.route = undefined;
   }

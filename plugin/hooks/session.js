@@ -1,7 +1,8 @@
 // The conversation as the program stores it, and the route that the program last gave it.
 
 /** @import { Completed, Step, StepUsage } from '../types/host.js' */
-/** @import { Answers, Purpose, Reason, Route, SessionStatus, Setup, Stored } from '../types/wire.js' */
+/** @import { Answers, Event, Purpose, Reason, Requests, Route } from '../types/wire.js' */
+/** @import { SessionOp, SessionStatus, Setup, Stored, StoredAnswers } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { Settings } from './setup.js' */
 /** @typedef {{ model: string | null, effort?: string | number | null }} Shown */
@@ -69,7 +70,7 @@ export class Session {
   /** @type {Stored} */
   stored = { id: "" };
   #hasStarted = false;
-  /** Events that must reach the program, even if it is down for now. @type {object[]} */
+  /** Events that must reach the program, even if it is down for now. @type {Event[]} */
   #pendingEvents = [];
   #failures = 0;
 
@@ -156,11 +157,11 @@ export class Session {
 
   /**
    * Makes a request in this conversation. With no answer, `trouble` says why.
-   * @template {keyof Answers} Op
+   * @template {SessionOp} Op
    * @param {Host} host
    * @param {Op} op
-   * @param {object} fields
-   * @returns {Promise<Answers[Op] | undefined>}
+   * @param {Requests[Op]} fields
+   * @returns {Promise<StoredAnswers[Op] | undefined>}
    */
   async ask(host, op, fields) {
     if (!this.isActive) return undefined;
@@ -176,7 +177,7 @@ export class Session {
   /**
    * Reports what happened in the turn, and takes the route that follows from it.
    * @param {Host} host
-   * @param {object} event
+   * @param {Event} event
    */
   async observe(host, event) {
     const answer = this.#failures < MAX_FAILURES ? await this.ask(host, "observe", { event }) : undefined;
@@ -187,7 +188,7 @@ export class Session {
   /**
    * Reports a lasting change, now or as soon as the program is back.
    * @param {Host} host
-   * @param {object} event
+   * @param {Event} event
    */
   async record(host, event) {
     // A resumed conversation is announced before the start.
@@ -253,8 +254,8 @@ export class Session {
     this.ranOn = usage.model;
     this.shown = { model: usage.model, effort: this.sent?.effort };
     const [measured, now] = await Promise.all([host.usage(), host.now()]);
-    const figures = { cache_ttl: measured.promptCache?.ttl, meter: meterOf(measured, now) };
-    const answer = await this.observe(host, { type: "usage", ...tokensOf(usage), ...figures });
+    const [cache_ttl, meter] = [measured.promptCache?.ttl, meterOf(measured, now)];
+    const answer = await this.observe(host, { type: "usage", ...tokensOf(usage), cache_ttl, meter });
     this.reason = answer?.reasons.at(-1) ?? this.reason;
     host.redraw();
     // A tool may have moved the session into a worktree.
@@ -317,21 +318,19 @@ export class Session {
   }
 
   /**
-   * @template {keyof Answers} Op
+   * @template {SessionOp} Op
    * @param {Host} host
    * @param {Op} op
-   * @param {object} fields
+   * @param {Requests[Op]} fields
    */
   async #call(host, op, fields) {
-    const answer = /** @type {Answers[Op]} */ (await this.program?.call({ op, ...fields, stored: this.stored }));
+    const answer = await /** @type {Program} */ (this.program).callIn(this.stored, op, fields);
     this.status = answer.stored;
     this.isTurnedOff = false;
     this.trouble = undefined;
     this.#failures = 0;
     for (const warning of answer.stored.warnings) host.tell(warning);
-    // A route that asks for the judges is made again, and says it all then.
-    if ("judges" in answer) return answer;
-    for (const action of answer.actions ?? []) if (action.type === "notify") host.tell(action.message);
+    for (const action of actionsOf(answer)) if (action.type === "notify") host.tell(action.message);
     return answer;
   }
 
@@ -354,6 +353,14 @@ export class Session {
     }
     host.redraw();
   }
+}
+
+/**
+ * A route that asks for the judges is made again, so its actions wait until then.
+ * @param {Answers[SessionOp]} answer
+ */
+function actionsOf(answer) {
+  return "actions" in answer && !("judges" in answer) ? answer.actions : [];
 }
 
 /**

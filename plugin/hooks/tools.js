@@ -1,6 +1,7 @@
 // Asks for a verdict before a tool runs, and reports what came of it.
 
 /** @import { Permission, ToolCall, ToolCheck, ToolResult } from '../types/host.js' */
+/** @import { Requests } from '../types/wire.js' */
 /** @import { Agents } from './agents.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
@@ -20,6 +21,7 @@ const OFF_SWITCH =
 export async function guard(host, session, agents, call) {
   // With no id, it is another plugin's question and not a call.
   if (!call.tool_use_id || (session.trouble && !needsVerdict(session, call))) return undefined;
+  /** @type {Partial<Requests['guard']>} */
   const caller = call.agentId
     ? { subagent: true, agent: (await agents.find(call.agentId))?.name }
     : { model: session.sent?.model };

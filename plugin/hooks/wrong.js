@@ -1,6 +1,6 @@
 // `/tierwise wrong` and `/tierwise new`. The program finds the likely fixes, and saves the one that the user picks.
 
-/** @import { Choices, Fix, SavedFix } from '../types/wire.js' */
+/** @import { Choices, Complaint, Fix, SavedFix } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 import { literal, printable } from "./text.js";
@@ -36,12 +36,13 @@ export async function correct(host, session, [verb, ...words]) {
   const { prompt, decision, status, stored, program } = session;
   const model = decision?.recommended.model;
   if (!model || !program) return "No prompt has been routed yet.";
-  const complaint = { op: "correct", prompt, model, risky_words: status.floor_reason?.words, cwd: stored.cwd };
+  /** @type {Complaint} */
+  const complaint = { prompt, model, risky_words: status.floor_reason?.words, cwd: stored.cwd };
   let fix = ALL_FIXES.find((name) => FIXES[name].verb === verb?.toLowerCase());
   let phrase = words.join(" ");
   if (verb && !fix) return UNCHANGED;
   if (!fix) {
-    const choices = /** @type {Choices} */ (await program.call(complaint));
+    const choices = /** @type {Choices} */ (await program.call("correct", complaint));
     const labels = ALL_FIXES.filter((name) => choices[name].length > 0).map((name) => FIXES[name].label);
     const label = await ask(host, `What was wrong with ${model} for that prompt?`, [...labels, TASK_IS_OVER]);
     if (label === TASK_IS_OVER) return endTask(host, session);
@@ -50,7 +51,8 @@ export async function correct(host, session, [verb, ...words]) {
     phrase = await ask(host, FIXES[fix].question, choices[fix].map(printable));
     if (phrase === LEAVE) return UNCHANGED;
   }
-  const saved = /** @type {SavedFix} */ (await program.call({ ...complaint, fix: { [fix]: phrase } }));
+  complaint.fix = fix === "no_risk" ? { no_risk: phrase } : { stronger: phrase };
+  const saved = /** @type {SavedFix} */ (await program.call("correct", complaint));
   const lines = describe(fix, literal(phrase), saved);
   if (fix === "no_risk") lines.push(await endTask(host, session));
   return lines.join("\n");

@@ -4,7 +4,7 @@ export type Piece = { stream: "stdout" | "stderr"; text: string } | { exit: unkn
 export type Timer = { cancel(): void };
 export type Usage = {
   context: { tokens?: number; percent?: number };
-  promptCache?: { expiresAt?: number; ttl: string };
+  promptCache?: { expiresAt?: number; ttl: "5m" | "1h" };
   cost?: { usd: number };
   rateLimits: Limit[];
 };
@@ -18,7 +18,7 @@ export type Completion = {
   maxTokens?: number;
   timeoutMs?: number;
   /** Puts the main conversation's last request before the prompt. */
-  from?: object;
+  from?: Record<string, never>;
 };
 export type Signal = { aborted: boolean } & Record<"addEventListener" | "removeEventListener", Listen>;
 type Listen = (event: "abort", listener: () => unknown) => void;
@@ -27,7 +27,7 @@ export type Text = (props: TextStyle & { children: unknown }) => unknown;
 
 export interface Engine {
   plugin: { name: string; root: string };
-  agent: { spawn(agent: object): Promise<Spawned> };
+  agent: { spawn(agent: OwnSpawn): Promise<Spawned> };
   clock: {
     now(): Promise<number>;
     after(ms: number, run: () => void): Timer;
@@ -99,7 +99,7 @@ export type Message = {
 export type Row = { message: { content: { text?: string }[] } };
 export type Compact = { trigger: string; agentId?: string; instructions?: string; messages: Message[] };
 export type Compacted = { messages: Message[] } | { skip: string };
-export type Frontmatter = Record<string, unknown>;
+export type Frontmatter = { model?: unknown; effort?: unknown; agent?: unknown; context?: unknown };
 export type SkillPrompt = { skill: string; text: string; frontmatter: Frontmatter };
 export type Step = { turnId: string; model: string; effort?: string | number; agentId?: string };
 export type StepResult = { stopReason: string | null; usage: StepUsage | null };
@@ -123,6 +123,7 @@ export type Spawn = {
   fork: boolean;
   resume?: { agentId: string };
 };
+export type OwnSpawn = { subagentType: string; description: string; prompt: string; model: string };
 export type Spawned = { agentId?: string; deny?: string };
 export type Report = { agentId: string; status: string; text: string };
 export type ToolCall = { tool: string; tool_use_id: string; agentId?: string; effort?: unknown };
@@ -163,5 +164,5 @@ type Hook<Name extends keyof Events> = (
 export interface On {
   (event: "turn.step", hook: ($: Engine, e: Step, next: Send) => Response): void;
   <Name extends keyof Events>(event: Name, hook: Hook<Name>): { catch(handler: Hook<Name>): void };
-  <Name extends keyof Events>(event: Name, matcher: object, hook: Hook<Name>): void;
+  <Name extends keyof Events>(event: Name, matcher: Record<string, string | string[]>, hook: Hook<Name>): void;
 }

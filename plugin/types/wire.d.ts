@@ -1,15 +1,42 @@
-// The answers of `tierwise pipe`, in the types that are generated from the core's.
+// The requests and answers of `tierwise pipe`, in the types that are generated from the core's.
+// `tsc` finds an unknown field only in a literal that has a type, so give one to each object that becomes a request.
 
 import type * as Wire from "../../bindings-node/index.js";
 
-export type { JudgeRequests, Purpose, Reason, SessionStatus, Setup } from "../../bindings-node/index.js";
-export type Route = { model: string | null; model_id: string | null; effort?: string | null };
-export type Assignment = Extract<Wire.Action, { type: "spawn" }>;
-export type Offer = Extract<Wire.Action, { type: "compact" }>;
+export type {
+  Bar,
+  Compact,
+  CompactAction as Offer,
+  Effort,
+  Event,
+  JudgeRequests,
+  Meter,
+  Mode,
+  Preset,
+  Purpose,
+  Reason,
+  SessionStatus,
+  Setup,
+  SpawnAction as Assignment,
+  Usage as Tokens,
+} from "../../bindings-node/index.js";
 
-export type Fix = "no_risk" | "stronger";
-export type Choices = Record<Fix, string[]>;
-export type SavedFix = { path: string; model: string | null };
+export type Route = Pick<Wire.Decision, "model" | "model_id"> & Partial<Pick<Wire.Decision, "effort">>;
+
+/** The operations that the plugin makes in a stored session. */
+export type SessionOp = "route" | "observe" | "guard" | "spawn";
+export type Requests = { [Op in keyof Operations]: Operations[Op]["request"] };
+export type Answers = { [Op in keyof Operations]: Operations[Op]["answer"] };
+export type StoredAnswers = { [Op in SessionOp]: Answers[Op] & { stored: Wire.SessionStatus } };
+
+// The rest is the pipe's alone, and is not generated. It mirrors `cli/src/pipe.rs` and `cli/src/pipe/correct.rs`.
+
+interface Operations extends Pick<Wire.Operations, SessionOp> {
+  set_everywhere: { request: Pick<Wire.Config, keyof Everywhere>; answer: Record<string, never> };
+  correct: { request: Complaint; answer: Choices | SavedFix };
+}
+
+export type Failure = { error: { code: Wire.ErrorCode; message: string } };
 
 export type Stored = {
   id: string;
@@ -17,14 +44,21 @@ export type Stored = {
   continues?: string;
   add_dirs?: string[];
   plugin_dirs?: string[];
-  agents?: Record<string, unknown>;
+  /** The value of `--agents`, which is passed on whole. */
+  agents?: Record<string, { description: string }>;
 };
 
-type WithStatus<Answer> = Answer & { actions?: Wire.Action[]; stored: Wire.SessionStatus };
+export type Everywhere = {
+  [Key in "mode" | "bar" | "compact" | "preset" | "gate"]: NonNullable<Wire.Config[Key]>;
+};
 
-export interface Answers {
-  route: WithStatus<Wire.Decision>;
-  observe: WithStatus<Wire.Observation>;
-  guard: WithStatus<Wire.GuardDecision>;
-  spawn: WithStatus<Wire.SpawnDecision>;
-}
+export type Fix = "no_risk" | "stronger";
+export type Complaint = {
+  prompt: string;
+  model: Wire.Rung;
+  risky_words?: string[];
+  cwd?: string;
+  fix?: { no_risk: string } | { stronger: string };
+};
+export type Choices = Record<Fix, string[]>;
+export type SavedFix = { path: string; model: Wire.Rung | null };
