@@ -115,11 +115,25 @@ fn a_hostile_prompt_stays_text_and_keeps_its_secret() {
     let home = Home::new().with_session("a.jsonl", "deploy the payment system", &prompt);
     let (_, out, _) = home.replay(&["--html", "page.html"]);
     let page = fs::read_to_string(home.0.path().join("page.html")).unwrap();
-    assert!(page.contains("&lt;script&gt;alert(1)") && page.contains("<svg"));
+    assert!(page.contains("&#60;/blockquote&#62;&#60;script&#62;alert(1)") && page.contains("<svg"));
     assert_eq!(["<script", "://", "src=", "href=", "url("].into_iter().find(|live| page.contains(live)), None);
     for shown in [out, page, home.report(&[]).to_string()] {
         assert!(shown.contains(r"\u{1b}[2J") && !shown.contains(&secret), "{shown}");
     }
+}
+
+#[test]
+fn a_hostile_model_or_folder_stays_text_on_the_page() {
+    let hostile = r#"\"'><img>&amp;\u202e"#;
+    let home = Home::new().with_session("a.jsonl", "claude-opus-5-6", &format!("model{hostile}"));
+    let session = large_session().replace("\"timestamp\"", &format!(r#""cwd":"/folder{hostile}","timestamp""#));
+    fs::write(home.0.path().join("projects/-shop/b.jsonl"), session).unwrap();
+    home.replay(&["--html", "page.html"]);
+    let page = fs::read_to_string(home.0.path().join("page.html")).unwrap();
+    for place in ["model", "folder"] {
+        assert!(page.contains(&format!(r"{place}&#34;&#39;&#62;&#60;img&#62;&#38;amp;\u{{202e}}")), "{place}: {page}");
+    }
+    assert!(!page.contains("<img") && !page.contains('\u{202e}'), "{page}");
 }
 
 #[test]
