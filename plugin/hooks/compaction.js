@@ -7,10 +7,9 @@
 import { setEverywhere } from "./command.js";
 import { dollars } from "./money.js";
 import { askAbout, sideModel } from "./side.js";
+import { ForcedCompaction } from "./tricks.js";
 
 const ANSWERS = ["Yes", "No", "Always", "Never"];
-/** So low that any conversation is over it. It is the one way to have Claude Code compact while a prompt waits. */
-const THRESHOLD_PERCENT = "0.1";
 const SUMMARY = [
   "Write a summary that will replace this conversation, for an assistant who must carry on the work from it alone.",
   "Keep: all that the user asked for, and every rule or preference that they stated, in their own words where the",
@@ -21,8 +20,7 @@ const SUMMARY = [
 
 export class Compaction {
   #session;
-  /** An offer that was taken, and the threshold to put back. @type {{ offer: Offer, before?: string } | undefined} */
-  #due;
+  #forced = new ForcedCompaction();
 
   /** @param {Session} session */
   constructor(session) {
@@ -35,20 +33,15 @@ export class Compaction {
    * @param {Offer} offer
    */
   async consider(host, offer) {
-    if (offer.ask && !(await this.#agrees(host, offer))) return;
-    this.#due = { offer, before: await host.compactThreshold() };
-    await host.setCompactThreshold(THRESHOLD_PERCENT);
+    if (!offer.ask || (await this.#agrees(host, offer))) await this.#forced.start(host, offer);
   }
 
   /**
    * Ends the wait for a compaction, whether or not one came.
    * @param {Host} host
    */
-  async settle(host) {
-    const due = this.#due;
-    if (due) await host.setCompactThreshold(due.before);
-    this.#due = undefined;
-    return due?.offer;
+  settle(host) {
+    return this.#forced.end(host);
   }
 
   /**
@@ -58,7 +51,7 @@ export class Compaction {
    * @returns {Promise<Compacted | undefined>}
    */
   async run(host, { agentId, trigger, instructions, messages }) {
-    if (agentId) return this.#due && { skip: "only the main conversation is to be compacted" };
+    if (agentId) return this.#forced.isDue ? { skip: "only the main conversation is to be compacted" } : undefined;
     const session = this.#session;
     if (session.settings?.hasCompactHooks) return undefined;
     const offer = trigger === "precompute" ? undefined : await this.settle(host);

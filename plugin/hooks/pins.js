@@ -4,6 +4,7 @@
 /** @import { Effort } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
+import { findForkedSkill, readConfirmation } from "./tricks.js";
 
 /** @type {Effort[]} */
 const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
@@ -58,18 +59,16 @@ export class Pins {
   }
 
   /**
-   * `/effort` raises no event, nor does a choice of the model in use. So their confirmations are read.
    * @param {Host} host
    * @param {Row} row what a command has added to the conversation
    */
-  async fromCommand(host, { message }) {
-    const text = /^<local-command-stdout>(.*)/.exec(message.content[0]?.text ?? "")?.[1];
-    if (!text) return;
+  async fromCommand(host, row) {
+    const confirmed = readConfirmation(row);
+    if (!confirmed) return;
     // Any command may have changed them, as `/fast` and `/add-dir` do.
     const { modelRow } = await this.#session.refreshSettings(host);
-    if (text.startsWith("Set model to")) await this.#pinModel(host, text.includes("(default)") ? undefined : modelRow);
-    const level = /(?:^Set effort level to|^Effort level set to|^Set model .* with) \W*(\w+)/.exec(text)?.[1];
-    await this.#pinEffort(host, level);
+    if (confirmed.setsModel) await this.#pinModel(host, confirmed.isDefault ? undefined : modelRow);
+    await this.#pinEffort(host, confirmed.effort);
   }
 
   /**
@@ -89,7 +88,7 @@ export class Pins {
 
   /** @param {string} text what an agent's turn starts with */
   forkedSkill(text) {
-    return [...this.#skills.values()].find((skill) => skill.frontmatter.context === "fork" && skill.text === text);
+    return findForkedSkill([...this.#skills.values()], text);
   }
 
   /**

@@ -2,6 +2,7 @@
 
 /** @import { Answers, Failure, Requests, SessionOp, Stored, StoredAnswers } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
+import { Queue, waitWithoutTimeLimit } from "./tricks.js";
 
 const TIMEOUT_SECONDS = 5;
 /** One send takes 4 MiB, and a UTF-16 unit is at most three bytes of UTF-8. */
@@ -20,21 +21,14 @@ export class Program {
   #host;
   /** @type {unknown} */
   #token;
-  /** @type {(() => Promise<void>)[]} */
-  #queue = [];
-  #wake = () => {};
+  #queue = new Queue();
   #onSecond = () => {};
 
-  /**
-   * An interrupt fails every call on the host that stems from the interrupted hook. So requests are made from one
-   * loop, which stems from the session's start.
-   * @param {Host} host
-   */
+  /** @param {Host} host that of the session's start, which no interrupt ends */
   constructor(host) {
     this.#host = host;
     // A timer for each request would add two calls on the host to every prompt.
     host.every(1000, () => this.#onSecond());
-    void this.#serve();
   }
 
   /**
@@ -45,7 +39,7 @@ export class Program {
    * @returns {Promise<Answers[Op]>}
    */
   call(op, fields) {
-    return this.#enqueue(`${JSON.stringify({ op, ...fields })}\n`);
+    return this.#send(JSON.stringify({ op, ...fields }));
   }
 
   /**
@@ -57,23 +51,16 @@ export class Program {
    * @returns {Promise<StoredAnswers[Op]>}
    */
   callIn(stored, op, fields) {
-    return this.#enqueue(`${JSON.stringify({ op, ...fields, stored })}\n`);
+    return this.#send(JSON.stringify({ op, ...fields, stored }));
   }
 
   /**
    * @template {Answers[keyof Answers]} Answer
-   * @param {string} line
+   * @param {string} request
    * @returns {Promise<Answer>}
    */
-  #enqueue(line) {
-    return new Promise((resolve, reject) => {
-      this.#queue.push(() => /** @type {Promise<Answer>} */ (this.#attempt(line)).then(resolve, reject));
-      this.#wake();
-    });
-  }
-
-  async #serve() {
-    for (;;) await (this.#queue.shift()?.() ?? new Promise((wake) => (this.#wake = () => wake(undefined))));
+  #send(request) {
+    return this.#queue.run(() => this.#attempt(`${request}\n`));
   }
 
   /**
@@ -115,20 +102,14 @@ export class Program {
   }
 
   /**
-   * Waits for something slow. A hook's time limit stands still only during a call on the host, so this reads
-   * meanwhile from a second child, which is asked nothing.
+   * Waits for something slow, beside a second child that is asked nothing.
    * @template T
    * @param {Host} host
    * @param {Promise<T>} work
    */
   async idleUntil(host, work) {
     const token = await this.#open().catch(() => undefined);
-    if (token === undefined) return work;
-    const idle = async () => {
-      while (!("exit" in (await host.read(token))));
-    };
-    idle().catch(() => {});
-    return work.finally(() => host.close(token).catch(() => {}));
+    return token === undefined ? work : waitWithoutTimeLimit(host, token, work);
   }
 
   async #open() {

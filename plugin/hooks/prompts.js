@@ -7,20 +7,17 @@
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 import { meterOf } from "./money.js";
+import { WaitingPrompts, clearDroppedPrompt } from "./tricks.js";
 
 /** The origins of text that the user wrote. Any other, such as a notification or a peer's message, keeps the route. */
 const USERS_OWN = new Set(["composer", "bridge", "sdk", "slack-ping", "scheduled-trigger"]);
-const MAX_WAITING = 32;
 
 export class Prompts {
   #session;
   #pins;
   #compaction;
-  /**
-   * Prompts typed during a turn. The host decides later whether each joins that turn or starts its own.
-   * @type {{ typed: Prompt, text: string }[]}
-   */
-  #waiting = [];
+  /** The host decides later whether each joins the running turn or starts its own. */
+  #waiting = new WaitingPrompts();
   /** The slash command of the last routed prompt. Its skill is loaded after the route. @type {string | undefined} */
   #command;
 
@@ -43,12 +40,11 @@ export class Prompts {
   async submit(host, typed) {
     if (!this.#session.isActive || !USERS_OWN.has(typed.origin.kind)) return typed;
     if (typed.turnId) return this.#hold(typed);
-    this.#waiting = this.#waiting.filter(({ text }) => !typed.text.includes(text));
+    this.#waiting.take(typed.text);
     const decision = await this.#route(host, typed);
     if (hasOnlyCommands(typed, decision?.prompt)) {
       this.#session.decide(host, undefined);
-      // A terminal puts a dropped prompt back for editing.
-      host.after(0, () => host.emptyComposer().catch(() => {}));
+      clearDroppedPrompt(host);
       return { drop: "Tierwise took the command. No prompt came with it." };
     }
     const text = (typed.command ? undefined : decision?.prompt) ?? typed.text;
@@ -60,7 +56,7 @@ export class Prompts {
    * @param {string} text what the host has put into the running turn
    */
   async joinTurn(host, text) {
-    for (const typed of this.#take(text))
+    for (const typed of this.#waiting.take(text))
       await this.#session.observe(host, { type: "interjection", prompt: typed.text });
   }
 
@@ -69,7 +65,7 @@ export class Prompts {
    * @param {string} text what the turn starts with
    */
   async startTurn(host, text) {
-    const [first, ...others] = this.#take(text);
+    const [first, ...others] = this.#waiting.take(text);
     const decision = first && (await this.#route(host, first));
     await this.#pins.fromSkill(host, this.#command);
     this.#command = undefined;
@@ -87,15 +83,8 @@ export class Prompts {
     const prompt = (await routing?.catch(() => undefined))?.prompt;
     if (hasOnlyCommands(typed, prompt)) return { drop: "Tierwise takes a command with no prompt only between turns." };
     const text = prompt ?? typed.text;
-    this.#waiting = [...this.#waiting, { typed, text: text.trim() }].slice(-MAX_WAITING);
+    this.#waiting.add(typed, text);
     return { ...typed, text };
-  }
-
-  /** @param {string} delivered */
-  #take(delivered) {
-    const taken = this.#waiting.filter(({ text }) => delivered.includes(text));
-    this.#waiting = this.#waiting.filter((waiting) => !taken.includes(waiting));
-    return taken.map(({ typed }) => typed);
   }
 
   /**

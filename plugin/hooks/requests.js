@@ -5,10 +5,8 @@
 /** @import { Agents, Subagent } from './agents.js' */
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
-import { Retries } from "./retries.js";
 import { isSameModel } from "./session.js";
-
-const PROBE_MS = 3000;
+import { Retries, probeStatus, readToContent } from "./tricks.js";
 
 export class Requests {
   #session;
@@ -127,12 +125,9 @@ export class Requests {
   async *#attempt(host, step, send) {
     const release = await this.retries.hurry(host);
     try {
-      // The host's opaque chunks may be its error message, so they wait until there is content.
-      const held = [];
       const stream = send(step);
-      let piece = await stream.next();
-      for (; !piece.done && piece.value.kind === "engine"; piece = await stream.next()) held.push(piece.value);
-      if (piece.done && piece.value.stopReason === null && !send.signal.aborted) {
+      const { held, piece, hasFailed } = await readToContent(stream);
+      if (hasFailed && !send.signal.aborted) {
         await this.#reportFailure(host, step.model);
         return undefined;
       }
@@ -147,16 +142,15 @@ export class Requests {
   }
 
   /**
-   * The host tells a mod nothing of why a request failed, so a call for one token asks for the status.
    * @param {Host} host
    * @param {string} model
    */
   async #reportFailure(host, model) {
-    const probe = await host.complete({ model, prompt: ".", maxTokens: 1, timeoutMs: PROBE_MS }).catch(() => undefined);
+    const status = await probeStatus(host, model);
     // With no connection, no model is to blame.
-    if (probe?.status === null) return;
+    if (status === null) return;
     /** @type {Event} */
-    const event = { type: "failed", model, status: probe?.status, at: await host.seconds() };
+    const event = { type: "failed", model, status, at: await host.seconds() };
     if (!(await this.#session.observe(host, event))) this.#session.route = undefined;
   }
 }

@@ -6,11 +6,11 @@
 /** @import { Host } from './register.js' */
 /** @import { Settings } from './setup.js' */
 /** @typedef {{ model: string | null, effort?: string | number | null }} Shown */
-import { Launch } from "./launch.js";
 import { meterOf, tokensOf } from "./money.js";
 import { Missing, Program, Refusal } from "./program.js";
 import { readSettings, readSetup } from "./setup.js";
 import { RUNGS, printable, shortName } from "./text.js";
+import { Launch } from "./tricks.js";
 
 const MAX_LATER_REASONS = 20;
 /** After this many failures in a row, only a prompt, a command or a guard waits for the program again. */

@@ -3,6 +3,7 @@
 /** @import { Setup } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @typedef {Awaited<ReturnType<typeof readSettings>>} Settings */
+import { readConfigMenu, resolveAlias } from "./tricks.js";
 
 /**
  * What stays the same for as long as Claude Code runs.
@@ -18,7 +19,7 @@ export async function readSetup(host) {
   ]);
   const isCloud = providers.some(isOn);
   const [haiku, sonnet, opus] = await Promise.all(
-    ["haiku", "sonnet", "opus"].map((alias, at) => variables[at] || (isCloud ? resolve(host, alias) : undefined)),
+    ["haiku", "sonnet", "opus"].map((alias, at) => variables[at] || (isCloud ? resolveAlias(host, alias) : undefined)),
   );
   const effort_loses_cache = isCloud || isOn(betasOff) || info.dataRules?.includes("hipaa");
   return { haiku, sonnet, opus, agent: info.agentType, effort_loses_cache };
@@ -29,8 +30,7 @@ export async function readSetup(host) {
  * @param {Host} host
  */
 export async function readSettings(host) {
-  const [all, flags, rows] = await Promise.all([host.settings(), host.settings("flag"), host.configRows()]);
-  const row = (/** @type {string} */ key) => rows.find((it) => it.key === key)?.value;
+  const [all, flags, menu] = await Promise.all([host.settings(), host.settings("flag"), readConfigMenu(host)]);
   // The plugin's summary takes the place of the host's whole compaction, and so of the user's hooks before it.
   const hasCompactHooks = Boolean(all.hooks?.PreCompact?.length);
   return {
@@ -40,22 +40,12 @@ export async function readSettings(host) {
     hasFallbackChain: Boolean(all.fallbackModel?.length),
     flagEffort: flags.effortLevel,
     /** The selection as `/config` shows it: an alias, an id, or "Default (recommended)". */
-    modelRow: String(row("model")),
-    fast: row("fast") === true,
+    modelRow: menu.model,
+    fast: menu.fast,
     hasCompactHooks,
     /** The plugin's compaction runs through Claude Code's automatic one. */
-    canCompact: row("autoCompact") === true && !hasCompactHooks,
+    canCompact: menu.autoCompact && !hasCompactHooks,
   };
-}
-
-/**
- * A cloud has older models behind the aliases. A call tells which, even if it is cut short at once.
- * @param {Host} host
- * @param {string} alias
- */
-async function resolve(host, alias) {
-  const reply = await host.complete({ model: alias, prompt: ".", maxTokens: 1, timeoutMs: 1 }).catch(() => undefined);
-  return reply?.model;
 }
 
 /** @param {string | undefined} variable */

@@ -6,6 +6,7 @@
 /** @import { Host } from './register.js' */
 /** @import { Session } from './session.js' */
 import { explain } from "./text.js";
+import { hasRun } from "./tricks.js";
 
 const OFF_SWITCH =
   "a call was denied, as the guard is down. To turn it off, type `/tierwise off`, or start with TIERWISE_GUARD=off.";
@@ -73,8 +74,6 @@ function needsVerdict({ isActive, isTurnedOff, status }, call) {
  * @param {ToolResult} result
  */
 export async function reportTool(host, session, { tool, tool_use_id: id, ...input }, result) {
-  // A command that ran and failed has an exit code, and a server has its own words. Any other error did nothing.
-  const hasFailed = result.text?.startsWith("Exit code ") || tool.startsWith("mcp__");
-  if (result.deny === undefined && (!result.isError || hasFailed))
+  if (hasRun(tool, result))
     await session.observe(host, { type: "tool", tool, input, id, output: result.text, failed: result.isError });
 }

@@ -1,0 +1,304 @@
+// What the plugin relies on that Claude Code does not promise. Check each of these against a new version of it.
+
+/** @import { Prompt, Response, Row, SkillPrompt, ToolResult } from '../types/host.js' */
+/** @import { Offer, Stored } from '../types/wire.js' */
+/** @import { Host } from './register.js' */
+
+/** So low that any conversation is over it. */
+const THRESHOLD_PERCENT = "0.1";
+const PROBE_MS = 3000;
+const MAX_WAITING = 32;
+
+// Reading what the host does not tell
+
+/** Claude Code's command line. It does not tell a mod its arguments, but the system does. */
+export class Launch {
+  #words;
+
+  /**
+   * @param {string[]} words
+   * @param {boolean} isExact false if the line was split at spaces, so that a prompt's words may pass for flags
+   */
+  constructor(words = [], isExact = false) {
+    this.#words = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+    this.isExact = isExact;
+  }
+
+  /** @param {Host} host */
+  static async read(host) {
+    const { CLAUDE_PID = "" } = await host.hookVariables();
+    const output = async (/** @type {string[]} */ argv) => (await host.run(argv).catch(() => undefined))?.stdout ?? "";
+    const exact = await output(["cat", `/proc/${CLAUDE_PID}/cmdline`]);
+    if (exact) return new Launch(exact.split("\0"), true);
+    return new Launch((await output(["ps", "-ww", "-o", "args=", "-p", CLAUDE_PID])).split(/\s+/));
+  }
+
+  /**
+   * The value of each use of a flag.
+   * @param {string} flag
+   */
+  values(flag) {
+    return this.#words.flatMap((word, at) => {
+      if (word === flag) return this.#words.slice(at + 1, at + 2);
+      return word.startsWith(`${flag}=`) ? [word.slice(flag.length + 1)] : [];
+    });
+  }
+
+  /** @param {string} flag */
+  value(flag) {
+    return this.values(flag).at(-1);
+  }
+
+  /**
+   * The definitions in `--agents`.
+   * @returns {Stored['agents']}
+   */
+  get agents() {
+    try {
+      return JSON.parse(this.value("--agents") ?? "");
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+/**
+ * `/effort` raises no event, nor does a choice of the model in use. So the text of their confirmations is read.
+ * @param {Row} row what a command has added to the conversation
+ */
+export function readConfirmation({ message }) {
+  const text = /^<local-command-stdout>(.*)/.exec(message.content[0]?.text ?? "")?.[1];
+  if (!text) return undefined;
+  return {
+    setsModel: text.startsWith("Set model to"),
+    isDefault: text.includes("(default)"),
+    effort: /(?:^Set effort level to|^Effort level set to|^Set model .* with) \W*(\w+)/.exec(text)?.[1],
+  };
+}
+
+/**
+ * The settings files do not show what is in force in this session, so the rows of the `/config` menu are read.
+ * @param {Host} host
+ */
+export async function readConfigMenu(host) {
+  const rows = await host.configRows();
+  const row = (/** @type {string} */ key) => rows.find((it) => it.key === key)?.value;
+  return { model: String(row("model")), fast: row("fast") === true, autoCompact: row("autoCompact") === true };
+}
+
+/**
+ * One flag marks both a tool that failed and one that never ran. A command that ran has an exit code in its text, and
+ * a server has its own words. Any other error did nothing.
+ * @param {string} tool
+ * @param {ToolResult} result
+ */
+export function hasRun(tool, { deny, isError, text }) {
+  return deny === undefined && (!isError || text?.startsWith("Exit code ") || tool.startsWith("mcp__"));
+}
+
+/**
+ * A skill that forks raises no spawn, so its agent is known by the text that its turn starts with.
+ * @param {SkillPrompt[]} skills
+ * @param {string} text
+ */
+export function findForkedSkill(skills, text) {
+  return skills.find((skill) => skill.frontmatter.context === "fork" && skill.text === text);
+}
+
+/** Prompts typed during a turn. The host delivers them later with no id, so each is known by its text. */
+export class WaitingPrompts {
+  /** @type {{ typed: Prompt, text: string }[]} */
+  #waiting = [];
+
+  /**
+   * @param {Prompt} typed
+   * @param {string} text as the host will deliver it
+   */
+  add(typed, text) {
+    this.#waiting = [...this.#waiting, { typed, text: text.trim() }].slice(-MAX_WAITING);
+  }
+
+  /** @param {string} delivered */
+  take(delivered) {
+    const taken = this.#waiting.filter(({ text }) => delivered.includes(text));
+    this.#waiting = this.#waiting.filter((waiting) => !taken.includes(waiting));
+    return taken.map(({ typed }) => typed);
+  }
+}
+
+// Model calls that are made only to see what happens
+
+/**
+ * A cloud has older models behind the aliases. A call tells which, even if it is cut short at once.
+ * @param {Host} host
+ * @param {string} alias
+ */
+export async function resolveAlias(host, alias) {
+  const reply = await host.complete({ model: alias, prompt: ".", maxTokens: 1, timeoutMs: 1 }).catch(() => undefined);
+  return reply?.model;
+}
+
+/**
+ * The host tells a mod nothing of why a request failed, so a call for one token asks for the status.
+ * It is null if there is no connection.
+ * @param {Host} host
+ * @param {string} model
+ */
+export async function probeStatus(host, model) {
+  const probe = await host.complete({ model, prompt: ".", maxTokens: 1, timeoutMs: PROBE_MS }).catch(() => undefined);
+  return probe?.status;
+}
+
+// Variables of the whole process, which the host reads anew each time
+
+/**
+ * Claude Code retries a failing model for minutes. While another could take the request, once is enough. A request has
+ * no limit of its own, so the process's is low only while no request needs the usual one.
+ */
+export class Retries {
+  #hurried = 0;
+  #patient = 0;
+  #isLow = false;
+  /** @type {string | undefined} */
+  #usual;
+
+  /** @param {Host} host */
+  async start(host) {
+    this.#usual = await host.retryLimit();
+    // An interrupted hook can make no more calls, so it cannot put the limit back itself.
+    host.every(1000, () => this.#apply(host));
+  }
+
+  /**
+   * Asks for the low limit, until the function that it returns is called.
+   * @param {Host} host
+   */
+  hurry(host) {
+    return this.#hold(host, (change) => (this.#hurried += change));
+  }
+
+  /**
+   * Insists on the usual limit, likewise.
+   * @param {Host} host
+   */
+  bePatient(host) {
+    return this.#hold(host, (change) => (this.#patient += change));
+  }
+
+  /**
+   * @param {Host} host
+   * @param {(change: number) => void} count
+   */
+  async #hold(host, count) {
+    let isHeld = true;
+    count(1);
+    await this.#apply(host);
+    return async () => {
+      if (isHeld) count(-1);
+      isHeld = false;
+      await this.#apply(host);
+    };
+  }
+
+  /** @param {Host} host */
+  async #apply(host) {
+    const isLow = this.#hurried > 0 && this.#patient === 0 && this.#usual !== "0";
+    if (isLow === this.#isLow) return;
+    this.#isLow = isLow;
+    await host.setRetryLimit(isLow ? "1" : this.#usual).catch(() => (this.#isLow = !isLow));
+  }
+}
+
+/** The host refuses a call to compact while a prompt waits, but compacts by itself if its threshold is passed. */
+export class ForcedCompaction {
+  /** An offer that was taken, and the threshold to put back. @type {{ offer: Offer, before?: string } | undefined} */
+  #due;
+
+  get isDue() {
+    return this.#due !== undefined;
+  }
+
+  /**
+   * @param {Host} host
+   * @param {Offer} offer
+   */
+  async start(host, offer) {
+    this.#due = { offer, before: await host.compactThreshold() };
+    await host.setCompactThreshold(THRESHOLD_PERCENT);
+  }
+
+  /** @param {Host} host */
+  async end(host) {
+    const due = this.#due;
+    if (due) await host.setCompactThreshold(due.before);
+    this.#due = undefined;
+    return due?.offer;
+  }
+}
+
+// Working around how the host runs hooks
+
+/**
+ * An interrupt fails every call on the host that stems from the interrupted hook. So jobs run in turn from one loop,
+ * which stems from the hook that made the queue.
+ */
+export class Queue {
+  /** @type {(() => Promise<void>)[]} */
+  #jobs = [];
+  #wake = () => {};
+
+  constructor() {
+    void this.#serve();
+  }
+
+  /**
+   * @template Result
+   * @param {() => Promise<Result>} job
+   * @returns {Promise<Result>}
+   */
+  run(job) {
+    return new Promise((resolve, reject) => {
+      this.#jobs.push(() => job().then(resolve, reject));
+      this.#wake();
+    });
+  }
+
+  async #serve() {
+    for (;;) await (this.#jobs.shift()?.() ?? new Promise((wake) => (this.#wake = () => wake(undefined))));
+  }
+}
+
+/**
+ * A hook's time limit stands still only during a call on the host, so this reads from a silent child while it waits.
+ * @template Result
+ * @param {Host} host
+ * @param {unknown} token the child, which is closed afterwards
+ * @param {Promise<Result>} work
+ */
+export function waitWithoutTimeLimit(host, token, work) {
+  const idle = async () => {
+    while (!("exit" in (await host.read(token))));
+  };
+  idle().catch(() => {});
+  return work.finally(() => host.close(token).catch(() => {}));
+}
+
+/**
+ * Reads a response up to its first content. A failed request throws nothing: its error message comes in opaque
+ * chunks, which must be held back to keep it off the screen, and then it ends with no stop reason.
+ * @param {Response} stream
+ */
+export async function readToContent(stream) {
+  const held = [];
+  let piece = await stream.next();
+  for (; !piece.done && piece.value.kind === "engine"; piece = await stream.next()) held.push(piece.value);
+  return { held, piece, hasFailed: piece.done && piece.value.stopReason === null };
+}
+
+/**
+ * A terminal puts a dropped prompt back for editing once the hook has returned, so a timer takes it away again.
+ * @param {Host} host
+ */
+export function clearDroppedPrompt(host) {
+  host.after(0, () => host.emptyComposer().catch(() => {}));
+}
