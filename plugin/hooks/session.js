@@ -290,7 +290,7 @@ export class Session {
     return meterOf(...(await Promise.all([host.usage(), host.now()])));
   }
 
-  /** @param {Route | undefined} route */
+  /** @param {Pick<Route, "model_id"> | undefined} route */
   modelFor(route) {
     return this.spell(route?.model_id);
   }

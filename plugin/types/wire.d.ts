@@ -18,10 +18,12 @@ export type {
   SessionStatus,
   Setup,
   SpawnAction as Assignment,
-  Usage as Tokens,
 } from "../../bindings-node/index.js";
 
-export type Route = Pick<Wire.Decision, "model" | "model_id"> & Partial<Pick<Wire.Decision, "effort">>;
+export type Route = Pick<Wire.Decision, "model" | "model_id"> & { effort: Wire.Decision["effort"] | undefined };
+/** A request's counts, which go into two kinds of event. */
+export type Tokens = Pick<Wire.Usage, TokenField> & Pick<Wire.UsageEvent, TokenField>;
+type TokenField = "model" | "input" | "cache_read" | "cache_write" | "output";
 
 /** The operations that the plugin makes in a stored session. */
 export type SessionOp = "route" | "observe" | "guard" | "spawn";
