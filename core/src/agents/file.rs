@@ -3,7 +3,7 @@
 use super::agent::Agent;
 use super::frontmatter::Document;
 use super::problem::{Problem, quote};
-use super::scalar::Value;
+use super::yaml::Value;
 
 /// The size of the largest agent file that is read.
 pub const MAX_FILE_BYTES: usize = 1 << 20;

@@ -3,24 +3,21 @@
 //! The host tries strict YAML first. If that fails anywhere, it takes every one-line value that has a special
 //! character as literal text and tries once more. So a colon in one field decides whether ` #` cuts another.
 
+use std::cmp::max_by_key;
+
+use saphyr_parser::ScanError;
+
 use super::problem::{Problem, quote};
-use super::scalar::{self, Invalid, Value, indent, list_item, split_key, uncommented, unquoted};
+use super::yaml::{self, Field, Value};
+use crate::base::printable;
 
 const FENCE: &str = "---";
 
-/// A top-level key and its value.
-#[derive(Debug)]
-pub(super) struct Field<'a> {
-    pub key: &'a str,
-    pub line: usize,
-    pub value: Value,
-    /// The end of an unquoted value, which YAML dropped as a comment.
-    pub comment: Option<&'a str>,
-}
-
 #[derive(Debug)]
 pub(super) struct Document<'a> {
-    pub fields: Vec<Field<'a>>,
+    /// Starts with the end of the opening fence's line, so that its lines are numbered as the file's are.
+    header: &'a str,
+    pub fields: Vec<Field>,
     pub body: &'a str,
     /// The line of the closing fence, on which the body starts.
     pub body_line: usize,
@@ -31,20 +28,25 @@ pub(super) struct Document<'a> {
 impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Problem> {
         let (header, body) = split(text.strip_prefix('\u{feff}').unwrap_or(text))?;
-        let lines: Vec<&str> = header.lines().collect();
-        let entries = entries(&lines)?;
-        let read = |lenient| entries.iter().map(|entry| entry.field(lenient)).collect::<Result<Vec<_>, _>>();
-        let fields = read(false).or_else(|strict| {
-            // The second reading also breaks sound blocks, so its complaint may point away from the cause.
-            read(true).map_err(|_| entries.iter().find_map(FieldLines::fails_both_readings).unwrap_or(strict))
+        let fields = yaml::fields(header).or_else(|strict| {
+            let repaired: String = header.lines().map(|line| repair(line) + "\n").collect();
+            // The second reading also breaks sound blocks, so the one that got further is nearer to the cause.
+            yaml::fields(&repaired).map_err(|second| invalid(header, &max_by_key(second, strict, line_of)))
         })?;
         let last_line = header.rsplit('\n').next().unwrap_or_default();
-        let body_line = 2 + header.matches('\n').count();
-        Ok(Self { fields, body, body_line, closed_early: !last_line.trim().is_empty() })
+        let body_line = 1 + header.matches('\n').count();
+        Ok(Self { header, fields, body, body_line, closed_early: !last_line.trim().is_empty() })
+    }
+
+    /// The end of an unquoted value, which YAML dropped as a comment.
+    pub fn comment(&self, field: &Field) -> Option<&'a str> {
+        let Value::Text(text) = &field.value else { return None };
+        let (_, written) = split_key(self.header.lines().nth(field.line - 1)?)?;
+        Some(written.strip_prefix(text)?.trim()).filter(|rest| rest.starts_with('#'))
     }
 
     /// The field that counts: the last of its name.
-    pub fn field(&self, key: &str) -> Option<&Field<'a>> {
+    pub fn field(&self, key: &str) -> Option<&Field> {
         self.fields.iter().rfind(|field| field.key == key)
     }
 
@@ -67,7 +69,7 @@ fn split(text: &str) -> Result<(&str, &str), Problem> {
         Problem::error("file.frontmatter", 1, format!("Claude Code skips this file: {message}"), fix)
     };
     match text.split_once('\n') {
-        Some((first, rest)) if first.trim_end() == FENCE => rest
+        Some((first, _)) if first.trim_end() == FENCE => text[first.len()..]
             .split_once(FENCE)
             .ok_or_else(|| skipped("the frontmatter is never closed", "add a `---` line after the last field")),
         _ if text.starts_with("---\r") => Err(skipped("its lines end in a bare CR", "save it with LF or CRLF")),
@@ -78,76 +80,66 @@ fn split(text: &str) -> Result<(&str, &str), Problem> {
     }
 }
 
-/// A key with the lines of its value, unparsed.
-struct FieldLines<'a, 'lines> {
-    key: &'a str,
-    line: usize,
-    first: &'a str,
-    rest: &'lines [&'a str],
-}
-
-fn entries<'a, 'lines>(lines: &'lines [&'a str]) -> Result<Vec<FieldLines<'a, 'lines>>, Problem> {
-    let is_blank = |line: &str| uncommented(line).is_empty();
-    let mut at = lines.iter().take_while(|line| is_blank(line)).count();
-    let margin = lines.get(at).map_or(0, |line| indent(line));
-    let mut entries = Vec::new();
-    while let Some(text) = lines.get(at) {
-        let line = at + 2;
-        let (key, first) = split_key(text).filter(|_| list_item(text).is_none()).ok_or_else(|| stray(text, line))?;
-        let is_own_item = |line: &str| is_blank(first) && list_item(line).is_some();
-        let continues = |line: &&&str| is_blank(line) || indent(line) > margin || is_own_item(line);
-        let rest = &lines[at + 1..];
-        let rest = &rest[..rest.iter().take_while(continues).count()];
-        entries.push(FieldLines { key: unquoted(key), line, first, rest });
-        at += 1 + rest.len();
+/// A line as the host rewrites it for its second reading.
+fn repair(line: &str) -> String {
+    if let Some((key, value)) = split_key(line).filter(|(key, _)| is_simple_key(key)) {
+        // The host reads JSON's escaped surrogate pairs, which the parser refuses.
+        if let Ok(text @ serde_json::Value::String(_)) = serde_json::from_str(value) {
+            return format!("{key}: {text}");
+        }
+        if is_special(value) && !is_list(line) {
+            return format!("{key}: '{}'", value.replace('\'', "''"));
+        }
     }
-    Ok(entries)
+    let text = line.trim_start_matches('\t');
+    "  ".repeat(line.len() - text.len()) + text
 }
 
-fn stray(text: &str, line: usize) -> Problem {
-    let message = format!("Claude Code skips this file: {} is not `key: value`", quote(text.trim()));
-    let fix = match text.split_once(':') {
-        Some((key, _)) if is_simple_key(key) => "put a space after the colon",
-        _ => "if it continues the field above, start that field with `|` and indent all its text below",
-    };
-    Problem::error("file.yaml", line, message, fix)
+fn is_special(value: &str) -> bool {
+    let is_quoted = ['"', '\''].iter().any(|&mark| value.starts_with(mark) && value.ends_with(mark));
+    !is_quoted && (value.contains(": ") || value.contains(|c| "{}[]*&#!|>%@`".contains(c)))
+}
+
+fn is_list(line: &str) -> bool {
+    matches!(yaml::fields(line).as_deref(), Ok([Field { value: Value::List(_), .. }]))
 }
 
 fn is_simple_key(key: &str) -> bool {
     key.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '_' | '-'))
 }
 
-impl<'a> FieldLines<'a, '_> {
-    fn field(&self, lenient: bool) -> Result<Field<'a>, Problem> {
-        let parsed = scalar::parse(self.first, self.rest);
-        let is_literal = lenient && self.is_special() && !matches!(parsed, Ok(Value::List(_)));
-        let value = if is_literal { self.literal() } else { parsed }.map_err(|cause| self.invalid(cause))?;
-        let kept = uncommented(self.first);
-        let is_cut = !is_literal && kept != self.first && matches!(&value, Value::Text(text) if text == kept);
-        Ok(Field { key: self.key, line: self.line, value, comment: is_cut.then(|| self.first[kept.len()..].trim()) })
-    }
+/// Splits `key: value` at its colon.
+fn split_key(line: &str) -> Option<(&str, &str)> {
+    let ends_key = |at: &usize| line[at + 1..].chars().next().is_none_or(|c| c.is_ascii_whitespace());
+    let at = line.match_indices(':').map(|(at, _)| at).find(ends_key)?;
+    Some((&line[..at], line[at + 1..].trim()))
+}
 
-    /// Whether the host's second reading takes the first line literally.
-    fn is_special(&self) -> bool {
-        let has_special = self.first.contains(": ") || self.first.contains(|c| "{}[]*&#!|>%@`".contains(c));
-        has_special && is_simple_key(self.key) && unquoted(self.first) == self.first
-    }
+fn line_of(error: &ScanError) -> usize {
+    error.marker().line()
+}
 
-    fn literal(&self) -> Result<Value, Invalid> {
-        if self.rest.iter().all(|line| uncommented(line).is_empty()) {
-            Ok(Value::Text(self.first.to_owned()))
-        } else {
-            Err("has a special character and goes on for more than a line")
+/// The parser often stops some lines away from the cause, so this blames a stray line, or else the field it stopped in.
+fn invalid(header: &str, error: &ScanError) -> Problem {
+    let skipped = |line, cause, fix: &str| {
+        Problem::error("file.yaml", line, format!("Claude Code skips this file: {cause}"), fix)
+    };
+    let (mut key_line, mut key) = (1, "the frontmatter".to_owned());
+    for (line, text) in (1..).zip(header.lines()) {
+        if text.is_empty() || text.starts_with([' ', '\t', '#', '-', ']', '}']) {
+            continue;
+        }
+        let Some((written, _)) = split_key(text) else {
+            let fix = match text.split_once(':') {
+                Some((key, _)) if is_simple_key(key) => "put a space after the colon",
+                _ => "if it continues the field above, start that field with `|` and indent all its text below",
+            };
+            return skipped(line, format!("{} is not `key: value`", quote(text.trim())), fix);
+        };
+        if line <= line_of(error) {
+            (key_line, key) = (line, quote(written.trim()));
         }
     }
-
-    fn fails_both_readings(&self) -> Option<Problem> {
-        self.field(true).err().and(self.field(false).err())
-    }
-
-    fn invalid(&self, cause: Invalid) -> Problem {
-        let key = quote(self.key);
-        let fix = format!("put `|` after the colon of {key}, and the text below it, indented by two spaces");
-        Problem::error("file.yaml", self.line, format!("Claude Code skips this file: {key} {cause}"), fix)
-    }
+    let fix = format!("put `|` after the colon of {key}, and the text below it, indented by two spaces");
+    skipped(key_line, format!("{key} is not YAML ({})", printable(error.info())), &fix)
 }

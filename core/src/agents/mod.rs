@@ -25,9 +25,9 @@ mod overlap;
 mod problem;
 mod rank;
 mod rules;
-mod scalar;
 mod vocabulary;
 mod words;
+mod yaml;
 
 pub use agent::Agent;
 pub use file::MAX_FILE_BYTES;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::agent::Agent;
 use super::cues::{Cue, Cues};
-use super::frontmatter::{Document, Field};
+use super::frontmatter::Document;
 use super::problem::{Problem, quote};
-use super::scalar::Value;
 use super::words::excerpt;
+use super::yaml::{Field, Value};
 use crate::base::text::head;
 use crate::base::{Effort, Rung};
 
@@ -64,13 +64,13 @@ impl LoadedFile<'_> {
             return cut(self.document.body_line, message.to_owned(), "replace it with other punctuation");
         }
         let description = self.document.field("description")?;
-        if let Some(comment) = description.comment {
+        if let Some(comment) = self.document.comment(description) {
             let message = format!("Claude Code cuts the description at {}", quote(comment));
             return cut(description.line, message, "put the description in quotes");
         }
         let next = self.document.fields.iter().find(|field| field.line > description.line)?;
         EXAMPLE_LABELS.iter().find(|label| next.key.eq_ignore_ascii_case(label))?;
-        let message = format!("Claude Code ends the description before {}, which it takes for a key", quote(next.key));
+        let message = format!("Claude Code ends the description before {}, which it takes for a key", quote(&next.key));
         cut(next.line, message, "write `description: |` and indent all its text below")
     }
 
@@ -96,8 +96,8 @@ impl LoadedFile<'_> {
 
     fn repeated_keys(&self) -> impl Iterator<Item = Problem> {
         let mut lines = BTreeMap::new();
-        self.document.fields.iter().filter(|field| KEYS.contains(&field.key)).filter_map(move |field| {
-            let earlier = lines.insert(field.key, field.line)?;
+        self.document.fields.iter().filter(|field| KEYS.contains(&&*field.key)).filter_map(move |field| {
+            let earlier = lines.insert(&field.key, field.line)?;
             let message = format!("this `{}` replaces the one on line {earlier}", field.key);
             Some(Problem::warning("key.repeated", field.line, message, "remove one of them"))
         })
@@ -197,9 +197,9 @@ impl LoadedFile<'_> {
     }
 }
 
-fn misspelt_key(field: &Field<'_>) -> Option<Problem> {
+fn misspelt_key(field: &Field) -> Option<Problem> {
     let squeeze = |key: &str| key.replace(['-', '_'], "").to_lowercase();
-    let written = squeeze(field.key);
+    let written = squeeze(&field.key);
     // `allowed-tools` is what skills and commands call it.
     let written = if written == "allowedtools" { "tools" } else { &written };
     // Short words are one letter from too many others: `mode` is no slip for `model`.
@@ -208,7 +208,7 @@ fn misspelt_key(field: &Field<'_>) -> Option<Problem> {
     };
     let meant = KEYS.iter().find(|key| is_slip(&squeeze(key)))?;
     (*meant != field.key).then(|| {
-        let message = format!("Claude Code ignores the key {}", quote(field.key));
+        let message = format!("Claude Code ignores the key {}", quote(&field.key));
         Problem::warning("key.unknown", field.line, message, format!("write `{meant}`"))
     })
 }

@@ -30,6 +30,9 @@ fn descriptions_load_as_the_host_loads_them() {
         ("description: \"a \\\"b\\\" \\u00e9\n  c\"", "a \"b\" é c"),
         ("description: >-\n  a: b\n  c\n\n  d\nmodel: haiku", "a: b c\nd"),
         ("description: |\n  a\n    # b\n # a comment", "a\n  # b"),
+        ("description: \"a \\ud83d\\ude00\"", "a 😀"),
+        ("description: Fix issue #1\ntools:\n\t- Read", "Fix issue #1"),
+        ("description: x\nhooks:\n  a: &same 1\nmeta:\n  b: *same", "x"),
         ("description: first\ndescription: last", "last"),
         ("# a comment\n\"description\" :\tyes\nhooks:\n  Stop:\n    - matcher: a", "yes"),
     ] {
@@ -49,6 +52,10 @@ fn fields_that_make_the_host_skip_the_file_are_named_with_their_line() {
         ("description:helper", "file.yaml", 3),
         ("description: |\n\tone", "file.yaml", 3),
         ("description: >\n  sound\ncolor: a: b", "file.yaml", 5),
+        ("color: a: b\ndescription: 'it's bad'\nmodel: haiku", "file.yaml", 4),
+        ("description: one: two\n\n<example>", "file.yaml", 5),
+        ("description: x\nhooks:\n  a: b: c", "file.yaml", 4),
+        ("description: x\ntools:\n  - Read\n - Grep", "file.yaml", 4),
         ("description: [a, b]", "description.missing", 3),
         ("description: 12", "description.missing", 3),
         ("description: \"\"", "description.missing", 3),
@@ -68,6 +75,17 @@ fn the_frontmatter_must_open_the_file_and_be_closed() {
         assert_eq!((file.agent, &*file.problems[0].rule), (None, "file.frontmatter"), "{text:?}");
     }
     assert_eq!(read_agent(&"x".repeat(MAX_FILE_BYTES + 1)).problems[0].rule, "file.size");
+}
+
+#[test]
+fn aliases_and_deep_nesting_cost_no_more_than_their_text() {
+    let doubled: Vec<_> = (0..100).map(|n| format!("  - &a{} [*a{n}, *a{n}]", n + 1)).collect();
+    let bomb = format!("  - &a0 x\n{}", doubled.join("\n"));
+    for nested in [bomb, format!("  {}x", "- ".repeat(100_000))] {
+        assert_eq!(parse(&format!("meta:\n{nested}\ndescription: x")).unwrap().description, "x");
+    }
+    let brackets = format!("description: x\nmeta:\n  {}{}", "[".repeat(256), "]".repeat(256));
+    assert_eq!(parse(&brackets), Err(("file.yaml".to_owned(), 4)));
 }
 
 #[test]
@@ -93,6 +111,8 @@ fn tools_may_be_written_in_any_of_the_usual_ways() {
         " Read, Bash(git diff:*)",
         " Read Bash(git diff:*)",
         " [Read,\n  'Bash(git diff:*)']",
+        " [\n  Read,\n  Bash(git diff:*)\n]",
+        " [Read, Bash(git diff:*)] # a comment\ncolor: a: b",
         "\n- Read\n- Bash(git diff:*)",
     ];
     for form in forms {

@@ -1,10 +1,10 @@
-//! The two hand-written parsers against independent ones. Two fuzz targets share these files.
+//! The hand-written shell reader against Bash. A fuzz target shares these files.
 
 // The Bash of macOS is too old to parse inside `$( )`, and Windows has none.
-#[cfg(target_os = "linux")]
+#![cfg(target_os = "linux")]
+
 mod bash;
 mod choices;
-mod yaml;
 
 use proptest::prelude::*;
 
@@ -15,7 +15,6 @@ fn any_bytes() -> impl Strategy<Value = Vec<u8>> {
     prop::collection::vec(any::<u8>(), 160)
 }
 
-#[cfg(target_os = "linux")]
 proptest! {
     #![proptest_config(seeded(600))]
 
@@ -25,17 +24,7 @@ proptest! {
     }
 }
 
-proptest! {
-    #![proptest_config(seeded(3000))]
-
-    #[test]
-    fn the_frontmatter_reader_and_saphyr_agree_on_strict_yaml(bytes in any_bytes()) {
-        yaml::assert_agreement(&yaml::header(&mut Choices(&bytes)));
-    }
-}
-
 #[test]
-#[cfg(target_os = "linux")]
 fn a_counting_loop_needs_its_three_parts() {
     for (header, is_valid) in [("i = 1", false), ("i = 0; i < 3", false), (";;", true), ("i = $(a; b); i; i--", true)] {
         assert_eq!(bash::assert_agreement(&format!("for (({header})) do a; done")), is_valid, "{header}");
@@ -43,11 +32,9 @@ fn a_counting_loop_needs_its_three_parts() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn the_generators_make_both_valid_and_invalid_input() {
+fn the_generator_makes_both_valid_and_invalid_input() {
     let seeds: Vec<Vec<u8>> =
         (1..=100_u32).map(|seed| (1..160).map(|at| (seed * at * at * 654 / 97).to_le_bytes()[0]).collect()).collect();
     let scripts = seeds.iter().filter(|seed| bash::assert_agreement(&bash::script(&mut Choices(seed)))).count();
-    let headers = seeds.iter().filter(|seed| yaml::assert_agreement(&yaml::header(&mut Choices(seed)))).count();
-    assert!((20..=80).contains(&scripts) && (20..=95).contains(&headers), "{scripts} {headers}");
+    assert!((20..=80).contains(&scripts), "{scripts}");
 }
