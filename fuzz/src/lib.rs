@@ -1,41 +1,86 @@
-//! What the fuzz targets share.
+//! The fuzz targets. `cargo test` runs each on its seeds, and `tools/fuzz` goes on from there with libFuzzer.
 
-#![allow(clippy::missing_panics_doc, reason = "a broken invariant is reported by panicking")]
+mod invariants;
+mod seeds;
+mod targets;
 
-use std::sync::LazyLock;
-
-use serde_json::Value;
-use tierwise::{Decision, Risk, Router, Rung, State};
-
-pub static ROUTER: LazyLock<Router> = LazyLock::new(Router::default);
-
-/// What holds for every decision of the default router that no pin and no list of models overrules.
-pub fn check_unpinned(decision: &Decision) {
-    let floor = [Rung::Haiku, Rung::Sonnet, Rung::Opus][decision.risk as usize];
-    assert!(decision.model.is_none_or(|model| model >= decision.minimum && model >= floor));
-    assert!(decision.risk != Risk::Critical || !decision.delegation.delegate);
-    assert!(decision.reasons.iter().all(|reason| !reason.to_string().contains(char::is_control)));
-    check_state(&decision.state);
+#[path = "../../core/tests/suite/oracles"]
+mod oracles {
+    #[cfg(target_os = "linux")]
+    pub mod bash;
+    pub mod choices;
+    pub mod yaml;
 }
 
-pub fn check_state(state: &State) {
-    assert_eq!(state.to_string().parse::<State>().as_ref(), Ok(state));
+/// Invariants that hold for any input.
+pub struct Target {
+    pub name: &'static str,
+    /// Panics if the input breaks one.
+    pub check: fn(&[u8]),
+    pub seeds: fn() -> Vec<String>,
 }
 
-/// Every answer is one line holding one object, and an error has a code and a printable message.
+/// Each name has a module in `targets/` and a function in `seeds.rs`. After it comes what the module's `check` takes.
+macro_rules! targets {
+    ($($(#[$only:meta])? $name:ident: $input:ident,)*) => {
+        pub const TARGETS: &[Target] = &[$(
+            $(#[$only])?
+            Target {
+                name: stringify!($name),
+                check: |input| targets::$name::check($input(input)),
+                seeds: seeds::$name,
+            },
+        )*];
+
+        #[cfg(test)]
+        mod holds_on_its_seeds {$(
+            $(#[$only])?
+            #[test]
+            fn $name() {
+                super::replay(stringify!($name));
+            }
+        )*}
+    };
+}
+
+targets! {
+    agent_file: text,
+    #[cfg(target_os = "linux")]
+    bash_oracle: bytes,
+    c_abi: bytes,
+    config: text,
+    evidence: text,
+    hook: bytes,
+    judge: text,
+    messages: bytes,
+    prompt: text,
+    response: bytes,
+    session: bytes,
+    shell: text,
+    wire: bytes,
+    yaml_oracle: bytes,
+}
+
+fn bytes(input: &[u8]) -> &[u8] {
+    input
+}
+
+/// The input, up to its first byte that is not UTF-8.
+fn text(input: &[u8]) -> &str {
+    input.utf8_chunks().next().map_or("", |chunk| chunk.valid())
+}
+
 #[must_use]
-pub fn check_answer(line: &str) -> Value {
-    let answer: Value = serde_json::from_str(line).unwrap();
-    assert!(answer.is_object() && !line.contains('\n'));
-    if let Some(error) = answer.get("error") {
-        assert!(error["code"].is_string() && error["code"] != "internal");
-        assert!(error["message"].as_str().is_some_and(|text| !text.is_empty() && !text.contains(char::is_control)));
+pub fn find(name: &str) -> Option<&'static Target> {
+    TARGETS.iter().find(|target| target.name == name)
+}
+
+#[cfg(test)]
+fn replay(name: &str) {
+    let target = find(name).unwrap();
+    let seeds = std::collections::BTreeSet::from_iter((target.seeds)());
+    assert!(!seeds.is_empty(), "no seeds");
+    for seed in seeds {
+        assert!(std::panic::catch_unwind(|| (target.check)(seed.as_bytes())).is_ok(), "on the seed {seed:?}");
     }
-    answer
-}
-
-/// Splits an input into two texts at its first NUL.
-#[must_use]
-pub fn two(text: &str) -> (&str, &str) {
-    text.split_once('\0').unwrap_or((text, ""))
 }

@@ -16,8 +16,7 @@ REPEATS = {
 def write() -> None:
     for path, text in _stale():
         (ROOT / path).write_text(text, encoding="utf-8", newline="\n")
-    for manifest in "Cargo.toml", "fuzz/Cargo.toml":
-        run("cargo", "update", "--workspace", "--manifest-path", manifest)
+    run("cargo", "update", "--workspace")
     # It writes the C header and the pkg-config file, and has a check of its own.
     run("cargo", "run", "--quiet", "-p", "tierwise-codegen")
 

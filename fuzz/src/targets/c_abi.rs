@@ -1,15 +1,14 @@
 //! The C interface writes exactly one of its outputs, agrees with the Rust one, and frees all that it hands out.
 
-#![no_main]
-
 use std::ffi::{CStr, CString, c_char};
 use std::ptr::{null, null_mut};
 
-use tierwise_c::decision::{tierwise_decision_free, tierwise_decision_state};
-use tierwise_c::{
+use tierwise_c_abi::decision::{tierwise_decision_free, tierwise_decision_state};
+use tierwise_c_abi::{
     tierwise_router_call, tierwise_router_free, tierwise_router_new, tierwise_router_route, tierwise_string_free,
 };
-use tierwise_fuzz::{ROUTER, check_answer};
+
+use crate::invariants::{ROUTER, check_answer};
 
 /// Copies a string that the library handed out, and frees it.
 unsafe fn take(string: *mut c_char) -> Option<String> {
@@ -18,7 +17,7 @@ unsafe fn take(string: *mut c_char) -> Option<String> {
     text
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+pub fn check(bytes: &[u8]) {
     let Ok(text) = CString::new(bytes) else { return };
     unsafe {
         let (mut router, mut message) = (null_mut(), null_mut());
@@ -43,4 +42,4 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         tierwise_decision_free(second);
         tierwise_router_free(router);
     }
-});
+}

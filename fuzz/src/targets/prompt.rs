@@ -1,13 +1,12 @@
 //! Any prompt routes, the same way each time, and no pin or verdict hides its risk.
 
-#![no_main]
-
 use tierwise::judge::Opinion;
 use tierwise::read::read;
 use tierwise::{RouteRequest, Rung, Tier};
-use tierwise_fuzz::{ROUTER, check_unpinned, two};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+use crate::invariants::{ROUTER, check_unpinned, two};
+
+pub fn check(text: &str) {
     let (prompt, last_reply) = two(text);
     let mut request = RouteRequest::new(prompt);
     request.last_reply = Some(last_reply.to_owned());
@@ -26,4 +25,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     quick.tier = Some(Tier::T0);
     request.verdict = Some(quick);
     assert_eq!(ROUTER.route(request).risk, decision.risk);
-});
+}

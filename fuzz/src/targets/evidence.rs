@@ -1,12 +1,11 @@
 //! Evidence is bounded and printable, and only a check can pass or fail.
 
-#![no_main]
-
 use tierwise::evidence::{CommandRun, Outcome, read_evidence};
 use tierwise::secrets::redact;
-use tierwise_fuzz::{ROUTER, two};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+use crate::invariants::{ROUTER, two};
+
+pub fn check(text: &str) {
     let (command, output) = two(text);
     for exit_code in [None, Some(0), Some(1)] {
         let evidence = read_evidence(ROUTER.config(), CommandRun::new(command, output, exit_code));
@@ -16,4 +15,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_ne!(read_evidence(ROUTER.config(), CommandRun::new("cargo test", output, Some(101))).outcome, Outcome::Pass);
     let secret = "Zx81kQ0pLm4Rt7Vw2Yb5Nc8Hd3Jf6Ag9Qs1Xe";
     assert!(text.contains(secret) || !redact(&format!("{command} ghp_{secret} {output}")).contains(secret));
-});
+}

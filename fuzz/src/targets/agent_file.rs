@@ -1,11 +1,10 @@
 //! A file gives an agent or a problem, whatever its line ends, and any agent can be linted and ranked.
 
-#![no_main]
-
 use tierwise::agents::{AgentIndex, read_agent};
-use tierwise_fuzz::{ROUTER, check_answer};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+use crate::invariants::{ROUTER, check_answer};
+
+pub fn check(text: &str) {
     let file = read_agent(text);
     assert!(file.agent.is_some() || !file.problems.is_empty());
     if !text.contains(['\r', '\u{feff}']) {
@@ -19,4 +18,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let ranked = AgentIndex::new(vec![agent.clone()]).rank(text);
         assert!(ranked.pick.is_none_or(|pick| pick == agent.name));
     }
-});
+}

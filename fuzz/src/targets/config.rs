@@ -1,12 +1,10 @@
 //! A configuration is refused with a place, or works; as a project's file it never loosens anything.
 
-#![no_main]
-
 use tierwise::config::Layers;
 use tierwise::guard::Ruling;
 use tierwise::{Config, GuardRequest, Router, Rung};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+pub fn check(text: &str) {
     match Config::from_toml(text) {
         Ok(config) => {
             let cap = config.max_model.unwrap_or(Rung::Opus);
@@ -22,4 +20,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         request.subagent = true;
         assert_eq!(router.guard(request).verdict, Ruling::Deny);
     }
-});
+}

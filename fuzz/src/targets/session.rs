@@ -1,12 +1,11 @@
 //! A whole session, one request a line: the state stays small, and one turn is continued only so often.
 
-#![no_main]
-
 use tierwise::wire::{Answer, Request};
 use tierwise::{Action, Event, State};
-use tierwise_fuzz::{ROUTER, check_state};
 
-libfuzzer_sys::fuzz_target!(|lines: &[u8]| {
+use crate::invariants::{ROUTER, check_state};
+
+pub fn check(lines: &[u8]) {
     let (mut state, mut continued) = (State::default(), 0);
     for request in lines.split(|&byte| byte == b'\n').filter_map(|line| Request::parse(line).ok()) {
         let is_stop = matches!(&request, Request::Observe(observe) if matches!(observe.event, Event::Stop(_)));
@@ -24,4 +23,4 @@ libfuzzer_sys::fuzz_target!(|lines: &[u8]| {
         state = answer.state().cloned().unwrap_or(state);
     }
     check_state(&state);
-});
+}

@@ -1,12 +1,11 @@
 //! Stricter callers get stricter rulings, and nothing that follows a destructive command lets it through.
 
-#![no_main]
-
 use serde_json::json;
 use tierwise::guard::{Caller, Ruling, ToolCall, inspect};
-use tierwise_fuzz::ROUTER;
 
-libfuzzer_sys::fuzz_target!(|command: &str| {
+use crate::invariants::ROUTER;
+
+pub fn check(command: &str) {
     let rule = |command: &str, caller| {
         let input = json!({ "command": command });
         let mut call = ToolCall::new("Bash", &input, caller);
@@ -19,4 +18,4 @@ libfuzzer_sys::fuzz_target!(|command: &str| {
     assert!(!found[2].irreversible || found[2].verdict == Ruling::Deny);
     assert!(found.iter().all(|found| found.verdict == Ruling::Pass || !found.reasons.is_empty()));
     assert_eq!(rule(&format!("dropdb shop\n{command}"), Caller::Subagent).verdict, Ruling::Deny);
-});
+}

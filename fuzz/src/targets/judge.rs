@@ -1,12 +1,11 @@
 //! Judges are followed where they speak, can add a risk and never remove one, and never choose the costliest route.
 
-#![no_main]
-
 use tierwise::judge::{JudgeReplies, parse};
 use tierwise::{Effort, Risk, RouteRequest, Rung};
-use tierwise_fuzz::{ROUTER, check_unpinned, two};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+use crate::invariants::{ROUTER, check_unpinned, two};
+
+pub fn check(text: &str) {
     let (tier, effort) = two(text);
     let mut replies = JudgeReplies::default();
     replies.tier = Some(tier.to_owned());
@@ -35,4 +34,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         replies.tier = Some(format!("Here it is:\n```json\n{tier}\n```"));
         assert_eq!(parse(&replies), opinion);
     }
-});
+}

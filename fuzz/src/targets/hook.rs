@@ -1,11 +1,10 @@
 //! Whatever else a payload holds, a force push is stopped, and only an unchecked edit's stop is blocked.
 
-#![no_main]
-
 use serde_json::{Value, json};
 use tierwise::State;
 use tierwise::hook::{Feature, Hook, failure};
-use tierwise_fuzz::{ROUTER, check_state};
+
+use crate::invariants::{ROUTER, check_state};
 
 /// Runs a payload as `tierwise-store` does, and moves the session on.
 fn run(payload: &[u8], state: &mut State) -> Value {
@@ -35,7 +34,7 @@ fn with(mut payload: Value, fields: &Value) -> Value {
     payload
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+pub fn check(bytes: &[u8]) {
     let mut edited = State::default();
     let prompt = "Add a --limit option to the list command, and keep the old paging working";
     run_value(&json!({ "hook_event_name": "UserPromptSubmit", "prompt": prompt }), &mut edited);
@@ -66,4 +65,4 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     running["tool_response"] = json!({ "stdout": running["tool_response"]["stdout"], "backgroundTaskId": "b" });
     run_value(&running, &mut edited);
     assert!(run_value(&json!({ "hook_event_name": "Stop" }), &mut edited)["systemMessage"].is_string());
-});
+}

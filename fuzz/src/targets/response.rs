@@ -1,10 +1,8 @@
 //! Any JSON is recorded as a response, or refused with its place and no change to the session.
 
-#![no_main]
+use crate::invariants::{ROUTER, check_unpinned};
 
-use tierwise_fuzz::{ROUTER, check_unpinned};
-
-libfuzzer_sys::fuzz_target!(|text: &[u8]| {
+pub fn check(text: &[u8]) {
     let Ok(response) = serde_json::from_slice::<serde_json::Value>(text) else { return };
     let mut session = ROUTER.session();
     let before = session.route("Add a --limit option to the list command").state;
@@ -13,4 +11,4 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
         assert_eq!(session.state(), &before);
     }
     check_unpinned(&session.route("yes"));
-});
+}
