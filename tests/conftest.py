@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from host import Sandbox, tierwise_program
+from skips import pytest_make_collect_report, pytest_runtest_makereport  # noqa: F401 - hooks
 
 
 @pytest.fixture(scope="session")

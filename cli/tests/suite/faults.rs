@@ -38,6 +38,7 @@ impl Fault {
     fn all() -> Vec<Self> {
         let mut faults = vec![NO_ROOM, NOT_A_FOLDER, READ_ONLY, FULL];
         if !Command::new("unshare").args(["-rm", "true"]).output().is_ok_and(|output| output.status.success()) {
+            assert!(std::env::var_os("NO_SKIPS").is_none(), "NO_SKIPS is set, and this needs a mount namespace");
             faults.retain(|fault| !fault.needs_mounts);
         }
         faults
