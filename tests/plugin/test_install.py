@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from host import ROOT, Sandbox
-from releases.versions import RELEASES, Version
+from releases.versions import RELEASES, Release
 
 from .scene import FACT
 
@@ -67,9 +67,13 @@ def test_a_session_stays_routed_through_an_upgrade(sandbox: Sandbox, tierwise: P
 def test_an_install_of_a_release_upgrades(sandbox: Sandbox, tierwise: Path, release: str) -> None:
     settings = sandbox.config / "settings.json"
     settings.write_bytes(SETTINGS.encode())
-    released = Path(shutil.copy(Version.released(RELEASES[release]).program, sandbox.root))
+    old = Release(RELEASES[release])
+    released = Path(shutil.copy(old.program, sandbox.root))
     sandbox.run(released, "install")
-    assert problems(sandbox, tierwise)["plugin"] == "run `tierwise install`"
+    # The latest release may have today's plugin.
+    folders = ["plugin/.claude-plugin", "plugin/agents", "plugin/hooks"]
+    is_stale = any(sandbox.run("diff", "-r", old.root / name, ROOT / name, check=False).returncode for name in folders)
+    assert problems(sandbox, tierwise).get("plugin") == ("run `tierwise install`" if is_stale else None)
 
     sandbox.run(tierwise, "install")
     released.unlink()

@@ -1,16 +1,16 @@
 import pytest
 
-from bindings.build import ROOT
 from bindings.conftest import build, home  # noqa: F401 - fixtures
+from integrations.conftest import python  # noqa: F401 - a fixture
 
-from .versions import RELEASES, Version
+from .versions import RELEASES, Release, Today
 
 
 @pytest.fixture(scope="session", params=RELEASES)
 def release(request):
-    return Version.released(RELEASES[request.param])
+    return Release(RELEASES[request.param])
 
 
 @pytest.fixture(scope="session")
 def today(build):  # noqa: F811 - the fixture above
-    return Version(ROOT, build.folder / "program")
+    return Today(build.folder / "program")
