@@ -1,5 +1,6 @@
-"""The pinned SDKs and LiteLLM."""
+"""The pinned SDKs and LiteLLM. As a script, it installs them ahead of the tests."""
 
+import fcntl
 import sys
 from pathlib import Path
 
@@ -12,8 +13,18 @@ def python_with_packages() -> Path:
     """An interpreter that has them. They are large, so it is kept between runs."""
     venv = TARGET / "integrations/venv"
     stamp = venv / REQUIREMENTS.name
-    if not stamp.exists() or stamp.read_text() != REQUIREMENTS.read_text():
-        run(sys.executable, "-m", "venv", venv)
-        run(venv / "bin/pip", "install", "--requirement", REQUIREMENTS)
-        stamp.write_text(REQUIREMENTS.read_text())
+    venv.mkdir(parents=True, exist_ok=True)
+    # Several processes of the tests may want them at once.
+    with venv.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not stamp.exists() or stamp.read_text() != REQUIREMENTS.read_text():
+            run(sys.executable, "-m", "venv", "--without-pip", venv)
+            # Most of their modules are never imported.
+            install = ["install", "--no-compile", "--requirement", REQUIREMENTS]
+            run(sys.executable, "-m", "pip", "--python", venv / "bin/python", *install)
+            stamp.write_text(REQUIREMENTS.read_text())
     return Path(venv / "bin/python")
+
+
+if __name__ == "__main__":
+    print(python_with_packages())

@@ -40,6 +40,8 @@ class Proxy:
         env = {**sandbox.env, **{f"LITELLM_LOCAL_{name}": "True" for name in LOCAL}}
         env |= {"PYTHONPATH": str(package), "ANTHROPIC_API_BASE": sandbox.api.url, "LITELLM_MASTER_KEY": DUMMY_KEY}
         flags = ["--host", "127.0.0.1", "--port", self.port, "--num_workers", str(workers)]
+        # On a busy machine a worker starts too slowly for the default of 5 seconds, and is killed again and again.
+        flags += ["--timeout_worker_healthcheck", str(START_SECONDS)]
         argv = sandbox.inside(
             (self.python.with_name("litellm"), "--config", sandbox.write("proxy.yaml", config), *flags)
         )
