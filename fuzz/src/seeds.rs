@@ -64,8 +64,11 @@ pub fn session() -> Vec<String> {
     cases().iter().map(|requests| requests.iter().map(Value::to_string).collect::<Vec<_>>().join("\n")).collect()
 }
 
+/// A string may be one script, or a table with a command on each line.
 pub fn shell() -> Vec<String> {
-    ["guard", "shell"].map(strings_in_tests).concat()
+    let strings = ["guard", "shell"].map(strings_in_tests).concat();
+    let lines = strings.iter().flat_map(|string| string.lines()).map(|line| line.trim().to_owned()).collect();
+    [strings, lines].concat()
 }
 
 /// An oracle reads its input as a list of choices, so any text will do.
