@@ -1,4 +1,5 @@
-# Tests and builds every platform. On a tag it also publishes; docs/releases.md says what that needs.
+# Runs both CI scripts, and tests and builds every platform.
+# On a tag it also publishes; docs/releases.md says what that needs.
 name: Release
 
 on:
@@ -17,6 +18,33 @@ env:
   TAG: ${{ github.ref_type == 'tag' && github.ref_name || '' }}
 
 jobs:
+  checks:
+    name: ${{ matrix.script }}
+    strategy:
+      fail-fast: false
+      matrix:
+        script: [.ci/run, .ci/release]
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+          fetch-depth: 0 # for the earlier releases
+      - uses: dtolnay/rust-toolchain@stable
+        with:
+          components: clippy, rustfmt
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - if: ${{ matrix.script == '.ci/release' }}
+        uses: mamba-org/setup-micromamba@v2
+      # Some tests mount a full or read-only disk in a namespace of their own, which Ubuntu forbids by default.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: ${{ matrix.script }}
+
   platform:
     name: ${{ matrix.platform }}
     strategy:
@@ -69,7 +97,7 @@ jobs:
           if-no-files-found: error
 
   gather:
-    needs: platform
+    needs: [checks, platform]
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5

@@ -21,8 +21,10 @@ def run(*argv, check=True, **options):
     return done
 
 
-def valgrind(*argv, **options):
-    return run("valgrind", "-q", "--leak-check=full", "--error-exitcode=9", *argv, **options)
+def build_workspace(profile="dev"):
+    """Returns the folder of Cargo's output. Fewer packages would have other features, and compile the core again."""
+    run("cargo", "build", "--workspace", "--lib", "--bins", "--examples", "--profile", profile, cwd=ROOT)
+    return TARGET / ("debug" if profile == "dev" else profile)
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,7 @@ class Build:
 
     @classmethod
     def make(cls, folder, profile="dev"):
-        # The same packages as in tools/test. Cargo then settles on the same features, and compiles the core once.
-        packages = ["--workspace", "--exclude=tierwise-codegen", "--exclude=tierwise-bench"]
-        run("cargo", "build", *packages, "--lib", "--bins", "--examples", "--profile", profile, cwd=ROOT)
-        target = TARGET / ("debug" if profile == "dev" else profile)
+        target = build_workspace(profile)
         build = cls(folder, target)
 
         stale = shutil.ignore_patterns("*.so", "__pycache__")

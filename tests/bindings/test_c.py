@@ -3,28 +3,41 @@ import re
 
 import pytest
 
-from .build import C_FLAGS, DRIVERS, ROOT, run, valgrind
+from .build import C_FLAGS, DRIVERS, ROOT, run
 from .languages import read_cases
 
+VALGRIND = ["valgrind", "-q", "--leak-check=full", "--error-exitcode=9"]
 
-def test_the_example_links_statically_and_is_clean_under_valgrind(build):
+
+def with_and_without_valgrind(*flags):
+    """Runs a test twice. `launcher` is the words that go before its program."""
+    checked = pytest.param([*VALGRIND, *flags], id="valgrind", marks=pytest.mark.valgrind)
+    return pytest.mark.parametrize("launcher", [pytest.param([], id="plain"), checked])
+
+
+@with_and_without_valgrind()
+def test_the_example_links_statically(build, launcher):
     run("cc", "-std=c99", *C_FLAGS, ROOT / "bindings-c/examples/route.c", *build.static, "-o", "route")
-    lines = valgrind("./route", "What does HTTP status 409 mean?", "deploy the payment system").stdout.splitlines()
+    lines = run(
+        *launcher, "./route", "What does HTTP status 409 mean?", "deploy the payment system"
+    ).stdout.splitlines()
     first, second, guard = (line for line in lines if not line.startswith(" "))
     assert "haiku" in first
     assert "opus" in second
     assert "git_write" in json.loads(guard)["classes"]
 
 
-def test_the_contract_holds_under_valgrind(build):
+@with_and_without_valgrind()
+def test_the_contract_holds(build, launcher):
     run("cc", "-std=c99", *C_FLAGS, DRIVERS / "contract.c", *build.shared, "-pthread", "-o", "contract")
-    valgrind("./contract")
+    run(*launcher, "./contract")
 
 
-def test_a_typed_session_holds_under_valgrind(build):
+# Naming a temporary file makes Rust's runtime keep a handle of the thread, which Valgrind calls possibly lost.
+@with_and_without_valgrind("--errors-for-leak-kinds=definite,indirect")
+def test_a_typed_session_holds(build, launcher):
     run("cc", "-std=c99", *C_FLAGS, DRIVERS / "session.c", *build.shared, "-o", "session")
-    # Naming a temporary file makes Rust's runtime keep a handle of the thread, which Valgrind calls possibly lost.
-    valgrind("--errors-for-leak-kinds=definite,indirect", "./session")
+    run(*launcher, "./session")
 
 
 def test_the_session_example_builds_with_pkg_config(build, monkeypatch):
@@ -41,10 +54,11 @@ def test_the_contract_holds_from_cpp(build):
     run("./contract")
 
 
+@pytest.mark.valgrind
 def test_no_operation_or_error_leaks(build):
     steps = [step for case in read_cases(ROOT / "tests/cases/wire.jsonl") for step in case["steps"]]
     requests = "".join(json.dumps({"op": "route", **step["send"]}) + "\n" for step in steps)
-    assert valgrind(*build.driver("c", {}), input=requests).stdout.count("\n") == len(steps)
+    assert run(*VALGRIND, *build.driver("c", {}), input=requests).stdout.count("\n") == len(steps)
 
 
 @pytest.mark.parametrize(("name", "prefix"), [("ErrorCode", "TIERWISE"), ("Effort", "TIERWISE_EFFORT")])

@@ -21,5 +21,6 @@ def tierwise_program() -> Path:
     """The program that TIERWISE_BIN names, or else a fresh debug build."""
     if named := os.environ.get("TIERWISE_BIN"):
         return Path(named).resolve()
-    subprocess.run(["cargo", "build", "--quiet", "--package", "tierwise-cli"], cwd=ROOT, check=True)
+    # The whole workspace has the features of the tests' build, so the core is not compiled again.
+    subprocess.run(["cargo", "build", "--quiet", "--workspace", "--bins", "--examples"], cwd=ROOT, check=True)
     return ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / "tierwise"

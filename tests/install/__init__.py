@@ -1,1 +1,5 @@
 """Each way to install, run for real outside the checkout."""
+
+import pytest
+
+pytest.register_assert_rewrite("install.checks")

@@ -1,6 +1,5 @@
 """Installs from the files of a release, and from git. They share builds, so they stay in one file and one process."""
 
-import json
 import re
 import shutil
 import sys
@@ -11,85 +10,66 @@ import pytest
 
 from bindings.build import ROOT, TARGET, Build, run
 from integrations import test_bundlers
-from plugin.test_install import first_model, problems
+
+from .checks import (
+    RISKY,
+    VERSION,
+    assert_node_package_works,
+    assert_program_routes,
+    assert_python_package_works,
+    assert_routed_without,
+    npm_install,
+    only_linux,
+)
 
 pytestmark = pytest.mark.install
 
-RISKY = "deploy the payment system"
-VERSION = json.loads((ROOT / "package.json").read_text())["version"]
-PYTHON_ROUTE = f"from tierwise import Decision, Router; print(Router().route({RISKY!r})['model'])"
-NODE_ROUTE = f"console.log(new Router().route({RISKY!r}).model)"
-REQUIRE = f"const {{ Router }} = require('tierwise'); {NODE_ROUTE}"
-IMPORT = f"import {{ Router }} from 'tierwise'; {NODE_ROUTE}"
-NODE_PLUGIN_PATH = "require('tierwise').pluginPath()"
-
-only_linux = pytest.mark.skipif(sys.platform != "linux", reason="about Linux's C libraries")
+UV = "uv==0.13.15"
 
 
-def assert_program_routes(program):
-    answer = run(program, "pipe", input=json.dumps({"op": "route", "prompt": RISKY})).stdout
-    assert json.loads(answer)["model"] == "opus"
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A repository with the working tree's files, so that changes need no commit to be tested."""
+    source = tmp_path_factory.mktemp("source")
+    files = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).stdout.split("\0")
+    for file in files:
+        if (ROOT / file).is_file() or (ROOT / file).is_symlink():
+            (source / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / file, source / file, follow_symlinks=False)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    for command in ["init"], ["add", "--all"], [*identity, "commit", "--message", "snapshot"]:
+        run("git", *command, cwd=source)
+    return source
 
 
-def assert_plugin_runs_a_program_in(folder, printed_plugin_path):
-    program = Path((Path(printed_plugin_path.stdout.strip()) / "program.txt").read_text())
-    assert program.is_relative_to(folder.resolve())
-    assert_program_routes(program)
+@pytest.fixture(scope="module", autouse=True)
+def cheap_builds():
+    """Every build here is in release mode with the optimiser off, and shares one target folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CARGO_TARGET_DIR", str(TARGET / "install"))
+        for setting, value in {"OPT_LEVEL": "0", "LTO": "off", "CODEGEN_UNITS": "16"}.items():
+            patch.setenv(f"CARGO_PROFILE_RELEASE_{setting}", value)
+        yield
 
 
-def assert_python_package_works(venv, run):
-    assert run(venv / "bin/python", "-c", PYTHON_ROUTE).stdout == "opus\n"
-    assert_program_routes(venv / "bin/tierwise")
-    assert_plugin_runs_a_program_in(
-        venv, run(venv / "bin/python", "-c", "import tierwise; print(tierwise.plugin_path())")
-    )
-    [package] = venv.glob("lib/*/site-packages/tierwise")
-    assert {"py.typed", "_native.pyi", "_native.abi3.so"} <= {file.name for file in package.iterdir()}
+@pytest.fixture(scope="module")
+def artifacts(source, tmp_path_factory):
+    """The files of a release for this platform. The script's last step is its own smoke test."""
+    out = tmp_path_factory.mktemp("artifacts")
+    run(sys.executable, source / "tools/release", "--profile", "release", "--out", out)
+    return out
 
 
-def assert_node_package_works(project, run):
-    assert run("node", "-e", REQUIRE).stdout == "opus\n"
-    assert run("node", "--input-type=module", "-e", IMPORT).stdout == "opus\n"
-    assert (project / "node_modules/tierwise/bindings-node/index.d.ts").is_file()
-    assert_program_routes(project / "node_modules/.bin/tierwise")
-    assert_plugin_runs_a_program_in(project, run("node", "-p", NODE_PLUGIN_PATH))
-
-
-def assert_routed_without(folder, sandbox):
-    shutil.rmtree(folder)
-    assert first_model(sandbox) == "haiku"
-    [copy] = sandbox.config.glob("tierwise-programs/*/tierwise")
-    assert problems(sandbox, copy) == {}
+@pytest.fixture
+def uvx(tmp_path):
+    run(sys.executable, "-m", "pip", "install", "--target", tmp_path / "uv", UV)
+    return tmp_path / "uv/bin/uvx"
 
 
 def unpack(artifacts, package, folder):
     [archive] = artifacts.glob(f"{package}-{VERSION}-*.tar.gz")
     run("tar", "-xzf", archive, "-C", folder)
     return folder / archive.name.removesuffix(".tar.gz")
-
-
-def npm_install(sandbox, *flags):
-    sandbox.write("package.json", "{}")
-    sandbox.run("npm", "install", "--ignore-scripts", *flags, "tierwise")
-
-
-def complaints(sandbox, preload=""):
-    """What the library and the command say, when neither can start. `preload` may disguise the system."""
-    node = ["node", "--require", sandbox.write("preload.cjs", preload)]
-    caught = "try { require('tierwise') } catch (error) { console.log(error.code, error.message) }"
-    code, library = sandbox.run(*node, "-e", caught).stdout.split(" ", 1)
-    command = sandbox.run(*node, "node_modules/.bin/tierwise", "install", check=False)
-    assert (code, command.returncode) == ("addon_missing", 2)
-    return library, command.stderr
-
-
-def test_the_wheel_needs_no_rust(artifacts, newcomer):
-    venv = newcomer.home / "venv"
-    newcomer.run(sys.executable, "-m", "venv", venv)
-    newcomer.run(venv / "bin/pip", "install", "--no-index", "--find-links", artifacts, "tierwise")
-    assert_python_package_works(venv, newcomer.run)
-    newcomer.run(venv / "bin/tierwise", "install")
-    assert_routed_without(venv, newcomer)
 
 
 def test_the_sdist_has_the_plugin_and_explains_a_missing_rust(artifacts, tmp_path, monkeypatch):
@@ -109,14 +89,6 @@ def test_uvx_installs_the_plugin(artifacts, newcomer, uvx):
 
 
 @pytest.mark.usefixtures("npm_registry")
-def test_the_npm_package_needs_no_rust_and_no_scripts(newcomer):
-    npm_install(newcomer)
-    assert_node_package_works(newcomer.project, newcomer.run)
-    refused = newcomer.run("node_modules/.bin/tierwise", "no-such-command", check=False)
-    assert refused.returncode == 2 and "no-such-command" in refused.stderr
-
-
-@pytest.mark.usefixtures("npm_registry")
 def test_npx_installs_the_plugin(newcomer):
     assert "npx tierwise replay" in newcomer.run("npx", "--yes", "tierwise", "install").stdout
     assert_routed_without(newcomer.home / ".npm", newcomer)
@@ -129,45 +101,6 @@ def test_a_bundle_carries_the_platform_packages_addon(newcomer, tmp_path, monkey
     # The same steps, on the packages of a release.
     installed = Build(newcomer.project, TARGET)
     test_bundlers.test_a_bundle_carries_the_addon(installed, tmp_path, monkeypatch, bundler, start)
-
-
-@pytest.mark.usefixtures("npm_registry")
-def test_a_platform_package_that_was_left_out_is_explained(newcomer):
-    npm_install(newcomer, "--omit=optional")
-    for said in complaints(newcomer):
-        assert "optional package @tierwise/" in said and "npm install --include=optional" in said
-    newcomer.run("npm", "install", "--include=optional")
-    assert newcomer.run("node", "-e", REQUIRE).stdout == "opus\n"
-
-
-@only_linux
-@pytest.mark.usefixtures("npm_registry")
-def test_a_platform_package_that_does_not_fit_is_explained(newcomer):
-    npm_install(newcomer)
-    on_musl = """
-        const fs = require("node:fs"), read = fs.readFileSync;
-        fs.readFileSync = (path, how) => (path === "/proc/self/maps" ? "/lib/ld-musl-x86_64.so.1" : read(path, how));
-    """
-    for said in complaints(newcomer, on_musl):
-        assert re.search(r"with glibc, but .* with musl and needs @tierwise/linux-\w+-musl.*`npm install`", said)
-    for said in complaints(newcomer, "Object.defineProperty(process, 'arch', { value: 'riscv64' })"):
-        assert "no package for linux-riscv64" in said and "git repository" in said
-
-    [package] = newcomer.project.glob("node_modules/@tierwise/*")
-    (package / "tierwise.node").write_text("damaged")
-    (package / "bin/tierwise").chmod(0o644)
-    for said in complaints(newcomer):
-        assert "is installed, but does not work here (" in said and "Install it again" in said
-
-
-def test_the_loader_and_the_workflow_name_every_platform(artifacts):
-    with tarfile.open(artifacts / f"tierwise-{VERSION}.tgz") as package:
-        released = set(json.load(package.extractfile("package/package.json"))["optionalDependencies"])
-    loader = (ROOT / "bindings-node/native.js").read_text()
-    assert set(re.findall(r'=== "(.*)"\) return require\("@tierwise/\1/', loader)) == set(
-        re.findall(r"platform: ([\w-]+)", (ROOT / ".github/workflows/release.yml").read_text())
-    )
-    assert set(re.findall(r'require\("(@tierwise/[\w-]+)', loader)) == released
 
 
 @only_linux

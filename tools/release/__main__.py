@@ -6,6 +6,7 @@ steps:
   sdist      Python's source distribution
   checksums  SHA256SUMS, for all the files in the output folder
   smoke      installs the built files, and routes a prompt with each
+  repack     only the wheel and this platform's npm package, with the program and the addon from --built
   version    copies the version in Cargo.toml to the files that must repeat it
   check      fails if one of those files, or --tag, has another version
 
@@ -36,6 +37,13 @@ def build_platform(target: str, profile: str, out: Path) -> None:
     archives.pack_c_libraries(platform, built, out)
 
 
+def repack(target: str, folder: Path, profile: str, out: Path) -> None:
+    platform = PLATFORMS[target]
+    built = binaries.find(platform, folder)
+    python_packages.build_wheel(built.program, profile, out)
+    npm_packages.pack_platform(platform, built, out)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         "tools/release", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -44,6 +52,7 @@ def main() -> None:
     parser.add_argument("--profile", default="dist", help="the Cargo profile (default: dist)")
     parser.add_argument("--target", choices=PLATFORMS, metavar="TRIPLE", help="the Rust target (default: this machine)")
     parser.add_argument("--out", type=Path, default=ROOT / "target/artifacts", help="default: target/artifacts")
+    parser.add_argument("--built", type=Path, default=ROOT / "target/debug", help="default: target/debug")
     parser.add_argument("--tag", help="the git tag that is being released")
     options = parser.parse_args()
     out = options.out.resolve()
@@ -57,6 +66,7 @@ def main() -> None:
         "sdist": lambda: python_packages.build_sdist(out),
         "checksums": lambda: archives.write_checksums(out),
         "smoke": lambda: smoke.run_all(PLATFORMS[options.target or host_target()], out),
+        "repack": lambda: repack(options.target or host_target(), options.built, options.profile, out),
         "version": version.write,
         "check": lambda: version.check(options.tag),
     }

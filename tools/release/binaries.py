@@ -33,6 +33,15 @@ def build(platform: Platform, profile: str) -> Binaries:
     return Binaries(Path(program), addon, _files(built, "tierwise_c", SHARED_LIBRARY + STATIC_LIBRARY))
 
 
+def find(platform: Platform, folder: Path) -> Binaries:
+    """The program and the addon that `cargo build --workspace` has left in a folder."""
+    program = folder / ("tierwise.exe" if platform.os == "win32" else "tierwise")
+    addons = [file for file in folder.glob("*tierwise_node.*") if file.suffix in SHARED_LIBRARY]
+    if not addons or not program.exists():
+        raise SystemExit(f"error: {folder} lacks the program or the addon; run `cargo build --workspace`")
+    return Binaries(program, addons[0], c_libraries=[])
+
+
 def _files(cargo_output: str, crate: str, suffixes: tuple[str, ...]) -> list[Path]:
     messages = map(json.loads, cargo_output.splitlines())
     ours = (message for message in messages if message.get("target", {}).get("name") == crate)
