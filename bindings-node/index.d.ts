@@ -293,6 +293,8 @@ export interface SpawnAction {
   model: Rung;
   /** That model's id. */
   model_id: string;
+  /** The model to go on with if that one fails: the user's own. Null means that there is no other. */
+  fallback_id: string | null;
   /** Its effort. */
   effort: Effort | null;
   /** Its brief. */
@@ -378,13 +380,13 @@ export interface SetbackAction {
   tier: Tier;
   /** The model that it moved to. */
   model: Rung;
-  /** The model of the same task's last setback, if it had one. */
+  /** The model of the same task's last lesson, if it had one. */
   counted_for: Rung | null;
-  /** Up to 12 telling words of its ask. */
+  /** Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier. */
   words: Array<string>;
   /** Up to 4 files that it changed. */
   paths: Array<string>;
-  /** When the project learned from it. */
+  /** When the project learned it. */
   at: Timestamp | null;
 }
 
@@ -456,6 +458,8 @@ export interface Assignment {
   model: Rung;
   /** That model's id. */
   model_id: string;
+  /** The model to go on with if that one fails: the user's own. Null means that there is no other. */
+  fallback_id: string | null;
   /** Its effort. */
   effort: Effort | null;
   /** Its brief. */
@@ -601,6 +605,8 @@ export interface Decision {
   minimum: Rung;
   /** Whether the running model stays because a switch would waste the cache. */
   held: boolean;
+  /** Whether only the host wrote the text. The route then stays as it was, and is not worth showing. */
+  unchanged: boolean;
   /** The size of the work. */
   tier: Tier;
   /** The sort of work. */
@@ -740,7 +746,7 @@ export interface GuardDecision {
   notice?: string | null;
 }
 
-/** One task that needed a stronger model than it started on. */
+/** A task that needed a stronger model. It holds no secret. */
 export interface Lesson {
   /** The sort of task. */
   kind: Kind;
@@ -748,34 +754,20 @@ export interface Lesson {
   tier: Tier;
   /** The model that it moved to. */
   model: Rung;
-  /** When. */
-  at: Timestamp;
-}
-
-/** A task that needed a stronger model, and what it was about. It holds no secret. */
-export interface Setback {
-  /** The sort of task. */
-  kind: Kind;
-  /** Its size. */
-  tier: Tier;
-  /** The model that it moved to. */
-  model: Rung;
-  /** The model of the same task's last setback, if it had one. */
+  /** The model of the same task's last lesson, if it had one. */
   counted_for: Rung | null;
-  /** Up to 12 telling words of its ask. */
+  /** Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier. */
   words: Array<string>;
   /** Up to 4 files that it changed. */
   paths: Array<string>;
-  /** When the project learned from it. */
+  /** When the project learned it. */
   at: Timestamp | null;
 }
 
 /** A project's recent lessons. */
 export interface Learned {
-  /** The lessons on all work of a kind and tier, oldest first. */
+  /** The lessons, oldest first. */
   lessons: Array<Lesson>;
-  /** The tasks that teach only of their own words and files, oldest first. */
-  setbacks?: Array<Setback>;
 }
 
 /** What is wrong with a set of agent files. */
@@ -914,6 +906,10 @@ export interface SpawnDecision {
   model_id: string | null;
   /** The effort to use. Null leaves the host's choice. */
   effort: Effort | null;
+  /** Whether a person named the model, which then stays even if it fails. */
+  pinned: boolean;
+  /** The model to go on with if that one fails: the user's own. Null means that there is no other. */
+  fallback_id: string | null;
   /** The new subagent's depth. */
   depth: number;
   /** Why, in order. */
@@ -931,6 +927,8 @@ export interface Switch {
   model: Rung;
   /** Whether the running model stays in place of the target. */
   held: boolean;
+  /** Whether the running model is too weak to stay, whatever the switch costs. */
+  forced: boolean;
   /** What the target would save on the coming requests. */
   saving: Money;
   /** What the switch would cost in cache writes, the way back included. */
@@ -959,6 +957,8 @@ export interface Verdict {
   risk: Risk;
   /** The risky areas that it changes, in the order of `Category`. */
   risks: Array<Category>;
+  /** Whether it may be a critical risk, though the words do not say so plainly. */
+  suspected: boolean;
   /** What the trained model makes of the prompt, before rules and judges have their say. */
   odds: Odds;
   /** Why, in order. */
@@ -1282,7 +1282,7 @@ export interface HostTool {
   like?: ToolKind | null | undefined;
 }
 
-/** Everything that a user can set. Start from `Config::default` or `Config::from_toml`. */
+/** Everything that a user can set, under the keys of the configuration file. */
 export interface Config {
   /** Whether design work starts the `am:run` workflow by itself. */
   auto_workflow?: boolean | null | undefined;
@@ -1590,7 +1590,7 @@ export interface GuardRequest {
   subagent?: boolean | null | undefined;
 }
 
-/** One task that needed a stronger model than it started on. */
+/** A task that needed a stronger model. It holds no secret. */
 export interface LessonInput {
   /** The sort of task. */
   kind: Kind;
@@ -1598,34 +1598,20 @@ export interface LessonInput {
   tier: Tier;
   /** The model that it moved to. */
   model: Rung;
-  /** When. */
-  at: TimestampInput;
-}
-
-/** A task that needed a stronger model, and what it was about. It holds no secret. */
-export interface SetbackInput {
-  /** The sort of task. */
-  kind: Kind;
-  /** Its size. */
-  tier: Tier;
-  /** The model that it moved to. */
-  model: Rung;
-  /** Up to 12 telling words of its ask. */
-  words: ReadonlyArray<string>;
-  /** Up to 4 files that it changed. */
-  paths: ReadonlyArray<string>;
-  /** When the project learned from it. */
+  /** When the project learned it. */
   at?: TimestampInput | null | undefined;
-  /** The model of the same task's last setback, if it had one. */
+  /** The model of the same task's last lesson, if it had one. */
   counted_for?: Rung | null | undefined;
+  /** Up to 4 files that it changed. */
+  paths?: ReadonlyArray<string> | null | undefined;
+  /** Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier. */
+  words?: ReadonlyArray<string> | null | undefined;
 }
 
 /** A project's recent lessons. */
 export interface LearnedInput {
-  /** The lessons on all work of a kind and tier, oldest first. */
+  /** The lessons, oldest first. */
   lessons?: ReadonlyArray<LessonInput> | null | undefined;
-  /** The tasks that teach only of their own words and files, oldest first. */
-  setbacks?: ReadonlyArray<SetbackInput> | null | undefined;
 }
 
 /** A step up the ladder to learn from. */
@@ -1637,7 +1623,7 @@ export interface LearnRequest {
   /** What the project has learned so far. */
   learned?: LearnedInput | null | undefined;
   /** The `setback` action after the step. With it, the lesson covers only that task's words and files. */
-  setback?: SetbackInput | null | undefined;
+  setback?: LessonInput | null | undefined;
 }
 
 /** Agent files to lint together. */
@@ -1842,14 +1828,20 @@ export interface SpawnRequest {
   depth?: number | null | undefined;
   /** The effort in the call. */
   effort?: Effort | null | undefined;
+  /** Whether it is a fork, which starts from its parent's conversation. */
+  fork?: boolean | null | undefined;
   /** The model in the call. Another model chose it, so floors lift it. */
   model?: string | null | undefined;
   /** The name of the subagent that makes the call. Absent for the main agent. */
   parent?: string | null | undefined;
+  /** That subagent's effort, or the main agent's. Only a fork takes it. */
+  parent_effort?: Effort | null | undefined;
   /** That subagent's id, if `agent_started` has reported it. */
   parent_id?: string | null | undefined;
   /** That subagent's model, which `inherit` stands for. Absent means the main agent's route. */
   parent_model?: string | null | undefined;
+  /** The model that the user selected. Absent means that of the last route. */
+  session_model?: string | null | undefined;
   /** The state from the session's previous call. */
   state?: State | null | undefined;
   /** The model that the user has set for subagents whose definition names none. */

@@ -3,7 +3,8 @@
 use std::ffi::{CStr, CString, c_char};
 
 use serde_json::{Map, Value};
-use tierwise::{Error, ErrorCode, Result, wire};
+use tierwise::internal::{MAX_REQUEST_BYTES, parse_object, too_large};
+use tierwise::{Error, ErrorCode, Result};
 use tierwise_store::boundary::catch_panic;
 
 use crate::status::tierwise_status;
@@ -55,7 +56,7 @@ pub(crate) unsafe fn bytes<'a>(start: *const c_char, length: usize, name: &str) 
     match length {
         0 => Ok(&[]),
         _ if start.is_null() => Err(null(name)),
-        _ if length > wire::MAX_REQUEST_BYTES => Err(wire::too_large()),
+        _ if length > MAX_REQUEST_BYTES => Err(too_large()),
         _ => Ok(unsafe { std::slice::from_raw_parts(start.cast(), length) }),
     }
 }
@@ -64,7 +65,7 @@ pub(crate) unsafe fn bytes<'a>(start: *const c_char, length: usize, name: &str) 
 ///
 /// As for [`text`].
 pub(crate) unsafe fn object(json: *const c_char) -> Result<Map<String, Value>> {
-    unsafe { text(json) }.map_or_else(|| Ok(Map::new()), wire::parse_object)
+    unsafe { text(json) }.map_or_else(|| Ok(Map::new()), parse_object)
 }
 
 /// # Safety

@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::OnceLock;
 
 use tierwise::guard::Ruling;
-use tierwise::wire::{self, Answer};
+use tierwise::internal::{Answer, encode};
 use tierwise::{Action, Decision, Effort, Reason, Risk, Rung, Tier};
 
 use crate::boundary::{c_string, free};
@@ -138,7 +138,7 @@ impl tierwise_decision {
             let Shared { model_id, actions, reasons, .. } = self.shared();
             let mut texts = Texts {
                 model_id: model_id.map(c_string),
-                rule: self.route().map(|decision| c_string(decision.rule)),
+                rule: self.route().map(|decision| c_string(&*decision.rule)),
                 prompt: self.route().and_then(|decision| decision.prompt.as_ref()).map(c_string),
                 directive: self.route().and_then(|decision| decision.directive.as_ref()).map(c_string),
                 send_back: None,
@@ -317,7 +317,7 @@ pub unsafe extern "C" fn tierwise_decision_state(decision: *const tierwise_decis
 /// The whole decision, as `tierwise_router_call` would give it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tierwise_decision_json(decision: *const tierwise_decision) -> *const c_char {
-    unsafe { lend(decision, |it| Some(it.json.get_or_init(|| c_string(wire::encode(&Ok(&it.answer)))))) }
+    unsafe { lend(decision, |it| Some(it.json.get_or_init(|| c_string(encode(&Ok(&it.answer)))))) }
 }
 
 /// Frees a decision, and with it every string that its getters gave.

@@ -14,7 +14,8 @@ use std::ffi::{CString, c_char};
 use std::ptr;
 
 use serde_json::{Map, Value};
-use tierwise::{Result, wire};
+use tierwise::Result;
+use tierwise::internal::{MAX_REQUEST_BYTES, encode, too_large};
 use tierwise_store::embed::{self, Embedded};
 
 use crate::boundary::{c_string, deliver, free, object, required, text};
@@ -85,8 +86,8 @@ pub unsafe extern "C" fn tierwise_router_route(
 }
 
 fn route(router: &Embedded, prompt: &[u8], state: Option<&[u8]>) -> Result<tierwise_decision> {
-    if prompt.len() + state.map_or(0, <[u8]>::len) > wire::MAX_REQUEST_BYTES {
-        return Err(wire::too_large());
+    if prompt.len() + state.map_or(0, <[u8]>::len) > MAX_REQUEST_BYTES {
+        return Err(too_large());
     }
     let fields = [("op", Some(&b"route"[..])), ("prompt", Some(prompt)), ("state", state)];
     let request = fields.map(|(name, text)| (name.to_owned(), Value::from(text.map(String::from_utf8_lossy))));
@@ -103,7 +104,7 @@ pub unsafe extern "C" fn tierwise_router_call(
 ) -> tierwise_status {
     let (router, request) = unsafe { (router.as_ref(), text(request)) };
     let call = || required(router, "router")?.embedded.call_json(required(request, "request")?);
-    unsafe { deliver(answer, message, || Ok(c_string(wire::encode(&Ok(call()?))).into_raw())) }
+    unsafe { deliver(answer, message, || Ok(c_string(encode(&Ok(call()?))).into_raw())) }
 }
 
 /// Frees a router. No other call may be using it.

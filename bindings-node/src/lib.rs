@@ -7,7 +7,7 @@
 use napi::bindgen_prelude::{Either, Uint8Array};
 use napi_derive::napi;
 use serde_json::{Map, Value};
-use tierwise::wire::{self, OPERATIONS};
+use tierwise::internal::{MAX_REQUEST_BYTES, OPERATIONS, encode, parse_object};
 use tierwise_store::boundary::catch_panic;
 use tierwise_store::embed::{self, Embedded, EmbeddedSession, Unfit};
 
@@ -20,7 +20,7 @@ fn throw(error: tierwise::Error) -> napi::Error<&'static str> {
 }
 
 fn with_options<T>(json: &str, work: impl FnOnce(Map<String, Value>) -> tierwise::Result<T>) -> Result<T> {
-    catch_panic(|| work(wire::parse_object(json.as_bytes())?)).map_err(throw)
+    catch_panic(|| work(parse_object(json.as_bytes())?)).map_err(throw)
 }
 
 /// The version of Tierwise.
@@ -31,7 +31,7 @@ pub const VERSION: &str = tierwise::VERSION;
 #[napi]
 pub fn describe() -> String {
     let operations: Vec<_> = OPERATIONS.iter().map(|operation| (operation.name, operation.positional)).collect();
-    serde_json::json!({ "operations": operations, "maxDepth": embed::MAX_DEPTH, "maxBytes": wire::MAX_REQUEST_BYTES })
+    serde_json::json!({ "operations": operations, "maxDepth": embed::MAX_DEPTH, "maxBytes": MAX_REQUEST_BYTES })
         .to_string()
 }
 
@@ -63,7 +63,7 @@ impl Engine {
     /// The configuration in force, as JSON.
     #[napi]
     pub fn config(&self) -> String {
-        wire::encode(&Ok(self.0.router().config()))
+        encode(&Ok(self.0.router().config()))
     }
 
     /// Starts a session.
@@ -75,7 +75,7 @@ impl Engine {
     /// Answers a request, or gives `{"error": …}`.
     #[napi]
     pub fn call(&self, request: JsonText) -> String {
-        wire::encode(&self.0.call_json(request.as_ref()))
+        encode(&self.0.call_json(request.as_ref()))
     }
 }
 
@@ -89,7 +89,7 @@ impl SessionEngine {
     /// Answers a request, asks for the judges, or gives `{"error": …}`.
     #[napi]
     pub fn call(&mut self, op: String, fields: String, has_judge: bool) -> String {
-        wire::encode(&wire::parse_object(fields.as_bytes()).and_then(|fields| self.0.call(&op, fields, has_judge)))
+        encode(&parse_object(fields.as_bytes()).and_then(|fields| self.0.call(&op, fields, has_judge)))
     }
 
     /// The state that the last call left.

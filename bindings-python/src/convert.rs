@@ -7,7 +7,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
 use serde_json::{Map, Number, Value};
-use tierwise::wire::MAX_REQUEST_BYTES;
+use tierwise::internal::MAX_REQUEST_BYTES;
 use tierwise_store::embed::{MAX_DEPTH, Unfit};
 
 use crate::raise;

@@ -5,7 +5,7 @@ mod session;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use tierwise::wire;
+use tierwise::internal::encode;
 use tierwise_store::embed::{self, Embedded};
 
 use crate::convert::{Fields, json_text};
@@ -87,7 +87,7 @@ impl Router {
     /// Answers a JSON request with one line of JSON, as `tierwise pipe` does. An error is an answer too.
     fn call_json(&self, request: &Bound<'_, PyAny>) -> PyResult<String> {
         let text = json_text(request)?;
-        Ok(run_sized(request.py(), text.len(), || wire::encode(&self.0.call_json(&text))))
+        Ok(run_sized(request.py(), text.len(), || encode(&self.0.call_json(&text))))
     }
 }
 
@@ -118,10 +118,10 @@ fn run_hook(py: Python<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<()>
 #[pymodule]
 mod _native {
     use pyo3::prelude::*;
-    use tierwise::wire::OPERATIONS;
+    use tierwise::internal::OPERATIONS;
 
     #[pymodule_export]
-    use super::{Router, hook, run_hook, session::Session};
+    use super::{Router, hook, run_hook, session::PySession};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -12,8 +12,8 @@ use crate::convert::Fields;
 use crate::{Router, raise, run_sized};
 
 /// One conversation. It keeps the state, the last reply and the clock. `Router.session` makes one.
-#[pyclass(frozen, module = "tierwise")]
-pub(crate) struct Session {
+#[pyclass(frozen, name = "Session", module = "tierwise")]
+pub(crate) struct PySession {
     inner: Mutex<EmbeddedSession>,
     router: Py<Router>,
     /// The id under which it is stored, if it is.
@@ -25,7 +25,7 @@ pub(crate) struct Session {
 }
 
 #[pymethods]
-impl Session {
+impl PySession {
     #[new]
     #[pyo3(signature = (router, *, judge = None, **options))]
     fn new(router: Py<Router>, judge: Option<Bound<'_, PyAny>>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
@@ -93,7 +93,7 @@ impl Session {
     }
 }
 
-impl Session {
+impl PySession {
     /// No Python code runs while this is held, so it cannot deadlock with the GIL.
     fn lock(&self) -> MutexGuard<'_, EmbeddedSession> {
         self.inner.lock().unwrap_or_else(PoisonError::into_inner)

@@ -229,10 +229,13 @@ class Router:
         available: _ListOrTuple[str] | None = None,
         depth: int | None = None,
         effort: _t.Effort | None = None,
+        fork: bool | None = None,
         model: str | None = None,
         parent: str | None = None,
+        parent_effort: _t.Effort | None = None,
         parent_id: str | None = None,
         parent_model: str | None = None,
+        session_model: str | None = None,
         state: _t.State | None = None,
         user_model: str | None = None,
     ) -> _t.SpawnDecision:
@@ -244,10 +247,13 @@ class Router:
             available: The models that the host may use. Absent means those of the last route.
             depth: The caller's depth, where 0 is the main agent. Absent means what the state knows of `parent_id`.
             effort: The effort in the call.
+            fork: Whether it is a fork, which starts from its parent's conversation.
             model: The model in the call. Another model chose it, so floors lift it.
             parent: The name of the subagent that makes the call. Absent for the main agent.
+            parent_effort: That subagent's effort, or the main agent's. Only a fork takes it.
             parent_id: That subagent's id, if `agent_started` has reported it.
             parent_model: That subagent's model, which `inherit` stands for. Absent means the main agent's route.
+            session_model: The model that the user selected. Absent means that of the last route.
             state: The state from the session's previous call.
             user_model: The model that the user has set for subagents whose definition names none.
         """
@@ -406,7 +412,7 @@ class Router:
         *,
         now: _t.TimestampInput,
         learned: _t.LearnedInput | _t.Learned | None = None,
-        setback: _t.SetbackInput | _t.Setback | None = None,
+        setback: _t.LessonInput | _t.Lesson | None = None,
     ) -> _t.Learned:
         """Adds an escalation to what a project has learned.
 
@@ -622,10 +628,13 @@ class Session:
         available: _ListOrTuple[str] | None = None,
         depth: int | None = None,
         effort: _t.Effort | None = None,
+        fork: bool | None = None,
         model: str | None = None,
         parent: str | None = None,
+        parent_effort: _t.Effort | None = None,
         parent_id: str | None = None,
         parent_model: str | None = None,
+        session_model: str | None = None,
         user_model: str | None = None,
     ) -> _t.SpawnDecision:
         """Decides whether a subagent may start, and its model and effort.
@@ -636,10 +645,13 @@ class Session:
             available: The models that the host may use. Absent means those of the last route.
             depth: The caller's depth, where 0 is the main agent. Absent means what the state knows of `parent_id`.
             effort: The effort in the call.
+            fork: Whether it is a fork, which starts from its parent's conversation.
             model: The model in the call. Another model chose it, so floors lift it.
             parent: The name of the subagent that makes the call. Absent for the main agent.
+            parent_effort: That subagent's effort, or the main agent's. Only a fork takes it.
             parent_id: That subagent's id, if `agent_started` has reported it.
             parent_model: That subagent's model, which `inherit` stands for. Absent means the main agent's route.
+            session_model: The model that the user selected. Absent means that of the last route.
             user_model: The model that the user has set for subagents whose definition names none.
         """
 

@@ -120,9 +120,7 @@ __all__ = [
     "SendBackAction",
     "SessionEvent",
     "SessionStatus",
-    "Setback",
     "SetbackAction",
-    "SetbackInput",
     "Setup",
     "Severity",
     "SideUsageEvent",
@@ -185,6 +183,8 @@ class SpawnAction(TypedDict):
     """Its model, which is final."""
     model_id: str
     """That model's id."""
+    fallback_id: str | None
+    """The model to go on with if that one fails: the user's own. Null means that there is no other."""
     effort: Effort | None
     """Its effort."""
     prompt: str
@@ -282,13 +282,13 @@ class SetbackAction(TypedDict):
     model: Rung
     """The model that it moved to."""
     counted_for: Rung | None
-    """The model of the same task's last setback, if it had one."""
+    """The model of the same task's last lesson, if it had one."""
     words: list[str]
-    """Up to 12 telling words of its ask."""
+    """Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier."""
     paths: list[str]
     """Up to 4 files that it changed."""
     at: Timestamp | None
-    """When the project learned from it."""
+    """When the project learned it."""
 
 
 Purpose: TypeAlias = Literal["judge", "assignment", "summary", "subagent", "question"]
@@ -367,6 +367,8 @@ class Assignment(TypedDict):
     """Its model, which is final."""
     model_id: str
     """That model's id."""
+    fallback_id: str | None
+    """The model to go on with if that one fails: the user's own. Null means that there is no other."""
     effort: Effort | None
     """Its effort."""
     prompt: str
@@ -529,6 +531,8 @@ class Decision(TypedDict):
     """The weakest model that eligibility and floors allow. Only a pin goes under it."""
     held: bool
     """Whether the running model stays because a switch would waste the cache."""
+    unchanged: bool
+    """Whether only the host wrote the text. The route then stays as it was, and is not worth showing."""
     tier: Tier
     """The size of the work."""
     kind: Kind
@@ -678,20 +682,7 @@ class GuardDecision(TypedDict):
 
 
 class Lesson(TypedDict):
-    """One task that needed a stronger model than it started on."""
-
-    kind: Kind
-    """The sort of task."""
-    tier: Tier
-    """Its size."""
-    model: Rung
-    """The model that it moved to."""
-    at: Timestamp
-    """When."""
-
-
-class Setback(TypedDict):
-    """A task that needed a stronger model, and what it was about. It holds no secret."""
+    """A task that needed a stronger model. It holds no secret."""
 
     kind: Kind
     """The sort of task."""
@@ -700,22 +691,20 @@ class Setback(TypedDict):
     model: Rung
     """The model that it moved to."""
     counted_for: Rung | None
-    """The model of the same task's last setback, if it had one."""
+    """The model of the same task's last lesson, if it had one."""
     words: list[str]
-    """Up to 12 telling words of its ask."""
+    """Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier."""
     paths: list[str]
     """Up to 4 files that it changed."""
     at: Timestamp | None
-    """When the project learned from it."""
+    """When the project learned it."""
 
 
 class Learned(TypedDict):
     """A project's recent lessons."""
 
     lessons: list[Lesson]
-    """The lessons on all work of a kind and tier, oldest first."""
-    setbacks: NotRequired[list[Setback]]
-    """The tasks that teach only of their own words and files, oldest first."""
+    """The lessons, oldest first."""
 
 
 class Lint(TypedDict):
@@ -864,6 +853,10 @@ class SpawnDecision(TypedDict):
     """That model's id."""
     effort: Effort | None
     """The effort to use. Null leaves the host's choice."""
+    pinned: bool
+    """Whether a person named the model, which then stays even if it fails."""
+    fallback_id: str | None
+    """The model to go on with if that one fails: the user's own. Null means that there is no other."""
     depth: int
     """The new subagent's depth."""
     reasons: list[Reason]
@@ -883,6 +876,8 @@ class Switch(TypedDict):
     """The model to use."""
     held: bool
     """Whether the running model stays in place of the target."""
+    forced: bool
+    """Whether the running model is too weak to stay, whatever the switch costs."""
     saving: Money
     """What the target would save on the coming requests."""
     rewrite: Money
@@ -912,6 +907,8 @@ class Verdict(TypedDict):
     """The risk of what the prompt asks for or approves."""
     risks: list[Category]
     """The risky areas that it changes, in the order of `Category`."""
+    suspected: bool
+    """Whether it may be a critical risk, though the words do not say so plainly."""
     odds: Odds
     """What the trained model makes of the prompt, before rules and judges have their say."""
     reasons: list[Reason]
@@ -1266,7 +1263,7 @@ class HostTool(TypedDict):
 
 
 class Config(TypedDict):
-    """Everything that a user can set. Start from `Config::default` or `Config::from_toml`."""
+    """Everything that a user can set, under the keys of the configuration file."""
 
     auto_workflow: NotRequired[bool | None]
     """Whether design work starts the `am:run` workflow by itself."""
@@ -1596,7 +1593,7 @@ class GuardRequest(TypedDict):
 
 
 class LessonInput(TypedDict):
-    """One task that needed a stronger model than it started on."""
+    """A task that needed a stronger model. It holds no secret."""
 
     kind: Kind
     """The sort of task."""
@@ -1604,36 +1601,21 @@ class LessonInput(TypedDict):
     """Its size."""
     model: Rung
     """The model that it moved to."""
-    at: TimestampInput
-    """When."""
-
-
-class SetbackInput(TypedDict):
-    """A task that needed a stronger model, and what it was about. It holds no secret."""
-
-    kind: Kind
-    """The sort of task."""
-    tier: Tier
-    """Its size."""
-    model: Rung
-    """The model that it moved to."""
-    words: list[str]
-    """Up to 12 telling words of its ask."""
-    paths: list[str]
-    """Up to 4 files that it changed."""
     at: NotRequired[TimestampInput | None]
-    """When the project learned from it."""
+    """When the project learned it."""
     counted_for: NotRequired[Rung | None]
-    """The model of the same task's last setback, if it had one."""
+    """The model of the same task's last lesson, if it had one."""
+    paths: NotRequired[list[str] | None]
+    """Up to 4 files that it changed."""
+    words: NotRequired[list[str] | None]
+    """Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier."""
 
 
 class LearnedInput(TypedDict):
     """A project's recent lessons."""
 
     lessons: NotRequired[Sequence[LessonInput | Lesson] | None]
-    """The lessons on all work of a kind and tier, oldest first."""
-    setbacks: NotRequired[Sequence[SetbackInput | Setback] | None]
-    """The tasks that teach only of their own words and files, oldest first."""
+    """The lessons, oldest first."""
 
 
 class LearnRequest(TypedDict):
@@ -1645,7 +1627,7 @@ class LearnRequest(TypedDict):
     """The time."""
     learned: NotRequired[LearnedInput | Learned | None]
     """What the project has learned so far."""
-    setback: NotRequired[SetbackInput | Setback | None]
+    setback: NotRequired[LessonInput | Lesson | None]
     """The `setback` action after the step. With it, the lesson covers only that task's words and files."""
 
 
@@ -1866,14 +1848,20 @@ class SpawnRequest(TypedDict):
     """The caller's depth, where 0 is the main agent. Absent means what the state knows of `parent_id`."""
     effort: NotRequired[Effort | None]
     """The effort in the call."""
+    fork: NotRequired[bool | None]
+    """Whether it is a fork, which starts from its parent's conversation."""
     model: NotRequired[str | None]
     """The model in the call. Another model chose it, so floors lift it."""
     parent: NotRequired[str | None]
     """The name of the subagent that makes the call. Absent for the main agent."""
+    parent_effort: NotRequired[Effort | None]
+    """That subagent's effort, or the main agent's. Only a fork takes it."""
     parent_id: NotRequired[str | None]
     """That subagent's id, if `agent_started` has reported it."""
     parent_model: NotRequired[str | None]
     """That subagent's model, which `inherit` stands for. Absent means the main agent's route."""
+    session_model: NotRequired[str | None]
+    """The model that the user selected. Absent means that of the last route."""
     state: NotRequired[State | None]
     """The state from the session's previous call."""
     user_model: NotRequired[str | None]

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use serde::Serialize;
+use tierwise::internal::{Rule, printable, redact, rule_in_words};
 use tierwise::read::Reading;
-use tierwise::secrets::redact;
-use tierwise::{Decision, Reason, RouteRequest, Router, printable};
+use tierwise::{Decision, Reason, RouteRequest, Router};
 
 use crate::words::size_of_work;
 
@@ -18,7 +18,7 @@ const MIN_WEIGHED_BYTES: usize = 4;
 
 #[derive(Serialize)]
 pub(crate) struct Cause {
-    rule: &'static str,
+    rule: String,
     reason: String,
     /// Without secrets.
     pub words: Vec<String>,
@@ -41,7 +41,7 @@ impl Cause {
                 words.push(word);
             }
         }
-        let is_by_size = decision.rule == "optimize.work";
+        let is_by_size = decision.rule == Rule::OptimizeWork.id();
         if is_by_size && words.is_empty() {
             words = deciding_words(router, &prompt, request.last_reply.as_deref());
         }
@@ -49,9 +49,9 @@ impl Cause {
         let reason = if is_by_size {
             format!("reads as {} work ({})", size_of_work(decision.tier), decision.kind)
         } else {
-            rule_in_words(decision.rule).to_owned()
+            rule_in_words(&decision.rule).to_owned()
         };
-        Self { rule: decision.rule, reason, words }
+        Self { rule: decision.rule.to_string(), reason, words }
     }
 }
 
@@ -75,8 +75,7 @@ fn deciding_words(router: &Router, prompt: &str, last_reply: Option<&str>) -> Ve
         return Vec::new();
     }
     let model = |words: &[&str]| {
-        let mut request = RouteRequest::new(words.join(" "));
-        request.last_reply = last_reply.map(str::to_owned);
+        let request = RouteRequest { last_reply: last_reply.map(str::to_owned), ..RouteRequest::new(words.join(" ")) };
         router.route(request).recommended.model
     };
     let whole = model(&words);
@@ -89,35 +88,6 @@ fn deciding_words(router: &Router, prompt: &str, last_reply: Option<&str>) -> Ve
         }
     }
     deciding
-}
-
-/// A rule that settles routes, as a user would say it. Any other keeps its id.
-pub(crate) fn rule_in_words(rule: &str) -> &str {
-    match rule {
-        "optimize.work" => "the size of the work",
-        "optimize.unsure" => "the size is unclear",
-        "optimize.task" => "the task has needed this model",
-        "optimize.plan_mode" => "plan mode",
-        "optimize.cheaper" => "cheaper at this size",
-        "optimize.ineligible" | "optimize.none" => "a model is unavailable",
-        "floor.critical" => "critical risk",
-        "floor.elevated" => "elevated risk",
-        "floor.task" => "risk earlier in the task",
-        "floor.path" => "a sensitive file",
-        "floor.unknowns" => "open questions",
-        "floor.learned" => "learned in this project",
-        "floor.failure" => "failure earlier in the task",
-        "ladder.effort" | "ladder.model" | "ladder.rescue" => "the last attempt failed",
-        "route.continue" | "route.unchanged" => "the same work goes on",
-        "switch.hold" => "a switch would lose the cache",
-        "authority.command" => "pinned by the prompt",
-        "authority.session" => "pinned for the session",
-        "authority.host" => "chosen in Claude Code",
-        "authority.role" => "a workflow's role",
-        "authority.cap" => "capped by max_model",
-        "mode.unknown_model" => "an unknown model",
-        other => other,
-    }
 }
 
 /// A prompt as one short line, without secrets or control characters.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tierwise::config::Preset;
+use tierwise::internal::Preset;
 use tierwise_store::config::Options;
 use tierwise_store::{Places, Project};
 

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Context as _;
-use tierwise::learning::{Habit, LESSON_DAYS, LESSONS_NEEDED};
-use tierwise::printable;
+use tierwise::internal::{Habit, LESSON_DAYS, LESSONS_NEEDED, printable};
 use tierwise_store::learned;
 
 use crate::Outcome;
@@ -40,7 +39,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         let missing = || format!("{folder} has no lesson `{}`; `tierwise learned` lists them", printable(id));
         return style::print(&format!("Forgot the lesson on {}.\n", work(&forgotten.with_context(missing)?)));
     }
-    let habits = learned::load(places, &mut warnings)?.habits(now);
+    let habits = learned::load(places, &mut warnings)?.habits(Some(now));
     style::warn(&warnings);
 
     if args.json {
@@ -62,8 +61,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 }
 
 fn work(habit: &Habit) -> String {
-    match habit.subject().as_str() {
-        "" => format!("all {} {} work", size_of_work(habit.tier), habit.kind),
-        subject => format!("work on {subject}"),
+    match habit.subject() {
+        None => format!("all {} {} work", size_of_work(habit.tier), habit.kind),
+        Some(subject) => format!("work on {subject}"),
     }
 }

@@ -110,6 +110,6 @@ fn report(error: &anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let code = error.downcast_ref().map(|error: &tierwise::Error| format!("[{}]", error.code())).unwrap_or_default();
-    anstream::eprintln!("{ERROR}error{code}{ERROR:#}: {}", tierwise::printable(&format!("{error:#}")));
+    anstream::eprintln!("{ERROR}error{code}{ERROR:#}: {}", tierwise::internal::printable(&format!("{error:#}")));
     ExitCode::from(2)
 }

@@ -8,11 +8,15 @@ use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tierwise::wire::{self, Answer, MAX_REQUEST_BYTES, Request, SessionStatus};
+use tierwise::internal::{
+    Answer, MAX_REQUEST_BYTES, SessionStatus, SidePrompt, SidePromptRequest, encode, from_fields, parse_object,
+    take_op, too_large,
+};
+use tierwise::wire::Request;
 use tierwise::{Error, ErrorCode, Result};
 use tierwise_store::boundary::catch_panic;
 use tierwise_store::config::Options;
-use tierwise_store::{HostFlags, Places, Project, Session, SessionMemory, everywhere};
+use tierwise_store::{HostFlags, Places, Project, SessionMemory, StoredSession, everywhere};
 
 use crate::Outcome;
 use crate::context::Context;
@@ -68,8 +72,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         if fits && line.trim_ascii().is_empty() {
             continue;
         }
-        let answer = if fits { catch_panic(|| pipe.answer(&line)) } else { Err(wire::too_large()) };
-        let answer = answer.unwrap_or_else(|error| wire::encode(&Err::<(), _>(error)));
+        let answer = if fits { catch_panic(|| pipe.answer(&line)) } else { Err(too_large()) };
+        let answer = answer.unwrap_or_else(|error| encode(&Err::<(), _>(error)));
         output.write_all((answer + "\n").as_bytes())?;
         output.flush()?;
     }
@@ -98,24 +102,25 @@ struct Pipe {
 
 impl Pipe {
     fn answer(&mut self, line: &[u8]) -> Result<String> {
-        let mut fields = wire::parse_object(line)?;
-        let op = wire::take_op(&mut fields)?;
+        let mut fields = parse_object(line)?;
+        let op = take_op(&mut fields)?;
         if op == "set_everywhere" {
-            everywhere::set(self.project.places(), wire::from_fields(fields)?)?;
+            everywhere::set(self.project.places(), from_fields(fields)?)?;
             return Ok("{}".to_owned());
         }
-        if op == "correct" {
-            let reply = correct::answer(&wire::from_fields(fields)?, &self.options);
-            return Ok(wire::encode(
-                &reply.map_err(|error| Error::new(ErrorCode::InvalidConfig, format!("{error:#}"))),
-            ));
+        if op == "side_prompt" {
+            return Ok(encode(&from_fields::<SidePromptRequest>(fields).map(SidePrompt::from)));
         }
-        let WithStored { stored } = wire::from_fields(fields.remove_entry("stored").into_iter().collect())?;
-        let Some(stored) = stored else { return Ok(wire::encode(&Ok(self.project.call(Request::new(&op, fields)?)))) };
+        if op == "correct" {
+            let reply = correct::answer(&from_fields(fields)?, &self.options);
+            return Ok(encode(&reply.map_err(|error| Error::new(ErrorCode::InvalidConfig, format!("{error:#}")))));
+        }
+        let WithStored { stored } = from_fields(fields.remove_entry("stored").into_iter().collect())?;
+        let Some(stored) = stored else { return Ok(encode(&Ok(self.project.call(Request::new(&op, fields)?)))) };
         if fields.get("state").is_some_and(|state| !state.is_null()) {
             return Err(Error::new(ErrorCode::InvalidRequest, "give `state` or `stored`, not both"));
         }
-        Ok(wire::encode(&self.answer_stored(stored, Request::new(&op, fields)?)))
+        Ok(encode(&self.answer_stored(stored, Request::new(&op, fields)?)))
     }
 
     /// The configuration is read again each time, so an edit to it applies to sessions that are running.
@@ -123,8 +128,8 @@ impl Pipe {
         let Stored { id, cwd, continues, add_dirs, plugin_dirs, agents } = stored;
         let places = Places::find(cwd.as_deref())?.with_host_flags(HostFlags { add_dirs, plugin_dirs, agents });
         let project = Project::load(places, &self.options)?;
-        let session = Session::new(&project, &id).continuing(continues.as_deref());
-        let mut outcome = session.run_with(&mut self.sessions, vec![request]);
+        let session = StoredSession::new(&project, &id).continuing(continues.as_deref());
+        let mut outcome = session.run(&mut self.sessions, vec![request]);
         let mut stored = SessionStatus::new(project.router().config(), &outcome.after);
         stored.warnings = outcome.warnings;
         Ok(StoredAnswer { answer: outcome.answers.pop(), stored })

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::Context as _;
-use tierwise::wire;
+use tierwise::internal::{MAX_REQUEST_BYTES, too_large};
 use tierwise_store::boundary::read_input;
 
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ impl Prompt {
         }
         anyhow::ensure!(!self.words.is_empty() || !io::stdin().is_terminal(), "give a prompt, or pipe one in");
         let input = read_input().context("cannot read the prompt")?;
-        anyhow::ensure!(input.len() <= wire::MAX_REQUEST_BYTES, wire::too_large());
+        anyhow::ensure!(input.len() <= MAX_REQUEST_BYTES, too_large());
         String::from_utf8(input).context("the prompt is not UTF-8")
     }
 }

@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use tierwise::wire::{Answer, Request};
-use tierwise::{Config, Decision, Reason, Risk, RouteRequest, printable};
+use tierwise::internal::{Answer, printable};
+use tierwise::wire::Request;
+use tierwise::{Config, Decision, Reason, Risk, RouteRequest};
 use tierwise_store::learned;
 
 use crate::Outcome;
@@ -39,7 +40,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     request.cwd = project.places().project.to_str().map(str::to_owned);
     match learned::load(project.places(), &mut warnings) {
         // With no lessons the time is left out, so that the same prompt prints the same bytes.
-        Ok(learned) if learned.lessons.is_empty() && learned.setbacks.is_empty() => {}
+        Ok(learned) if learned.lessons.is_empty() => {}
         Ok(learned) => {
             request.learned = Some(learned);
             request.now = Some(tierwise_store::now());

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use serde::Serialize;
-use tierwise::replay::RecordedRequest;
-use tierwise::{Money, Timestamp, Tokens, printable};
+use tierwise::internal::{RecordedRequest, printable, rule_in_words};
+use tierwise::{Money, Timestamp, Tokens};
 
-use crate::cause::rule_in_words;
 use crate::words::{day, dollars};
 
 /// A table sums up the rest in one more row.

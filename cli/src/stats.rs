@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
 
 use serde::Serialize;
-use tierwise::config::Mode;
 use tierwise::event::{Charge, Purpose, Sign, Step};
 use tierwise::guard::{Class, Ruling};
-use tierwise::replay::{RecordedRequest, Replay};
-use tierwise::{Audit, CacheTtl, Effort, Money, Router, Rung, Timestamp, Tokens};
-use tierwise_store::log::{self, Entry, Record};
+use tierwise::internal::{RecordedRequest, Replay};
+use tierwise::{CacheTtl, Effort, Mode, Money, Router, Rung, Timestamp, Tokens};
+use tierwise_store::log::{self, Audit, Entry, Record};
 
 use crate::Outcome;
 use crate::context::Context;
@@ -95,7 +94,7 @@ enum Part {
 }
 
 /// What a session's earlier lines say about its next request.
-struct Session<'a> {
+struct LoggedSession<'a> {
     always_opus: Replay<'a>,
     always_sonnet: Replay<'a>,
     as_advised: Replay<'a>,
@@ -116,7 +115,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     // Lines before `--since` are played too, since they warm the caches, but go into no figure.
     let mut earlier = Stats::default();
     stats.damaged_lines = log::read(project.places(), |Entry { at, session, record, project: folder, .. }| {
-        let session = sessions.entry(session).or_insert_with(|| Session::new(project.router()));
+        let session = sessions.entry(session).or_insert_with(|| LoggedSession::new(project.router()));
         if let Some(folder) = folder {
             session.project = folder;
         }
@@ -135,7 +134,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if args.json { style::print_json(&stats) } else { style::print(&stats.render()?) }
 }
 
-impl<'a> Session<'a> {
+impl<'a> LoggedSession<'a> {
     fn new(router: &'a Router) -> Self {
         let always = |model| {
             let mut replay = Replay::new(router);
@@ -161,7 +160,7 @@ impl<'a> Session<'a> {
 
     /// The log does not split cache writes by lifetime, so all have the session's.
     fn request(&self, tokens: Tokens, at: Timestamp) -> RecordedRequest {
-        let mut request = RecordedRequest::new(tokens);
+        let mut request = RecordedRequest::from(tokens);
         request.at = Some(at);
         request.cache_write_1h = if self.cache_ttl == CacheTtl::OneHour { tokens.cache_write } else { 0 };
         request
@@ -169,7 +168,7 @@ impl<'a> Session<'a> {
 }
 
 impl Stats {
-    fn add<'a>(&mut self, router: &'a Router, session: &mut Session<'a>, at: Timestamp, record: Record) {
+    fn add<'a>(&mut self, router: &'a Router, session: &mut LoggedSession<'a>, at: Timestamp, record: Record) {
         self.first = self.first.into_iter().chain([at]).min();
         self.last = self.last.max(Some(at));
         match record {
@@ -219,7 +218,7 @@ impl Stats {
         }
     }
 
-    fn add_route(&mut self, session: &mut Session<'_>, at: Timestamp, decision: Audit) {
+    fn add_route(&mut self, session: &mut LoggedSession<'_>, at: Timestamp, decision: Audit) {
         session.part = match decision.mode {
             Mode::Shadow => Part::Shadow,
             _ if decision.applied.model.is_some() => Part::Routed,
@@ -240,7 +239,7 @@ impl Stats {
         tally(&mut turns.efforts, decision.recommended.effort);
     }
 
-    fn add_charge(&mut self, session: &Session<'_>, at: Timestamp, Charge { purpose, cost, .. }: Charge) {
+    fn add_charge(&mut self, session: &LoggedSession<'_>, at: Timestamp, Charge { purpose, cost, .. }: Charge) {
         let Some(spent) = cost else {
             self.unpriced_requests += 1;
             return;

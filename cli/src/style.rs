@@ -25,11 +25,11 @@ pub(crate) const fn of_rung(rung: Rung) -> Style {
 
 pub(crate) fn warn(warnings: &[String]) {
     for warning in warnings {
-        anstream::eprintln!("{WARNING}warning{WARNING:#}: {}", tierwise::printable(warning));
+        anstream::eprintln!("{WARNING}warning{WARNING:#}: {}", tierwise::internal::printable(warning));
     }
 }
 
-/// Prints styled text in one write. Users' text in it must have been through [`tierwise::printable`].
+/// Prints styled text in one write. Users' text in it must have been through [`tierwise::internal::printable`].
 pub(crate) fn print(text: &str) -> Outcome {
     anstream::stdout().write_all(text.as_bytes())?;
     Ok(ExitCode::SUCCESS)

@@ -8,8 +8,9 @@ use std::io::{self, Write};
 
 use serde::Deserialize;
 use serde_json::json;
-use tierwise::assess::{Context, Rules, assess, training};
+use tierwise::assess::{Context, Rules, assess};
 use tierwise::floor::{Facts, floor};
+use tierwise::internal::{assess_with, features};
 use tierwise::optimize::{Limits, optimize};
 use tierwise::read::read;
 use tierwise::{Config, Rung, Verdict};
@@ -36,10 +37,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut context = Context::default();
         context.last_reply = row.last_reply.as_deref();
         let verdict = match row.scores {
-            Some(scores) => training::assess_with(&reading, context, scores),
+            Some(scores) => assess_with(&reading, context, scores),
             None => assess(&Rules::default(), &reading, context),
         };
-        let features = training::features(&reading, context);
+        let features = features(&reading, context);
         writeln!(out, "{}", json!({ "features": features, "verdict": verdict, "model": model(&config, &verdict) }))?;
     }
     Ok(())

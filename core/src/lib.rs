@@ -31,7 +31,7 @@
 //!
 //! A prompt flows one way, and each stage is a public function:
 //! [`read`] → [`assess`] (and [`judge`]) → [`floor`] → [`optimize`] → [`authority`] → [`switch`].
-//! The [`wire`] module offers every operation over JSON, and [`hook`] translates Claude Code's command hooks.
+//! [`Router::call_json`] offers every operation over JSON.
 
 #![forbid(unsafe_code)]
 
@@ -39,13 +39,13 @@
 #[macro_use]
 mod base;
 
-pub mod config;
+mod config;
 
 mod pipeline;
 
 mod commands;
 
-pub mod agents;
+mod agents;
 
 mod session;
 
@@ -54,27 +54,70 @@ mod router;
 mod hosts;
 
 pub use base::{
-    CacheTtl, Catalogue, Category, Choice, Decimal, Effort, Error, ErrorCode, Kind, Model, Money, Reason, Result, Risk,
-    Role, Rung, Tier, Timestamp, Tokens, UnknownWord, VERSION, catalogue, printable, secrets,
+    CacheTtl, Category, Choice, Effort, Error, ErrorCode, Kind, Money, Reason, Result, Risk, Role, Rung, Tier,
+    Timestamp, Tokens, UnknownWord, VERSION,
 };
-pub use commands::{evidence, guard};
-pub use config::Config;
+pub use config::{Config, Mode};
 pub use hosts::messages::{Messages, MessagesRequest};
 pub use hosts::router_session::RouterSession;
-pub use hosts::{hook, replay, wire};
-#[doc(hidden)]
-pub use hosts::{messages::Response, router_session::Runner};
-pub use pipeline::{Odds, Stance, Verdict, assess, authority, delegation, floor, judge, optimize, read, switch};
+pub use pipeline::delegation::{Delegation, Points};
+pub use pipeline::{Odds, Stance, Verdict, assess, authority, floor, judge, optimize, read, switch};
 pub use router::{
-    Audit, Decision, GuardDecision, GuardRequest, Observation, RouteRequest, Router, SpawnDecision, SpawnRequest,
+    Decision, GuardDecision, GuardRequest, Observation, RouteRequest, Router, SpawnDecision, SpawnRequest,
 };
 pub use session::event::{Action, Event};
-pub use session::{Abilities, Setup, State, learning};
+pub use session::learning::{Learned, Lesson};
+pub use session::{Abilities, Setup, State};
 
-/// What a host reports after the route, and what it is asked to do in return.
+/// What an [`Event`] or an [`Action`] carries.
 pub mod event {
-    pub use crate::router::Observation;
-    pub use crate::session::event::*;
+    pub use crate::session::event::{
+        AgentReport, AgentStart, Assignment, BackgroundTask, Charge, Compaction, Escalation, Failure, Gap,
+        Interjection, Meter, ModelSwitch, Pin, Purpose, SessionChange, SideUsage, Sign, Step, Stop, TaskStatus,
+        ToolUse, Usage, WorkflowStage,
+    };
+}
+
+/// What [`Router::guard`] says of a tool call.
+pub mod guard {
+    pub use crate::config::guard::{Class, Ruling};
+}
+
+/// What a command hook can do. The `tierwise-store` crate runs one.
+pub mod hook {
+    pub use crate::hosts::hook::Feature;
+}
+
+/// Requests to `tierwise pipe`.
+pub mod wire {
+    pub use crate::hosts::wire::{ObserveRequest, Request};
+}
+
+/// For the store, the program, the bindings and the tools, which are released with this crate. It changes freely.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::agents::*;
+    pub use crate::base::catalogue::Known;
+    pub use crate::base::secrets::redact;
+    pub use crate::base::text::{printable, without_bom};
+    pub use crate::base::{Catalogue, Model, Rule};
+    pub use crate::commands::evidence::{CommandRun, Evidence, Outcome, read_evidence};
+    pub use crate::commands::guard::{Caller, Inspection, ToolCall, inspect};
+    pub use crate::config::{Bar, Compact, Judges, Layers, Preset, Setting};
+    pub use crate::hosts::correction::{CorrectRequest, Correction, FixChoices};
+    pub use crate::hosts::hook::{Hook, failure};
+    pub use crate::hosts::messages::Response;
+    pub use crate::hosts::replay::{Overhead, RecordedCall, RecordedRequest, Replay, Repriced};
+    pub use crate::hosts::router_session::Runner;
+    pub use crate::hosts::side::{SidePrompt, SidePromptRequest};
+    pub use crate::hosts::wire::{
+        Answer, MAX_REQUEST_BYTES, OPERATIONS, Operation, SessionStatus, encode, from_fields, parse_object, take_op,
+        too_large,
+    };
+    pub use crate::pipeline::assess::training::{assess_with, features};
+    pub use crate::pipeline::delegation::score_delegation;
+    pub use crate::router::rule_in_words;
+    pub use crate::session::learning::{Habit, LESSON_DAYS, LESSONS_NEEDED};
 }
 
 #[cfg(doctest)]

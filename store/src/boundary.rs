@@ -1,9 +1,9 @@
-//! The edges of a process, as the program and the bindings meet them. No part of the stable interface.
+//! The edges of a process, as the program and the bindings meet them.
 
 use std::io::{self, Read};
 use std::panic::{self, AssertUnwindSafe};
 
-use tierwise::wire::MAX_REQUEST_BYTES;
+use tierwise::internal::MAX_REQUEST_BYTES;
 use tierwise::{Error, ErrorCode, Result};
 
 /// Runs work that a panic must not escape from.

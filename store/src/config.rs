@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
-use tierwise::config::Layers;
+use tierwise::internal::Layers;
 use tierwise::{Error, ErrorCode, Result};
 
 use crate::places::PROJECT_FILE;
@@ -15,12 +15,11 @@ const PLACE_VARIABLES: [&str; 2] = ["TIERWISE_BIN", "TIERWISE_HOME"];
 
 /// The strongest layers, which the caller gives.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// A further file, as `--config` gives.
     pub file: Option<PathBuf>,
     /// TOML text, on top of that file.
-    pub(crate) toml: Option<String>,
+    pub toml: Option<String>,
     /// Values in the shape of the TOML file, as `--preset` gives.
     pub values: Map<String, Value>,
     /// Leave out a layer that has a mistake, with a warning. Hooks do, so that a typo does not block every command.
@@ -29,7 +28,7 @@ pub struct Options {
 
 /// The configuration in force.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
+#[doc(hidden)]
 pub struct Loaded {
     /// The values and their origins.
     pub layers: Layers,
@@ -42,6 +41,7 @@ pub struct Loaded {
 /// # Errors
 ///
 /// [`ErrorCode::InvalidConfig`] for a mistake or an unreadable file, unless [`Options::lenient`] is set.
+#[doc(hidden)]
 pub fn load(places: &Places, options: &Options) -> Result<Loaded> {
     let (mut layers, mut warnings) = (Layers::default(), Vec::new());
     let set_everywhere = everywhere::load(places, &mut warnings).unwrap_or_else(|error| {

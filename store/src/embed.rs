@@ -1,7 +1,7 @@
 //! What the Python, Node and C bindings share: options and requests in, answers out, and no panic.
 //!
 //! Options are JSON objects, read like the fields of a request, so every language refuses the same mistakes in the
-//! same words. No part of the stable interface.
+//! same words.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -9,10 +9,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tierwise::agents::Agent;
-use tierwise::config::{Layers, Preset};
-use tierwise::hook::{Feature, failure};
-use tierwise::wire::{self, Answer, Request};
+use tierwise::hook::Feature;
+use tierwise::internal::{Agent, Answer, Layers, Preset, failure, from_fields, take_op, too_large};
+use tierwise::wire::Request;
 use tierwise::{Config, Error, ErrorCode, Result, Router, RouterSession, State};
 
 use crate::boundary::{catch_panic, read_input};
@@ -84,7 +83,7 @@ impl Embedded {
     /// [`ErrorCode::InvalidRequest`] for a bad option, and [`ErrorCode::InvalidConfig`] for a mistake in `config`.
     pub fn new(options: Map<String, Value>) -> Result<Self> {
         catch_panic(|| {
-            let NewOptions { preset, config, agents, origin } = wire::from_fields(options)?;
+            let NewOptions { preset, config, agents, origin } = from_fields(options)?;
             let router = build(Layers::default(), config, preset)?;
             Ok(Self { router: router.with_agents(agents.unwrap_or_default()).into(), origin })
         })
@@ -97,7 +96,7 @@ impl Embedded {
     /// Those of [`Self::new`], [`Places::find`] and [`config::load`].
     pub fn load(options: Map<String, Value>) -> Result<Self> {
         catch_panic(|| {
-            let LoadOptions { cwd, config_file, preset, config, agents } = wire::from_fields(options)?;
+            let LoadOptions { cwd, config_file, preset, config, agents } = from_fields(options)?;
             let places = Places::find(cwd.as_deref())?;
             let loaded = config::load(&places, &Options { file: config_file, ..Options::default() })?;
             let router = build(loaded.layers, config, preset)?;
@@ -135,7 +134,7 @@ impl Embedded {
     ///
     /// [`ErrorCode::InvalidRequest`] or [`ErrorCode::InvalidState`] for a bad option, and those of [`Places::find`].
     pub fn session(&self, options: Map<String, Value>) -> Result<EmbeddedSession> {
-        let SessionOptions { id, cwd, state } = wire::from_fields(options)?;
+        let SessionOptions { id, cwd, state } = from_fields(options)?;
         let refuse = |problem| Err(Error::new(ErrorCode::InvalidRequest, problem));
         let session = match id {
             None => RouterSession::new(InMemory(Arc::clone(&self.router))).with_state(state.unwrap_or_default()),
@@ -154,9 +153,9 @@ impl Embedded {
     ///
     /// # Errors
     ///
-    /// Those of [`wire::take_op`] and [`Request::new`].
+    /// Those of [`take_op`] and [`Request::new`].
     pub fn call(&self, mut request: Map<String, Value>) -> Result<Answer> {
-        catch_panic(|| Ok(self.router.call(Request::new(&wire::take_op(&mut request)?, request)?)))
+        catch_panic(|| Ok(self.router.call(Request::new(&take_op(&mut request)?, request)?)))
     }
 
     /// Runs a request that is JSON text.
@@ -212,7 +211,7 @@ impl HookOptions {
 ///
 /// [`ErrorCode::InvalidRequest`] for a bad option. Any other trouble is answered as [`hook`](crate::hook) does.
 pub fn hook(payload: &[u8], options: Map<String, Value>) -> Result<String> {
-    catch_panic(|| wire::from_fields::<HookOptions>(options)?.answer(payload))
+    catch_panic(|| from_fields::<HookOptions>(options)?.answer(payload))
 }
 
 /// Answers a parsed payload that cannot go on the wire as [`hook`] answers unreadable text, so a guard still denies.
@@ -223,7 +222,7 @@ pub fn hook(payload: &[u8], options: Map<String, Value>) -> Result<String> {
 pub fn hook_unfit(event: Option<&str>, problem: &str, options: Map<String, Value>) -> Result<String> {
     let payload = serde_json::json!({ "hook_event_name": event }).to_string();
     let error = Error::new(ErrorCode::InvalidJson, problem);
-    Ok(failure(payload.as_bytes(), wire::from_fields::<HookOptions>(options)?.features(), &error).to_string())
+    Ok(failure(payload.as_bytes(), from_fields::<HookOptions>(options)?.features(), &error).to_string())
 }
 
 /// Runs [`hook`] from the process's standard input to its standard output.
@@ -233,7 +232,7 @@ pub fn hook_unfit(event: Option<&str>, problem: &str, options: Map<String, Value
 /// Those of [`hook`], and [`ErrorCode::Storage`] if the answer cannot be written.
 pub fn run_hook(options: Map<String, Value>) -> Result<()> {
     catch_panic(|| {
-        let options: HookOptions = wire::from_fields(options)?;
+        let options: HookOptions = from_fields(options)?;
         // Input that cannot be read is answered like any broken payload.
         let payload = read_input().unwrap_or_default();
         let mut output = io::stdout().lock();
@@ -252,7 +251,7 @@ pub enum Unfit<'a> {
     Type(&'a str),
     /// Nested past [`MAX_DEPTH`], as a value that contains itself is.
     TooDeep,
-    /// Larger, as JSON, than [`wire::MAX_REQUEST_BYTES`].
+    /// Larger, as JSON, than the limit of a request.
     TooLarge,
 }
 
@@ -264,7 +263,7 @@ impl Unfit<'_> {
             Self::NotFinite => invalid("expected a finite number"),
             Self::Type(name) => invalid(&format!("JSON has no form for `{name}`")),
             Self::TooDeep => invalid(&format!("the value contains itself, or nests more than {MAX_DEPTH} deep")),
-            Self::TooLarge => wire::too_large(),
+            Self::TooLarge => too_large(),
         }
     }
 }

@@ -1,9 +1,10 @@
-//! The session object of the Python, Node and C bindings. No part of the stable interface.
+//! The session object of the Python, Node and C bindings.
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use tierwise::wire::{Answer, Request};
-use tierwise::{Error, ErrorCode, Response, Result, RouterSession, State, Timestamp};
+use tierwise::internal::{Answer, Response};
+use tierwise::wire::Request;
+use tierwise::{Error, ErrorCode, Result, RouterSession, State, Timestamp};
 
 use crate::boundary::catch_panic;
 use crate::clock;

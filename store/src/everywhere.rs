@@ -2,18 +2,18 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use tierwise::Result;
-use tierwise::config::{Bar, Compact, Layers, Mode, Preset};
+use tierwise::internal::{Bar, Compact, Layers, Preset};
+use tierwise::{Mode, Result};
 
 use crate::Places;
-use crate::disk::{self, LockedFile, format};
+use crate::disk::format::{self, Format};
+use crate::disk::{self, LockedFile};
 
 const FILE: &str = "everywhere.json";
 
 /// Settings for every session. What is absent stays as it was.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Change {
     /// The mode.
     pub mode: Option<Mode>,
@@ -26,6 +26,8 @@ pub struct Change {
     /// Whether a code change must show a passing check.
     pub gate: Option<bool>,
 }
+
+impl Format for Map<String, Value> {}
 
 pub(crate) fn load(places: &Places, warnings: &mut Vec<String>) -> Result<Map<String, Value>> {
     Ok(disk::load(&places.data.join(FILE), format::decode, warnings)?.unwrap_or_default())

@@ -5,13 +5,14 @@ use std::path::Path;
 use std::{env, io};
 
 use serde_json::Value;
-use tierwise::hook::{Feature, Hook, failure};
-use tierwise::wire::{Answer, Request};
-use tierwise::{Action, Result, State};
+use tierwise::hook::Feature;
+use tierwise::internal::{Hook, failure};
+use tierwise::wire::Request;
+use tierwise::{Result, State};
 
 use crate::boundary::catch_panic;
 use crate::config::Options;
-use crate::{Outcome, Places, Project, Session, disk};
+use crate::{Places, Project, SessionMemory, StoredSession, disk};
 
 /// Answers a command hook's payload with the JSON to print. It loads the configuration and keeps the session's state.
 ///
@@ -27,30 +28,20 @@ fn run(payload: &[u8], features: &[Feature], options: &Options) -> Result<Value>
     let config = project.router().config();
     let Some(id) = hook.session_id() else {
         let answers: Vec<_> = hook.requests().into_iter().map(|request| project.call(request)).collect();
-        return Ok(hook.output(config, &State::default(), &answers, project.warnings()));
+        return Ok(hook.output(config, &State::default(), &answers, true, project.warnings()));
     };
-    let mut outcome = Session::new(&project, &stored_id(id)).run(hook.requests());
+    let mut outcome = StoredSession::new(&project, &stored_id(id)).run(&mut SessionMemory::default(), hook.requests());
     if !outcome.is_saved {
-        drop_send_backs(&mut outcome);
         let is_prompt = hook.requests().iter().any(|request| matches!(request, Request::Route(_)));
         // With nowhere at all to leave a mark, once for each prompt is the least that is sure to be seen.
         outcome.warnings.retain(|warning| mark_as_shown(id, warning).unwrap_or(is_prompt));
     }
-    Ok(hook.output(config, &outcome.before, &outcome.answers, &outcome.warnings))
+    Ok(hook.output(config, &outcome.before, &outcome.answers, outcome.is_saved, &outcome.warnings))
 }
 
 /// The plugin may be following the same session with other abilities, so hooks and session objects keep their own state.
 pub(crate) fn stored_id(id: &str) -> String {
     format!("hook-{id}")
-}
-
-/// Only the saved state counts send-backs. Without it the next stop would get the same one, and so on without end.
-fn drop_send_backs(outcome: &mut Outcome) {
-    for answer in &mut outcome.answers {
-        if let Answer::Observe(observation) = answer {
-            observation.actions.retain(|action| !matches!(action, Action::SendBack { .. }));
-        }
-    }
 }
 
 /// Leaves an empty file in the system's temporary folder, and returns whether the warning is new in this session.

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tierwise::event::Escalation;
-use tierwise::learning::{Habit, Learned};
-use tierwise::{Result, Timestamp};
+use tierwise::internal::Habit;
+use tierwise::{Learned, Result, Timestamp};
 
 use crate::Places;
-use crate::disk::{self, LockedFile, format};
+use crate::disk::format::{self, Format};
+use crate::disk::{self, LockedFile};
 
 const MAX_PROJECTS: usize = 200;
 
@@ -17,6 +17,11 @@ struct Stored {
     /// For a person who opens the file.
     project: String,
     learned: Learned,
+}
+
+impl Format for Stored {
+    /// Format 1 had a second list. `Learned` reads both.
+    const VERSION: u32 = 2;
 }
 
 fn folder(places: &Places) -> PathBuf {
@@ -35,15 +40,6 @@ fn path(places: &Places) -> PathBuf {
 pub fn load(places: &Places, warnings: &mut Vec<String>) -> Result<Learned> {
     let stored: Option<Stored> = disk::load(&path(places), format::decode, warnings)?;
     Ok(stored.map(|stored| stored.learned).unwrap_or_default())
-}
-
-/// Lets the project learn from a step up the ladder, for all work of its kind and tier.
-///
-/// # Errors
-///
-/// `Storage` if the file cannot be read or written.
-pub fn record(places: &Places, escalation: &Escalation, now: Timestamp, warnings: &mut Vec<String>) -> Result<()> {
-    change(places, warnings, |learned| learned.record(escalation, now))
 }
 
 /// Forgets the one habit that has this id, and returns it.

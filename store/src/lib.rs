@@ -1,24 +1,20 @@
 //! The I/O around [`tierwise`]: configuration files, session state, learned floors and the decision log.
 //!
-//! A [`Project`] is a router with the configuration and the agents of one folder. A [`Session`] runs requests in it
-//! and keeps their state on disk, so that every hook can be a new process. [`hook`] does all of that in one call.
+//! A [`Project`] is a router with the configuration and the agents of one folder. [`Project::session`] keeps a
+//! conversation's state on disk, and [`hook`] answers a command hook in one call.
 //!
-//! Files carry a format version, are replaced atomically under a lock of their own, and are bounded in size. A damaged one is set
-//! aside and reported, and routing goes on.
+//! ```no_run
+//! use tierwise_store::{Places, Project, config::Options};
+//!
+//! let project = Project::load(Places::find(None)?, &Options::default())?;
+//! let decision = project.session(Some("ticket-17")).route("rotate the signing keys");
+//! # Ok::<(), tierwise::Error>(())
+//! ```
+//!
+//! Files carry a format version, are replaced atomically under a lock of their own, and are bounded in size. A damaged
+//! one is set aside and reported, and routing goes on.
 
 #![forbid(unsafe_code)]
-
-pub mod agents;
-pub mod config;
-pub mod everywhere;
-pub mod learned;
-pub mod log;
-pub mod transcripts;
-
-#[doc(hidden)]
-pub mod boundary;
-#[doc(hidden)]
-pub mod embed;
 
 mod clock;
 mod disk;
@@ -29,12 +25,30 @@ mod project;
 mod runners;
 mod session;
 
-pub use clock::now;
-pub use hook::hook;
+pub mod config;
+
+// For the program and the bindings, which are released with this crate. They change freely.
 #[doc(hidden)]
-pub use places::HostFlags;
+pub mod agents;
+#[doc(hidden)]
+pub mod boundary;
+#[doc(hidden)]
+pub mod embed;
+#[doc(hidden)]
+pub mod everywhere;
+#[doc(hidden)]
+pub mod learned;
+#[doc(hidden)]
+pub mod log;
+#[doc(hidden)]
+pub mod transcripts;
+
+pub use hook::hook;
 pub use places::Places;
 pub use project::Project;
 #[doc(hidden)]
-pub use session::SessionMemory;
-pub use session::{Outcome, Session};
+pub use {
+    clock::now,
+    places::HostFlags,
+    session::{SessionMemory, StoredSession},
+};

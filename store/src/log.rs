@@ -7,21 +7,21 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tierwise::event::{Charge, Escalation, Gap};
 use tierwise::guard::{Class, Ruling};
-use tierwise::wire::Answer;
-use tierwise::{Action, Audit, CacheTtl, Result, Rung, Timestamp, Tokens};
+use tierwise::internal::Answer;
+use tierwise::{Action, CacheTtl, Category, Choice, Decision, Kind, Mode, Result, Risk, Rung, Tier, Timestamp, Tokens};
 
 use crate::Places;
-use crate::disk::format::FORMAT;
 use crate::disk::{self, Lock};
 
 /// When the current file reaches this size it replaces the previous one, so the log holds twice this at most.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
+/// Fields may be added to a line with a default. Any other change needs a new number and a migration.
+const FORMAT: u32 = 1;
 const CURRENT: &str = "decisions.jsonl";
 const PREVIOUS: &str = "decisions.1.jsonl";
 
 /// One line of the log.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Entry {
     /// The format version.
     pub v: u32,
@@ -40,10 +40,8 @@ pub struct Entry {
 /// What a line of the log records.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Record {
     /// A prompt was routed.
-    #[non_exhaustive]
     Route {
         /// The decision.
         decision: Audit,
@@ -53,7 +51,6 @@ pub enum Record {
         cache_ttl: Option<CacheTtl>,
     },
     /// A main-thread request was answered.
-    #[non_exhaustive]
     Usage {
         /// The catalogue's id for the model; null for an unknown one.
         model: Option<String>,
@@ -68,7 +65,6 @@ pub enum Record {
     /// The conversation was compacted or cleared.
     Compacted,
     /// A subagent was routed or refused.
-    #[non_exhaustive]
     Spawn {
         /// Its model.
         model: Option<Rung>,
@@ -76,7 +72,6 @@ pub enum Record {
         denied: bool,
     },
     /// A guard objected.
-    #[non_exhaustive]
     Guard {
         /// Ask or deny.
         verdict: Ruling,
@@ -92,12 +87,55 @@ pub enum Record {
     Unknown,
 }
 
+/// A decision with no text from the prompt.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Audit {
+    pub applied: Choice,
+    pub recommended: Choice,
+    pub minimum: Rung,
+    pub held: bool,
+    pub tier: Tier,
+    pub kind: Kind,
+    pub sure: bool,
+    pub risk: Risk,
+    pub risks: Vec<Category>,
+    pub delegate: bool,
+    pub rule: String,
+    pub rules: Vec<String>,
+    pub mode: Mode,
+    pub version: String,
+    pub config_fingerprint: String,
+}
+
+impl From<&Decision> for Audit {
+    fn from(decision: &Decision) -> Self {
+        let Decision { model, effort, recommended, minimum, held, tier, kind, sure, risk, mode, .. } = *decision;
+        Self {
+            applied: Choice { model, effort },
+            recommended,
+            minimum,
+            held,
+            tier,
+            kind,
+            sure,
+            risk,
+            risks: decision.risks.clone(),
+            delegate: decision.delegation.delegate,
+            rule: decision.rule.to_string(),
+            rules: decision.reasons.iter().map(|reason| reason.rule.to_string()).collect(),
+            mode,
+            version: decision.version.to_string(),
+            config_fingerprint: decision.config_fingerprint.clone(),
+        }
+    }
+}
+
 impl Record {
     /// What is worth logging in an answer. `judged` and `cache_ttl` come from a route's request.
     pub(crate) fn all_of(answer: &Answer, judged: bool, cache_ttl: Option<CacheTtl>) -> Vec<Self> {
         let (own, actions): (_, &[Action]) = match answer {
-            Answer::Route(decision) if decision.is_for_prompt() => {
-                (Some(Self::Route { decision: decision.audit(), judged, cache_ttl }), &decision.actions)
+            Answer::Route(decision) if !decision.unchanged => {
+                (Some(Self::Route { decision: decision.into(), judged, cache_ttl }), &decision.actions)
             }
             Answer::Observe(observation) => (None, &observation.actions),
             Answer::Guard(guard) if guard.verdict != Ruling::Pass => {
@@ -185,4 +223,18 @@ fn read_file(path: &Path, visit: &mut impl FnMut(Entry)) -> io::Result<usize> {
         }
     }
     Ok(damaged)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Audit;
+
+    #[test]
+    fn a_logged_route_has_no_text_from_the_prompt() {
+        let decision = tierwise::Router::default().route("am:high rotate the Stripe secret of Acme");
+        let audit = serde_json::to_string(&Audit::from(&decision)).unwrap().to_lowercase();
+        assert!(
+            audit.contains("floor.critical") && !["stripe", "acme", "rotate"].iter().any(|word| audit.contains(word))
+        );
+    }
 }

@@ -39,7 +39,7 @@ pub struct Places {
     pub(crate) flags: HostFlags,
 }
 
-/// Where else a running Claude Code has agents from, which only its command line tells. No part of the stable interface.
+/// Where else a running Claude Code has agents from, which only its command line tells.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct HostFlags {
     /// Each `--add-dir`.

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use tierwise::wire::{Answer, Request};
+use tierwise::internal::Answer;
+use tierwise::wire::Request;
 use tierwise::{Result, Router};
 
 use crate::config::{self, Options};
@@ -33,7 +34,7 @@ impl Project {
     ///
     /// # Errors
     ///
-    /// Those of [`config::load`].
+    /// `InvalidConfig` for a mistake or an unreadable file, unless [`Options::lenient`] is set.
     pub fn load(places: Places, options: &Options) -> Result<Self> {
         let config::Loaded { layers, warnings } = config::load(&places, options)?;
         let router = Router::new(layers.into_config())?;
@@ -66,6 +67,7 @@ impl Project {
     }
 
     /// Runs any operation.
+    #[doc(hidden)]
     pub fn call(&self, mut request: Request) -> Answer {
         if let Request::Guard(guard) = &mut request {
             guard.own_paths.extend(self.own_paths());
@@ -120,7 +122,7 @@ fn has_marker(folder: &Path) -> bool {
 /// `npm init` writes a test script that only says that there is none.
 fn has_check_script(manifest: &Path) -> bool {
     let text = disk::read(manifest).ok().flatten().unwrap_or_default();
-    let manifest = tierwise::wire::parse_object(text.as_bytes()).unwrap_or_default();
+    let manifest = tierwise::internal::parse_object(text.as_bytes()).unwrap_or_default();
     let mut scripts = manifest.get("scripts").and_then(|scripts| scripts.as_object()).into_iter().flatten();
     scripts.any(|(name, script)| {
         ["test", "build", "check", "lint", "typecheck"].iter().any(|check| name.starts_with(check))

@@ -3,10 +3,11 @@
 use std::borrow::Borrow;
 use std::fmt::Debug;
 
-use tierwise::wire::{Answer, Request};
-use tierwise::{Router, RouterSession, Runner, State};
+use tierwise::internal::{Answer, Runner};
+use tierwise::wire::Request;
+use tierwise::{Router, RouterSession, State};
 
-use crate::{Project, Session, SessionMemory, clock, hook};
+use crate::{Project, SessionMemory, StoredSession, clock, hook};
 
 impl Project {
     /// Starts a session that has the system's clock.
@@ -46,7 +47,7 @@ impl<P> OnDisk<P> {
 
 impl<P: Borrow<Project> + Debug + Send + Sync> Runner for OnDisk<P> {
     fn run(&mut self, request: Request, _: &State, warnings: &mut Vec<String>) -> Answer {
-        let mut outcome = Session::new(self.project.borrow(), &self.id).run_with(&mut self.memory, vec![request]);
+        let mut outcome = StoredSession::new(self.project.borrow(), &self.id).run(&mut self.memory, vec![request]);
         warnings.append(&mut outcome.warnings);
         outcome.answers.swap_remove(0)
     }

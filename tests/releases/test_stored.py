@@ -1,6 +1,7 @@
 """What the program of a release stored opens whole. The release writes it anew, by playing its own cases."""
 
 import json
+from collections import Counter
 
 import pytest
 
@@ -8,6 +9,8 @@ from bindings.languages import read_cases
 
 TAKE_STATE = ["route", "observe", "guard", "spawn"]
 NO_CHANGE = {"op": "observe", "event": {"type": "session"}}
+# Format 1 stored this, and no release read it.
+NEVER_READ = ".floor.prompt"
 # No case leaves a gap in the log.
 UNDELEGATED_SEARCH = [
     {"op": "route", "prompt": "am:opus search the codebase for all authentication patterns"},
@@ -35,6 +38,21 @@ def lost_values(old, new, path=""):
     return [f"{path}: {old!r} became {new!r}"]
 
 
+def values_in(state, path=""):
+    """The values of a state wherever they lie, since a migration moves them. Null and false need not be stored."""
+    if isinstance(state, dict | list):
+        parts = state.items() if isinstance(state, dict) else enumerate(state)
+        return sum((values_in(value, f"{path}.{key}") for key, value in parts), Counter())
+    is_idle = state is None or state is False or path.endswith(NEVER_READ)
+    return Counter([] if is_idle else [json.dumps(state)])
+
+
+def test_a_value_may_move_within_a_state_but_not_go():
+    old = values_in({"session": {"model": "opus", "fast": False}, "last": "opus"})
+    assert old <= values_in({"choices": {"selected": "opus"}, "caches": ["opus", 1]})
+    assert not old <= values_in({"choices": {"selected": "opus"}})
+
+
 def test_a_lost_value_is_noticed_and_a_new_one_is_not():
     old = {"task": {"asks": [{"text": "a"}], "edited": False, "note": None}}
     assert lost_values(old, {"task": {"asks": [{"text": "a", "at": 1}], "edited": False}, "more": 1}) == []
@@ -57,7 +75,7 @@ def test_every_value_of_a_state_is_kept(release, today, home):
     assert requests
     for old, new in zip(release.pipe(home, requests), today.pipe(home, requests), strict=True):
         assert "error" not in new
-        assert lost_values(json.loads(old["state"]), json.loads(new["state"])) == []
+        assert values_in(json.loads(old["state"])["memory"]) <= values_in(json.loads(new["state"])["memory"]), old
 
 
 @pytest.mark.release

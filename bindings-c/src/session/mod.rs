@@ -8,7 +8,8 @@ use std::ptr;
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
-use tierwise::{Error, ErrorCode, Result, Timestamp, wire};
+use tierwise::internal::{parse_object, take_op};
+use tierwise::{Error, ErrorCode, Result, Timestamp};
 use tierwise_store::embed::{EmbeddedSession, Reply};
 
 use crate::boundary::{bytes, c_string, deliver, free, required, string, text};
@@ -243,8 +244,8 @@ pub unsafe extern "C" fn tierwise_session_call(
 ) -> tierwise_status {
     let session = unsafe { session.as_mut() };
     let call = || {
-        let mut fields = wire::parse_object(unsafe { bytes(request, length, "request") }?)?;
-        required(session, "session")?.call(&wire::take_op(&mut fields)?, fields)
+        let mut fields = parse_object(unsafe { bytes(request, length, "request") }?)?;
+        required(session, "session")?.call(&take_op(&mut fields)?, fields)
     };
     unsafe { deliver(decision, message, || Ok(Box::into_raw(Box::new(call()?)))) }
 }

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use serde_json::json;
-use tierwise::wire;
+use tierwise::internal::parse_object;
 
 use super::{Host, answer, needed, tierwise_session};
 use crate::boundary::bytes;
@@ -43,8 +43,7 @@ pub unsafe extern "C" fn tierwise_session_record(
     decision: *mut *mut tierwise_decision,
     message: *mut *mut c_char,
 ) -> tierwise_status {
-    let fields =
-        |_: &Host| Ok(json!({ "response": wire::parse_object(unsafe { bytes(response, length, "response") }?)? }));
+    let fields = |_: &Host| Ok(json!({ "response": parse_object(unsafe { bytes(response, length, "response") }?)? }));
     unsafe { answer(session, "record", fields, decision, message) }
 }
 

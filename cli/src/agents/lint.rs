@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use tierwise::agents::{Finding, Problem, Severity};
-use tierwise::printable;
+use tierwise::internal::{Finding, Problem, Severity, printable};
 use tierwise_store::Places;
 use tierwise_store::agents::{lint, own_folders};
 

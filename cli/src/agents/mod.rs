@@ -4,8 +4,7 @@ mod lint;
 
 use std::fmt::Write;
 
-use tierwise::agents::{AgentIndex, Finding};
-use tierwise::printable;
+use tierwise::internal::{AgentIndex, Finding, printable};
 use tierwise_store::Places;
 use tierwise_store::agents::{Scope, discover};
 
@@ -67,7 +66,9 @@ fn list(places: &Places, json: bool) -> Outcome {
             Scope::Project => "project",
             Scope::User => "user",
             Scope::Managed => "managed",
-            _ => "plugin",
+            Scope::Plugin => "plugin",
+            Scope::Session => "session",
+            Scope::Added => "added",
         };
         writeln!(out, "{name:name_width$}  {from:7}  {model:model_width$}  {}", summary(&found.agent.description))?;
     }

@@ -4,9 +4,8 @@
 //! the file is read.
 
 use anyhow::{Context, Result, anyhow, bail};
+use tierwise::internal::without_bom;
 use toml_edit::{Array, ArrayOfTables, Document, DocumentMut, Item, Key, RawString, Table, TableLike, Value};
-
-const BOM: char = '\u{feff}';
 
 /// Gives a key this value. A comment beside the old value stays.
 pub(crate) fn set(text: &str, key: &str, mut value: Value) -> Result<String> {
@@ -35,7 +34,8 @@ pub(crate) fn add(text: &str, key: &str, word: &str) -> Result<String> {
 
 /// Appends a `[[key]]` table, with a comment above it.
 pub(crate) fn append_table(text: &str, key: &str, mut table: Table, comment: &str) -> Result<String> {
-    let comment: String = comment.lines().map(|line| ["# ", &tierwise::printable(line), "\n"].concat()).collect();
+    let comment: String =
+        comment.lines().map(|line| ["# ", &tierwise::internal::printable(line), "\n"].concat()).collect();
     let gap = if text.trim().is_empty() { "" } else { "\n" };
     table.decor_mut().set_prefix(format!("{gap}{comment}"));
     edit(text, key, |item| {
@@ -92,7 +92,7 @@ pub(crate) fn unset(text: &str, key: &str) -> Result<String> {
             Ok(())
         });
     }
-    let first_line = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
+    let first_line = bom_of(text).len();
     let start = text[..key_span.start].rfind('\n').map_or(first_line, |end| end + 1);
     let rest = text[value_span.end..].split_once('\n').map_or("", |(_, rest)| rest);
     Ok([&text[..start], rest].concat())
@@ -119,9 +119,12 @@ fn edit(text: &str, key: &str, change: impl FnOnce(&mut Item) -> Result<()>) -> 
     change(item)?;
 
     // `toml_edit` writes no BOM, and ends every line with a line feed.
-    let bom = if text.starts_with(BOM) { BOM.to_string() } else { String::new() };
-    let edited = format!("{bom}{heading}{document}");
+    let edited = format!("{}{heading}{document}", bom_of(text));
     Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
+}
+
+fn bom_of(text: &str) -> &str {
+    &text[..text.len() - without_bom(text).len()]
 }
 
 fn path(key: &str) -> Result<Vec<Key>> {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use tierwise::config::Layers;
+use tierwise::internal::Layers;
 use tierwise_store::Places;
 
 /// What a message calls the text that would be saved.

@@ -5,8 +5,7 @@ pub(crate) mod file;
 
 use std::fmt::{self, Write};
 
-use tierwise::config::{Layers, Setting};
-use tierwise::printable;
+use tierwise::internal::{Layers, Setting, printable};
 use tierwise_store::{Places, config};
 use toml_edit::Value;
 

@@ -7,7 +7,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
-use tierwise::{Catalogue, Risk, Rung, Tier};
+use tierwise::internal::{Catalogue, without_bom};
+use tierwise::{Risk, Rung, Tier};
 
 use crate::words::size_of_work;
 
@@ -43,7 +44,7 @@ pub(super) fn read(path: &Path, catalogue: &Catalogue) -> Result<Cases> {
         let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
         anyhow!("line {line}: the text is not UTF-8; in a spreadsheet, save it as \"CSV UTF-8\"")
     })?;
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let text = without_bom(text).replace("\r\n", "\n").replace('\r', "\n");
 
     if let Some(at) = text.find(END) {
         bail!("line {}: there is a NUL character; save the file as UTF-8 text", text[..at].split('\n').count());

@@ -9,8 +9,8 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use serde::Serialize;
-use tierwise::config::{Judges, Mode};
-use tierwise::{Risk, RouteRequest, Router, Rung, Tier};
+use tierwise::internal::Judges;
+use tierwise::{Mode, Risk, RouteRequest, Router, Rung, Tier};
 
 use self::cases::{Case, Cases};
 use crate::Outcome;

@@ -7,8 +7,8 @@ use std::{env, fs, io};
 
 use serde::Serialize;
 use serde_json::Value;
-use tierwise::config::Mode;
-use tierwise::{VERSION, printable};
+use tierwise::internal::printable;
+use tierwise::{Mode, VERSION};
 use tierwise_store::{Places, config};
 
 use super::claude::{self, Claude, Installed};

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{self, Path};
 
 use anyhow::Context as _;
-use tierwise::config::Mode;
-use tierwise::{Config, VERSION, printable};
+use tierwise::internal::printable;
+use tierwise::{Config, Mode, VERSION};
 use tierwise_store::{Places, config};
 
 use super::claude::{self, Claude};

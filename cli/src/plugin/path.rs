@@ -1,4 +1,4 @@
-//! `tierwise plugin-path`, which `plugin_path` of the Python and Node packages runs. No part of the stable interface.
+//! `tierwise plugin-path`, which `plugin_path` of the Python and Node packages runs. It is not in the manual.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};

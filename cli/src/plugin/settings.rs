@@ -76,7 +76,7 @@ pub(super) fn restore(places: &Places) -> io::Result<()> {
 
 /// The settings in a file, if it is a JSON object. Empty plugin tables count as absent.
 pub(super) fn read(path: &Path) -> Option<Map<String, Value>> {
-    let mut settings = tierwise::wire::parse_object(&fs::read(path).ok()?).ok()?;
+    let mut settings = tierwise::internal::parse_object(&fs::read(path).ok()?).ok()?;
     settings.retain(|key, value| !(PLUGIN_TABLES.contains(&&**key) && value.as_object().is_some_and(Map::is_empty)));
     Some(settings)
 }

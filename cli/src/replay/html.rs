@@ -1,6 +1,7 @@
 //! The report as one page, with no script and nothing to fetch. The markup is in `templates/replay.html`.
 
 use askama::Template;
+use tierwise::internal::printable;
 
 use super::report::{COMPACTION_HEADING, Report, Row};
 use crate::words::{SAME_TOKENS, count, dollars, percent, share};

@@ -1,8 +1,7 @@
 //! One conversation, played side by side under every way of choosing models.
 
-use tierwise::config::{Compact, Judges, Mode, Preset};
-use tierwise::replay::Replay;
-use tierwise::{Abilities, Config, Decision, RouteRequest, Router, Rung, SpawnRequest};
+use tierwise::internal::{Compact, Judges, Preset, Replay};
+use tierwise::{Abilities, Config, Decision, Mode, RouteRequest, Router, Rung, SpawnRequest};
 
 /// A way of choosing models, which is a row of the report.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,11 +89,8 @@ impl<'a> Lane<'a> {
 
     pub(super) fn prompt(&mut self, prompt: &RouteRequest) {
         if self.way.has_session() {
-            let mut host = Abilities::default();
-            host.compact = self.way.compacts();
-            let mut request = prompt.clone();
-            request.host = Some(host);
-            self.decision = Some(self.replay.prompt(request));
+            let host = Some(Abilities { compact: self.way.compacts(), ..Abilities::default() });
+            self.decision = Some(self.replay.prompt(RouteRequest { host, ..prompt.clone() }));
         }
     }
 

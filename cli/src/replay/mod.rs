@@ -77,7 +77,6 @@ fn replay(transcripts: &Transcripts, config: &Config, since: Option<Timestamp>) 
         Item::Step(conversation, step) => tally.step(conversation, step),
         Item::End(conversation) => tally.end(conversation),
         Item::Progress(bytes) => bar.inc(bytes),
-        _ => {}
     });
     bar.finish_and_clear();
     Ok(Report { files: transcripts.files(), damage, ..tally.into_report() })

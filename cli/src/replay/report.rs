@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use tierwise::config::Preset;
-use tierwise::replay::Overhead;
-use tierwise::{Category, Config, Effort, Money, Risk, Rung, Timestamp, Tokens, printable};
+use tierwise::internal::{Overhead, Preset, printable};
+use tierwise::{Category, Config, Effort, Money, Risk, Rung, Timestamp, Tokens};
 use tierwise_store::transcripts::Damage;
 
 use super::moves::Moves;

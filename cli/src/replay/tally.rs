@@ -3,10 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use tierwise::catalogue::Known;
-use tierwise::config::Preset;
-use tierwise::replay::{Charge, Overhead, RecordedCall, RecordedRequest};
-use tierwise::{Config, Decision, Model, Money, RouteRequest, Router, Rung, Timestamp, printable};
+use tierwise::internal::{Known, Model, Overhead, Preset, RecordedCall, RecordedRequest, Repriced, Rule, printable};
+use tierwise::{Config, Decision, Money, RouteRequest, Router, Rung, Timestamp};
 use tierwise_store::transcripts::{Conversation, Response, Step};
 
 use super::lanes::{Lane, Way, Ways};
@@ -88,7 +86,6 @@ impl<'a> Tally<'a> {
                 }
                 playing.count_advice(&mut self.report, self.config, conversation, &response);
             }
-            _ => {}
         }
     }
 
@@ -189,8 +186,8 @@ impl<'a> Playing<'a> {
     }
 
     /// The rule that settled the latest prompt's route.
-    fn rule(&self, preset: Preset) -> &'static str {
-        self.routed(preset).and_then(|lane| lane.decision.as_ref()).map_or(UNKNOWN, |decision| decision.rule)
+    fn rule(&self, preset: Preset) -> &str {
+        self.routed(preset).and_then(|lane| lane.decision.as_ref()).map_or(UNKNOWN, |decision| &decision.rule)
     }
 
     fn count_overhead(&mut self, report: &mut Report) {
@@ -250,7 +247,7 @@ impl Report {
         self.with_compaction.presets.values_mut().for_each(|row| row.cost += cost);
     }
 
-    fn add_request(&mut self, lane: &Lane<'_>, charge: Charge, place: Place) {
+    fn add_request(&mut self, lane: &Lane<'_>, charge: Repriced, place: Place) {
         let add_to = |row: &mut Row| row.add(charge.cost, charge, place, lane.decision.as_ref());
         match lane.way {
             Way::SameRungs => add_to(&mut self.same_rungs),
@@ -309,7 +306,7 @@ impl Report {
 }
 
 impl Row {
-    fn add(&mut self, cost: Money, charge: Charge, place: Place, decision: Option<&Decision>) {
+    fn add(&mut self, cost: Money, charge: Repriced, place: Place, decision: Option<&Decision>) {
         self.cost += cost;
         if place.is_subagent {
             self.subagents += cost;
@@ -352,6 +349,6 @@ impl Counts {
 
 /// Whether the prompt's own risk set a floor that the route meets. A floor that an earlier prompt set is not news.
 fn is_lifted(decision: &Decision) -> bool {
-    let gave = |rule| decision.reasons.iter().any(|reason| reason.rule == rule);
-    (gave("floor.critical") || gave("floor.elevated")) && !gave("authority.floor_unmet")
+    let gave = |rule| decision.reasons.iter().any(|reason| reason.is(rule));
+    (gave(Rule::FloorCritical) || gave(Rule::FloorElevated)) && !gave(Rule::AuthorityFloorUnmet)
 }

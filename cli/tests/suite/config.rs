@@ -41,7 +41,7 @@ fn words_stay_text() {
     }
     home.text(&["config", "remove", "checks", "gone"], "");
     let config = tierwise::Config::from_toml(&read(&home, "config.toml")).unwrap();
-    assert_eq!(json!([config.checks, config.gate]), json!([words[..2], true]));
+    assert_eq!(json!([json!(config)["checks"], config.gate]), json!([words[..2], true]));
 }
 
 #[test]
@@ -80,7 +80,10 @@ fn changes_at_once_all_count() {
     for child in (0..8).map(start).collect::<Vec<_>>() {
         assert!(child.wait_with_output().unwrap().status.success());
     }
-    assert_eq!(tierwise::Config::from_toml(&read(&home, "config.toml")).unwrap().checks.len(), 8);
+    assert_eq!(
+        json!(tierwise::Config::from_toml(&read(&home, "config.toml")).unwrap())["checks"].as_array().unwrap().len(),
+        8
+    );
 }
 
 #[cfg(unix)]

@@ -205,10 +205,10 @@ fn a_later_releases_state_in_todays_file_is_left_alone() {
     let home = Home::new();
     home.stored("s", &[route(QUICK)]);
     let file = only_file(&home, "data/sessions", "json");
-    let later = json!({ "v": 1, "data": { "state": r#"{"v":2,"memory":[]}"# } }).to_string();
+    let later = json!({ "v": 1, "data": { "state": r#"{"v":99,"memory":[]}"# } }).to_string();
     fs::write(&file, &later).unwrap();
     let answers = home.stored("s", &[route(RISK), route("go on")]);
-    assert!(answers[0]["stored"]["warnings"][0].as_str().unwrap().contains("format 2"));
+    assert!(answers[0]["stored"]["warnings"][0].as_str().unwrap().contains("format 99"));
     assert_eq!((&answers[1]["model"], &answers[1]["stored"]["warnings"]), (&json!("opus"), &json!([])));
     assert_eq!(fs::read_to_string(file).unwrap(), later);
 }

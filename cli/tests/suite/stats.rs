@@ -9,12 +9,12 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tierwise::wire::Request;
 use tierwise_store::config::Options;
-use tierwise_store::{Places, Project, Session};
+use tierwise_store::{Places, Project, SessionMemory, StoredSession};
 
 fn play(home: &Path, session: &str, requests: &[Value]) {
     let project = Project::load(Places::under(home, home), &Options::default()).unwrap();
     let requests = requests.iter().map(|request| Request::parse(request.to_string().as_bytes()).unwrap()).collect();
-    assert_eq!(Session::new(&project, session).run(requests).warnings, [""; 0]);
+    assert_eq!(StoredSession::new(&project, session).run(&mut SessionMemory::default(), requests).warnings, [""; 0]);
 }
 
 fn route(prompt: &str) -> Value {

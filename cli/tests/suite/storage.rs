@@ -52,7 +52,7 @@ fn sixteen_processes_at_once_lose_nothing() {
         }
     });
     let last = &home.stored("shared", &[ask("x"), ask("x")])[1];
-    assert!(last["state"].as_str().unwrap().contains(r#""prompts":82,"#), "{last}");
+    assert!(last["state"].as_str().unwrap().contains(r#""prompts":82}"#), "{last}");
     assert_eq!(log(&home).matches(r#""type":"route""#).count(), 16 * 6 + 2);
     let learned = home.json(&["learned", "--json"], "");
     assert_eq!(

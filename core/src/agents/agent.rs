@@ -6,9 +6,8 @@ use crate::base::Effort;
 use crate::base::tools::{EDIT_TOOLS, SPAWN_TOOLS};
 
 /// A subagent, as the frontmatter of its file defines it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Agent {
     /// The name by which it is spawned. A plugin's agents are named `plugin:name`.
     pub name: String,
@@ -34,15 +33,7 @@ pub struct Agent {
 impl Agent {
     /// An agent with every tool and no model of its own.
     pub fn new(name: impl Into<String>, description: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            description: description.into(),
-            model: None,
-            effort: None,
-            tools: None,
-            disallowed_tools: None,
-            skills: None,
-        }
+        Self { name: name.into(), description: description.into(), ..Self::default() }
     }
 
     /// Whether it has the tool that spawns other agents.

@@ -9,7 +9,7 @@ use saphyr_parser::ScanError;
 
 use super::problem::{Problem, quote};
 use super::yaml::{self, Field, Value};
-use crate::base::printable;
+use crate::base::text::{printable, without_bom};
 
 const FENCE: &str = "---";
 
@@ -27,7 +27,7 @@ pub(super) struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Problem> {
-        let (header, body) = split(text.strip_prefix('\u{feff}').unwrap_or(text))?;
+        let (header, body) = split(without_bom(text))?;
         let fields = yaml::fields(header).or_else(|strict| {
             let repaired: String = header.lines().map(|line| repair(line) + "\n").collect();
             // The second reading also breaks sound blocks, so the one that got further is nearer to the cause.

@@ -17,7 +17,6 @@ const AGENTS: &str = "agents";
 /// An agent file, read and linted.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct AgentFile {
     /// The agent, unless Claude Code would skip the file.
     pub agent: Option<Agent>,
@@ -29,7 +28,6 @@ pub struct AgentFile {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct AgentSource {
     /// Where the file is. Names must differ among the files below one `agents` folder.
     pub path: String,
@@ -37,17 +35,9 @@ pub struct AgentSource {
     pub text: String,
 }
 
-impl AgentSource {
-    /// A file, and its text.
-    pub fn new(path: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: text.into() }
-    }
-}
-
 /// What is wrong with a set of agent files.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Lint {
     /// In the order of the files, then of their lines.
     pub findings: Vec<Finding>,
@@ -58,20 +48,12 @@ pub struct Lint {
 /// A problem, and the file that has it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Finding {
     /// The path, as it was given.
     pub path: String,
     /// What is wrong there.
     #[serde(flatten)]
     pub problem: Problem,
-}
-
-impl Finding {
-    /// Places a problem in a file.
-    pub fn new(path: impl Into<String>, problem: Problem) -> Self {
-        Self { path: path.into(), problem }
-    }
 }
 
 /// Reads an agent file as Claude Code does, and lints it. [`Agent::parse`] only reads.
@@ -112,7 +94,8 @@ pub fn lint_agents(files: &[AgentSource]) -> Lint {
     }
 
     problems.sort_by_key(|(file, problem)| (*file, problem.line));
-    let findings = problems.into_iter().map(|(file, problem)| Finding::new(&files[file].path, problem)).collect();
+    let findings =
+        problems.into_iter().map(|(file, problem)| Finding { path: files[file].path.clone(), problem }).collect();
     Lint { findings, files: files.len() }
 }
 

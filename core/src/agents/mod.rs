@@ -2,17 +2,6 @@
 //!
 //! Claude Code chooses a subagent by its description alone. [`read_agent`] reads a file as the host does,
 //! [`AgentIndex`] ranks agents for a prompt, and [`lint_agents`] finds what would make the host choose badly.
-//!
-//! ```
-//! use tierwise::agents::{Agent, AgentIndex};
-//!
-//! let index = AgentIndex::new(vec![
-//!     Agent::new("query-tuner", "Speeds up slow SQL queries with indexes and execution plans."),
-//!     Agent::new("docs-writer", "Writes READMEs, guides and release notes."),
-//! ]);
-//! assert_eq!(index.rank("This Postgres query is slow, find the missing index").pick.as_deref(), Some("query-tuner"));
-//! assert_eq!(index.rank("thanks").pick, None);
-//! ```
 
 mod agent;
 mod cues;
@@ -34,7 +23,7 @@ pub use file::MAX_FILE_BYTES;
 pub use index::AgentIndex;
 pub use lint::{AgentFile, AgentSource, Finding, Lint, lint_agents, read_agent};
 pub use problem::{Problem, Severity};
-pub use rank::{Match, Matches};
+pub use rank::Matches;
 
 /// Hashes with fixed keys, since the core draws no randomness.
 type Map<K, V> = std::collections::HashMap<K, V, std::hash::BuildHasherDefault<std::hash::DefaultHasher>>;

@@ -10,7 +10,6 @@ const MAX_QUOTE_CHARS: usize = 60;
 
 word_enum! {
     /// How much a problem matters, least first.
-    #[non_exhaustive]
     pub enum Severity {
         /// The agent loads, but may be chosen badly or not run as its author meant.
         Warning = "warning",
@@ -23,7 +22,6 @@ word_enum! {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[error("line {line}: {message}")]
-#[non_exhaustive]
 pub struct Problem {
     /// A stable id, such as `description.when`.
     pub rule: Cow<'static, str>,

@@ -29,7 +29,6 @@ const MAX_UNEXPLAINED_WORDS: usize = 1;
 /// The agents that fit a prompt.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Matches {
     /// Up to five agents, best first.
     pub matches: Vec<Match>,
@@ -40,7 +39,6 @@ pub struct Matches {
 /// An agent that has something in common with a prompt.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Match {
     /// The agent's name.
     pub name: String,

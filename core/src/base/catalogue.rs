@@ -16,7 +16,6 @@ mod built_in {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Catalogue {
     /// The day on which the prices held.
     pub dated: String,
@@ -36,7 +35,6 @@ pub struct Catalogue {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Model {
     /// The rung that it counts as while it is bound to none.
     pub rung: Option<Rung>,
@@ -65,7 +63,6 @@ pub struct Model {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Prices {
     /// Uncached input.
     pub input: Decimal,
@@ -83,7 +80,6 @@ pub struct Prices {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct PriceStep {
     /// The size in tokens.
     pub above: u64,
@@ -93,7 +89,6 @@ pub struct PriceStep {
 
 /// A model that a name led to.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct Known<'a> {
     /// Its id in the catalogue.
     pub id: &'a str,
@@ -134,12 +129,6 @@ impl Catalogue {
     }
 
     /// Finds a model as hosts spell it: by rung, alias or id, with `[1m]`, a date or a cloud provider's affixes.
-    ///
-    /// ```
-    /// let catalogue = tierwise::Catalogue::default();
-    /// let found = catalogue.find("us.anthropic.claude-opus-5-6-20261001-v1:0").unwrap();
-    /// assert_eq!((found.id, found.rung), ("claude-opus-5-6", tierwise::Rung::Opus));
-    /// ```
     pub fn find(&self, name: &str) -> Option<Known<'_>> {
         let name = without_window(name);
         if let Some(&rung) = Rung::ALL.iter().find(|rung| rung.as_str().eq_ignore_ascii_case(name)) {

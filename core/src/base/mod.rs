@@ -20,9 +20,9 @@ pub use catalogue::{Catalogue, Model};
 pub use choice::{Choice, Role};
 pub use error::{Error, ErrorCode, Result};
 pub use reason::Reason;
-pub(crate) use rule::Rule;
+pub use rule::Rule;
 pub use terms::{Category, Effort, Kind, Risk, Rung, Tier};
-pub use text::printable;
+pub(crate) use text::printable;
 pub use units::{CacheTtl, Decimal, Money, Timestamp, Tokens};
 pub use word_enum::UnknownWord;
 

@@ -34,7 +34,8 @@ impl Reason {
         Self::new(Rule::RiskArea, format!("belongs to a risk area of the configuration ({})", name.escape_debug()))
     }
 
-    pub(crate) fn is(&self, rule: Rule) -> bool {
+    #[doc(hidden)]
+    pub fn is(&self, rule: Rule) -> bool {
         self.rule == rule.id()
     }
 

@@ -2,14 +2,17 @@
 
 macro_rules! rules {
     ($($variant:ident = $id:literal,)+) => {
-        /// What decided something. Its id is public and is never renamed.
+        /// What decided something. The manual shows its id.
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub(crate) enum Rule { $($variant,)+ }
+        #[expect(missing_docs, reason = "the manual lists them")]
+        pub enum Rule { $($variant,)+ }
 
         impl Rule {
-            pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+            #[cfg(test)]
+            const ALL: &[Self] = &[$(Self::$variant),+];
 
-            pub(crate) const fn id(self) -> &'static str {
+            /// The id, as reasons carry it.
+            pub const fn id(self) -> &'static str {
                 match self { $(Self::$variant => $id,)+ }
             }
         }

@@ -1,6 +1,7 @@
 //! Keeps users' text small, and keeps it text wherever it is shown.
 
 use std::borrow::Cow;
+use std::ops::{Index, RangeFrom};
 
 use const_fnv1a_hash::fnv1a_hash_64;
 use serde::Serialize;
@@ -11,10 +12,6 @@ use crate::base::secrets::redact;
 pub(crate) const BYTES_PER_TOKEN: u64 = 4;
 
 /// Escapes control and text-direction characters, so that the text cannot drive a terminal or break its line.
-///
-/// ```
-/// assert_eq!(tierwise::printable("\u{1b}[2Jgone"), r"\u{1b}[2Jgone");
-/// ```
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(is_unsafe) {
@@ -29,6 +26,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     shown.into()
+}
+
+/// Text or bytes from outside, without their byte order mark. Every reader of such input starts here.
+pub fn without_bom<T>(input: &T) -> &T
+where
+    T: AsRef<[u8]> + Index<RangeFrom<usize>, Output = T> + ?Sized,
+{
+    const BOM: &str = "\u{feff}";
+    if input.as_ref().starts_with(BOM.as_bytes()) { &input[BOM.len()..] } else { input }
 }
 
 pub(crate) fn head(text: &str, max_bytes: usize) -> &str {
@@ -84,6 +90,11 @@ pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn printable_text_cannot_drive_a_terminal() {
+        assert_eq!(printable("\u{1b}[2Jgone"), r"\u{1b}[2Jgone");
+    }
 
     #[test]
     fn cuts_fall_between_characters() {

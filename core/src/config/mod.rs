@@ -17,86 +17,98 @@ use serde::{Deserialize, Serialize};
 use self::delegation::DelegationSettings;
 use self::guard::{Class, GuardSettings, Ruling};
 pub use self::layers::{Layers, Setting};
-pub use self::own_rules::{RiskArea, RiskRules, WordRule};
-pub use self::tools::{HostTool, ToolField, ToolKind};
+pub use self::own_rules::{RiskRules, WordRule};
+pub use self::tools::HostTool;
 pub use self::words::{Bar, Compact, Judges, Mode, OpusStart, Preset, StrongStep};
 use crate::base::{Catalogue, Decimal, Effort, Error, ErrorCode, Result, Risk, Rung, Tier};
 
 /// No subagent spawns at this depth, whatever the configuration says.
-pub const DEPTH_LIMIT: u8 = 5;
+const DEPTH_LIMIT: u8 = 5;
 
-/// Everything that a user can set. Start from [`Config::default`] or [`Config::from_toml`].
+/// Everything that a user can set, under the keys of the configuration file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default = "Config::without_catalogue", deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Config {
     /// The defaults for `reach_haiku`, `code_model`, `unsure_model` and `opus_start`.
+    #[doc(hidden)]
     pub preset: Preset,
     /// Whether Haiku may take work above T0.
-    pub reach_haiku: Option<bool>,
+    pub(crate) reach_haiku: Option<bool>,
     /// The weakest model for T1 and T2 code work.
-    pub code_model: Option<Rung>,
+    pub(crate) code_model: Option<Rung>,
     /// The weakest model when the verdict is unsure.
-    pub unsure_model: Option<Rung>,
+    pub(crate) unsure_model: Option<Rung>,
     /// What it takes to start on Opus.
-    pub opus_start: Option<OpusStart>,
+    pub(crate) opus_start: Option<OpusStart>,
     /// How much of a decision is applied.
+    #[doc(hidden)]
     pub mode: Mode,
     /// Caps every route, pins and floors included.
+    #[doc(hidden)]
     pub max_model: Option<Rung>,
     /// The models that may be used. Absent means all.
-    pub available: Option<Vec<String>>,
+    pub(crate) available: Option<Vec<String>>,
     /// Whether `am:` commands count. Turn them off where prompts are not trusted.
+    #[doc(hidden)]
     pub commands: bool,
     /// When to ask the two judges.
+    #[doc(hidden)]
     pub judges: Judges,
     /// How long a host waits for the judges.
-    pub judge_deadline_ms: u32,
+    pub(crate) judge_deadline_ms: u32,
     /// Whether a large conversation is replaced by a summary when that pays.
+    #[doc(hidden)]
     pub compact: Compact,
     /// Dollars for one session. Past it, routing is as thrifty as floors allow.
-    pub budget: Option<Decimal>,
+    pub(crate) budget: Option<Decimal>,
     /// Whether a code change must show a passing check.
+    #[doc(hidden)]
     pub gate: bool,
     /// Whether a risky change gets a reviewer.
+    #[doc(hidden)]
     pub review: bool,
     /// Whether failure raises the route.
+    #[doc(hidden)]
     pub escalation: bool,
     /// Whether work that keeps failing in a project starts higher there.
-    pub learning: bool,
+    pub(crate) learning: bool,
     /// What strong evidence raises first.
-    pub strong_step: StrongStep,
+    pub(crate) strong_step: StrongStep,
     /// From this size of conversation, a rescue builder takes the place of a move to a pricier model.
-    pub rescue_tokens: u64,
+    pub(crate) rescue_tokens: u64,
     /// Whether design work starts the `am:run` workflow by itself.
+    #[doc(hidden)]
     pub auto_workflow: bool,
     /// How deep subagents may nest, up to 5.
-    pub max_depth: u8,
+    pub(crate) max_depth: u8,
     /// The project's own check commands.
-    pub checks: Vec<String>,
+    pub(crate) checks: Vec<String>,
     /// How the plugin draws its bar.
+    #[doc(hidden)]
     pub bar: Bar,
     /// The tier of each of the user's slash commands.
-    pub slash: BTreeMap<String, Tier>,
+    pub(crate) slash: BTreeMap<String, Tier>,
     /// The user's own risky words and paths.
-    pub risk: RiskRules,
+    pub(crate) risk: RiskRules,
     /// The user's own rules from words to a size, a sort of work or delegation points.
-    pub rules: Vec<WordRule>,
+    pub(crate) rules: Vec<WordRule>,
     /// The floor for each level of risk.
-    pub floors: Floors,
+    pub(crate) floors: Floors,
     /// The switch check's outlook.
-    pub switch: SwitchSettings,
+    pub(crate) switch: SwitchSettings,
     /// The delegation score.
-    pub delegation: DelegationSettings,
+    pub(crate) delegation: DelegationSettings,
     /// The guards.
+    #[doc(hidden)]
     pub guard: GuardSettings,
     /// The mildest ruling on each class of command, on top of `guard`. A project's `ask` lands here.
-    pub guard_floor: BTreeMap<Class, Ruling>,
+    pub(crate) guard_floor: BTreeMap<Class, Ruling>,
     /// A host's own tools, by name, for the guard and the gate.
-    pub tools: BTreeMap<String, HostTool>,
+    pub(crate) tools: BTreeMap<String, HostTool>,
     /// Models and prices.
     #[serde(default)]
+    #[doc(hidden)]
     pub catalogue: Catalogue,
 }
 
@@ -159,7 +171,6 @@ impl Config {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Floors {
     /// The weakest model for elevated risk.
     pub elevated_model: Rung,
@@ -199,7 +210,6 @@ impl Floors {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct SwitchSettings {
     /// How many requests a switch has to pay for itself.
     pub requests: u32,

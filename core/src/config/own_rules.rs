@@ -10,7 +10,6 @@ use crate::base::{Kind, Risk, Tier};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct RiskRules {
     /// Words and phrases that make a change critical.
     pub critical_words: Vec<String>,
@@ -30,7 +29,6 @@ pub struct RiskRules {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct RiskArea {
     /// Words and phrases that belong to it.
     pub words: Vec<String>,
@@ -50,7 +48,6 @@ impl Default for RiskArea {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct WordRule {
     /// Words and phrases, of which one is enough.
     pub words: Vec<String>,

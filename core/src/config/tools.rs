@@ -9,7 +9,6 @@ use crate::base::text::shell_quoted;
 
 word_enum! {
     /// The tool of Claude Code's that a host's own tool works like.
-    #[non_exhaustive]
     pub enum ToolKind {
         /// Runs a POSIX shell command.
         Bash = "Bash",
@@ -24,7 +23,6 @@ word_enum! {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct HostTool {
     /// What it does.
     pub like: ToolKind,
@@ -35,7 +33,6 @@ pub struct HostTool {
 
 word_enum! {
     /// A field of a tool's input that the guard or the gate reads.
-    #[non_exhaustive]
     pub enum ToolField {
         /// The command, as one line or as a list of words.
         Command = "command",

@@ -2,7 +2,6 @@
 
 word_enum! {
     /// A named set of defaults, cheapest first.
-    #[non_exhaustive]
     pub enum Preset {
         /// Haiku takes code work and unsure prompts too.
         Thrifty = "thrifty",
@@ -15,7 +14,6 @@ word_enum! {
 
 word_enum! {
     /// What it takes to start hard work on Opus.
-    #[non_exhaustive]
     pub enum OpusStart {
         /// A failure, where a check could catch a mistake.
         Evidence = "evidence",
@@ -50,7 +48,6 @@ impl Mode {
 
 word_enum! {
     /// When to ask the two judges.
-    #[non_exhaustive]
     pub enum Judges {
         /// When the local verdict is unsure.
         Unsure = "unsure",
@@ -63,7 +60,6 @@ word_enum! {
 
 word_enum! {
     /// Whether a large conversation is replaced by a summary when that pays.
-    #[non_exhaustive]
     pub enum Compact {
         /// If the user agrees.
         Ask = "ask",
@@ -76,7 +72,6 @@ word_enum! {
 
 word_enum! {
     /// What strong evidence of failure raises first.
-    #[non_exhaustive]
     pub enum StrongStep {
         /// The effort, and the model on the next piece of evidence.
         EffortFirst = "effort-first",
@@ -87,7 +82,6 @@ word_enum! {
 
 word_enum! {
     /// How the plugin draws its bar.
-    #[non_exhaustive]
     pub enum Bar {
         /// Colours and a gauge of blocks.
         Color = "color",

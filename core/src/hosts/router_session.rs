@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::{Error, ErrorCode, Result};
 use crate::hosts::messages::Response;
-use crate::hosts::wire::{Answer, ObserveRequest, Request};
+use crate::hosts::wire::{Answer, Request};
 use crate::pipeline::judge::{JudgeReplies, JudgeRequests};
 use crate::router::{
     Decision, GuardDecision, GuardRequest, Observation, RouteRequest, Router, SpawnDecision, SpawnRequest,
@@ -41,8 +41,7 @@ pub struct RouterSession<'a> {
     warnings: Vec<String>,
 }
 
-/// Runs a session's requests. The store's runner adds the clock and the disk. No part of the stable interface.
-#[doc(hidden)]
+/// Runs a session's requests. The store's runner adds the clock and the disk.
 pub trait Runner: Debug + Send + Sync {
     /// Answers a request with the answer of its own operation. `state` is what the last call left.
     fn run(&mut self, request: Request, state: &State, warnings: &mut Vec<String>) -> Answer;
@@ -144,7 +143,7 @@ impl<'a> RouterSession<'a> {
 
     /// Takes an event, and answers with what the host should do.
     pub fn observe(&mut self, event: Event) -> Observation {
-        run!(self, Observe(ObserveRequest::new(event)))
+        run!(self, Observe(event.into()))
     }
 
     /// Rules on a tool call before it runs.
@@ -185,8 +184,7 @@ impl<'a> RouterSession<'a> {
 
     fn call(&mut self, request: Request) -> Answer {
         let answer = self.runner.run(request, &self.state, &mut self.warnings);
-        let awaits_judges = matches!(&answer, Answer::Route(decision) if decision.judges.is_some());
-        if !awaits_judges && let Some(state) = answer.state() {
+        if let Some(state) = answer.state_to_keep() {
             self.state.clone_from(state);
         }
         answer

@@ -34,7 +34,6 @@ impl Authority {
 
 /// Everything that has a say, strongest first.
 #[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
 pub struct Claims {
     /// This prompt's `am:` commands.
     pub command: Choice,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Kind, Reason, Risk, Rule, Rung, Tier};
 use crate::config::Config;
-pub use crate::config::delegation::DelegationSettings;
+use crate::config::delegation::DelegationSettings;
 use crate::pipeline::read::Reading;
 use crate::pipeline::read::prose::Prose;
 use crate::pipeline::read::tags::Tags;
@@ -48,18 +48,6 @@ pub struct Points {
 }
 
 /// Scores a task for delegation. No sum of points delegates critical work, a complaint or an answer to the last reply.
-///
-/// ```
-/// use tierwise::assess::{Context, Rules, assess};
-/// use tierwise::delegation::score_delegation;
-/// use tierwise::{Config, Rung, read::read};
-///
-/// let config = Config::default();
-/// let reading = read(&config, "search the codebase for all authentication patterns");
-/// let verdict = assess(&Rules::new(&config), &reading, Context::default());
-/// let delegation = score_delegation(&config, &reading, &verdict);
-/// assert_eq!(delegation.model, Some(Rung::Sonnet));
-/// ```
 pub fn score_delegation(config: &Config, reading: &Reading<'_>, verdict: &Verdict) -> Delegation {
     let settings = &config.delegation;
     let mut points = signals(&reading.own, verdict, settings);

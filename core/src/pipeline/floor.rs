@@ -10,7 +10,6 @@ use crate::pipeline::{Verdict, file_risk};
 
 /// What sets a floor, besides the prompt.
 #[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
 pub struct Facts<'a> {
     /// The files that are planned or changed.
     pub files: &'a [String],
@@ -85,9 +84,8 @@ pub(crate) fn merge(categories: &mut Vec<Category>, more: &[Category]) {
 pub fn floor(config: &Config, verdict: &Verdict, facts: Facts<'_>) -> Floor {
     let mut floor = Floor::default();
     // Where Opus starts on the verdict's word alone, a suspicion is enough.
-    let is_suspected = verdict.reasons.iter().any(|reason| reason.is(Rule::RiskSuspected));
     let risk =
-        if is_suspected && config.policy().opus_start == OpusStart::Need { Risk::Critical } else { verdict.risk };
+        if verdict.suspected && config.policy().opus_start == OpusStart::Need { Risk::Critical } else { verdict.risk };
     if let Some((model, effort)) = config.floors.at(risk) {
         let rule = if risk == Risk::Critical { Rule::FloorCritical } else { Rule::FloorElevated };
         let text = format!("{} needs {model} at {effort} effort", risk_in_words(risk, &verdict.risks));

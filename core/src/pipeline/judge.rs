@@ -74,7 +74,6 @@ pub struct JudgePrompts {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct JudgeReplies {
     /// The text of the effort judge's reply.
     pub effort: Option<String>,
@@ -93,7 +92,6 @@ impl JudgeReplies {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Opinion {
     /// The size of the work. It makes the verdict sure.
     pub tier: Option<Tier>,
@@ -120,7 +118,12 @@ impl From<Verdict> for Opinion {
 }
 
 /// Writes the judges' requests. `task` is a line or two on the work in progress.
-pub fn requests(config: &Config, reading: &Reading<'_>, context: Context<'_>, task: Option<&str>) -> JudgeRequests {
+pub(crate) fn requests(
+    config: &Config,
+    reading: &Reading<'_>,
+    context: Context<'_>,
+    task: Option<&str>,
+) -> JudgeRequests {
     let task = task.map(|task| text::wrap_in_tag("task_in_progress", task));
     let reply = context.last_reply.map(|reply| text::wrap_in_tag("last_reply", text::tail(reply, LAST_REPLY_BYTES)));
     let prompt = text::wrap_in_tag("prompt", &reading.excerpt(PROMPT_BYTES));
@@ -222,10 +225,12 @@ fn adopt(verdict: &mut Verdict, given: &Verdict) {
     verdict.least = verdict.least.at_least(given.least);
     verdict.risk = verdict.risk.max(given.risk);
     floor::merge(&mut verdict.risks, &given.risks);
-    // The floor looks among the reasons for a suspected risk.
-    let suspicions = verdict.reasons.iter().filter(|reason| reason.is(Rule::RiskSuspected));
-    let kept: Vec<_> = suspicions.filter(|reason| !given.reasons.contains(reason)).cloned().collect();
-    verdict.reasons = given.reasons.iter().take(MAX_GIVEN_REASONS).cloned().chain(kept).collect();
+    verdict.reasons = given.reasons.iter().take(MAX_GIVEN_REASONS).cloned().collect();
+    if verdict.suspected && !given.suspected {
+        let reason = Reason::new(Rule::RiskSuspected, "may ask for work in a risky area");
+        verdict.reasons.push(reason.quoting(&verdict.risky_words));
+    }
+    verdict.suspected |= given.suspected;
 }
 
 /// The user knows their work better than a judge does.

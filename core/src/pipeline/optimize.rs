@@ -12,7 +12,6 @@ const OUTPUT_ROOM: u64 = 32_000;
 
 /// What limits the choice, besides the verdict.
 #[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
 pub struct Limits<'a> {
     /// The floor in force.
     pub floor: Choice,

@@ -15,7 +15,6 @@ const PREAMBLE_TOKENS: u64 = 20_000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Cache {
     /// The model.
     pub model: Rung,
@@ -139,6 +138,9 @@ pub struct Switch {
     pub model: Rung,
     /// Whether the running model stays in place of the target.
     pub held: bool,
+    /// Whether the running model is too weak to stay, whatever the switch costs.
+    #[serde(default)]
+    pub forced: bool,
     /// What the target would save on the coming requests.
     pub saving: Money,
     /// What the switch would cost in cache writes, the way back included.
@@ -156,7 +158,7 @@ pub fn switch_check(config: &Config, request: &SwitchRequest) -> Switch {
     let saving = stay.requests.beyond(go.requests);
     let rewrite = go.writes.beyond(stay.writes);
 
-    let forced = running < request.minimum.unwrap_or(target);
+    let forced = running != target && running < request.minimum.unwrap_or(target);
     let held = running != target && !forced && stay.total() < go.total();
     let reason = if running == target {
         Reason::new(Rule::SwitchStay, format!("{running} is already running"))
@@ -167,7 +169,7 @@ pub fn switch_check(config: &Config, request: &SwitchRequest) -> Switch {
     } else {
         Reason::new(Rule::SwitchWorthIt, format!("leaving {running} saves {saving} and rewrites {rewrite}"))
     };
-    Switch { model: if held { running } else { target }, held, saving, rewrite, reasons: vec![reason] }
+    Switch { model: if held { running } else { target }, held, forced, saving, rewrite, reasons: vec![reason] }
 }
 
 /// How many requests such work takes: the means of real sessions.

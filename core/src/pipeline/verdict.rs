@@ -44,6 +44,9 @@ pub struct Verdict {
     pub risk: Risk,
     /// The risky areas that it changes, in the order of [`Category`].
     pub risks: Vec<Category>,
+    /// Whether it may be a critical risk, though the words do not say so plainly.
+    #[serde(default)]
+    pub suspected: bool,
     /// What the trained model makes of the prompt, before rules and judges have their say.
     pub odds: Odds,
     /// Why, in order.
@@ -54,6 +57,9 @@ pub struct Verdict {
     /// Whether a critical risk is ordered outright, or has two sources. If not, it rests on one guess.
     #[serde(skip)]
     pub(crate) is_risk_certain: bool,
+    /// The words behind the risk.
+    #[serde(skip)]
+    pub(crate) risky_words: Vec<String>,
     /// Whether the prompt leans on the work before it, as "handle that too", a go-ahead and a complaint do.
     #[serde(skip)]
     pub(crate) points_back: bool,

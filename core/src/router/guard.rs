@@ -4,16 +4,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Router;
-use crate::base::{Reason, Role, Rule, Rung};
-use crate::commands::guard::{Caller, Class, Inspection, Knowledge, Ruling, ToolCall, inspect_in_session};
+use crate::base::{Reason, Risk, Role, Rule, Rung};
+use crate::commands::guard::{Caller, Inspection, Knowledge, Obstacle, ToolCall, inspect_in_session};
 use crate::config::Mode;
-use crate::session::{Outcome, Session, State};
+use crate::config::guard::{Class, Ruling};
+use crate::session::{Control, Session, State};
 
 /// A tool call that is about to run.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct GuardRequest {
     /// The tool's name.
     pub tool: String,
@@ -88,46 +88,70 @@ impl Router {
     /// assert_eq!(tierwise::Router::default().guard(request).verdict, Ruling::Deny);
     /// ```
     pub fn guard(&self, mut request: GuardRequest) -> GuardDecision {
-        let mut session = Session::open(&self.config, request.state.take());
-        self.config.translate_tool(&mut request.tool, &mut request.input);
-        let caller = Self::caller(&request, &session);
+        let State(mut session) = request.state.take().unwrap_or_default();
+        let (config, control) = (&self.config, session.control(&self.config));
+        config.translate_tool(&mut request.tool, &mut request.input);
+        let caller = caller(&request, control, &session);
         let call = ToolCall { tool: &request.tool, input: &request.input, caller, cwd: request.cwd.as_deref() };
-        let knowledge = Knowledge { footprint: session.footprint(), own_paths: &request.own_paths };
-        let inspection = inspect_in_session(&self.config, call, knowledge);
-        let mut notice = inspection.notice();
-        let may_lift =
-            caller == Caller::Liftable && !inspection.reasons.iter().any(|reason| reason.is(Rule::GuardOwnFiles));
-        let Inspection { mut verdict, classes, irreversible, reasons } = inspection;
-        session.explain(reasons);
+        let knowledge = Knowledge { footprint: &session.task.work.footprint, own_paths: &request.own_paths };
+        let Inspection { mut verdict, classes, irreversible, mut reasons, obstacle } =
+            inspect_in_session(config, call, knowledge);
+        let mut notice = obstacle.map(Obstacle::notice);
 
-        if !session.allowed_changes().intervene {
-            let mode = session.mode();
+        if !control.allowed_changes().intervene {
+            let mode = control.mode();
             let rule = if mode == Mode::Off { Rule::ModeOff } else { Rule::ModeShadow };
-            session.explain([Reason::new(rule, format!("the mode is {mode}, so guards stop nothing"))]);
+            reasons.push(Reason::new(rule, format!("the mode is {mode}, so guards stop nothing")));
             verdict = Ruling::Pass;
             notice = None;
-        } else if irreversible && verdict == Ruling::Deny && may_lift {
-            session.lift_for_command();
-        } else if irreversible
-            && verdict == Ruling::Ask
-            && caller == Caller::Stranded
-            && let Some(unmet) = session.lift_lost_to_rest()
-        {
-            notice = notice.or_else(|| Some(unmet.to_string()));
-            session.explain([unmet]);
+        } else if irreversible && let Some((needed, _)) = config.floors.at(Risk::Critical) {
+            let is_lost = |turn| control.is_lost_to_rest(needed, turn, session.conversation.tokens);
+            if (caller, verdict) == (Caller::Stranded, Ruling::Ask) && session.turn.as_ref().is_some_and(is_lost) {
+                let text = format!("the floor is unmet, as {needed} rests after a failure");
+                notice.get_or_insert_with(|| text.clone());
+                reasons.push(Reason::new(Rule::AuthorityFloorUnmet, text));
+            } else if (caller, verdict, obstacle) == (Caller::Liftable, Ruling::Deny, None)
+                && let Some(turn) = &mut session.turn
+            {
+                turn.raise_model(needed, false);
+                let text = format!("an irreversible command moves the rest of this turn to {needed}");
+                reasons.push(Reason::new(Rule::FloorIrreversible, text));
+            }
         }
-        let Outcome { applied, model_id, reasons, state, .. } = session.close();
-        GuardDecision { verdict, classes, model: applied.model, model_id, reasons, notice, state }
+        let (applied, model_id) = session.applied(config);
+        GuardDecision { verdict, classes, model: applied.model, model_id, reasons, notice, state: State(session) }
     }
+}
 
-    fn caller(request: &GuardRequest, session: &Session<'_>) -> Caller {
-        let role = request.role.or_else(|| Role::of_agent(request.agent.as_deref()?));
-        if role.is_some_and(Role::is_read_only) {
-            Caller::ReadOnly
-        } else if request.subagent || role.is_some() || request.agent.is_some() {
-            Caller::Subagent
-        } else {
-            session.main_caller(request.model.as_deref())
-        }
+/// How far the guard trusts whoever makes the call.
+fn caller(request: &GuardRequest, control: Control<'_>, session: &Session) -> Caller {
+    let role = request.role.or_else(|| Role::of_agent(request.agent.as_deref()?));
+    if role.is_some_and(Role::is_read_only) {
+        return Caller::ReadOnly;
+    } else if request.subagent || role.is_some() || request.agent.is_some() {
+        return Caller::Subagent;
+    }
+    let (config, turn) = (control.config, session.turn.as_ref());
+    let mut running = match (&request.model, turn) {
+        (Some(name), _) => config.catalogue.rung_of(name),
+        (None, Some(turn)) => turn.running_model,
+        (None, None) => control.next_model(None),
+    };
+    // A host that has not followed the route may be running another model than it says, and will follow no lift.
+    let has_left_route = turn.is_some_and(|turn| turn.progress.is_off_route);
+    if has_left_route {
+        running = running.min(session.conversation.last_model);
+    }
+    let pinned = control.pinned().model;
+    let strongest = pinned.or(turn.and_then(|turn| turn.eligible.last().copied())).map(|rung| config.capped(rung));
+    let needed = config.floors.at(Risk::Critical).map(|(model, _)| model);
+    if session.task.is_handoff_due() {
+        Caller::ReadOnly
+    } else if running >= needed || pinned.is_some() && running >= pinned {
+        Caller::Trusted
+    } else if control.allowed_changes().model && !has_left_route && strongest >= needed {
+        Caller::Liftable
+    } else {
+        Caller::Stranded
     }
 }

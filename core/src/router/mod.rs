@@ -7,7 +7,7 @@ mod spawn;
 
 pub use self::guard::{GuardDecision, GuardRequest};
 pub use self::observe::Observation;
-pub use self::route::{Audit, Decision, RouteRequest};
+pub use self::route::{Decision, RouteRequest, rule_in_words};
 pub use self::spawn::{SpawnDecision, SpawnRequest};
 use crate::agents::{Agent, AgentIndex};
 use crate::base::{Result, catalogue, text};
@@ -41,6 +41,7 @@ impl Router {
     }
 
     /// Indexes the agents that delegation may name and that spawns are checked against.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_agents(self, agents: Vec<Agent>) -> Self {
         Self { agents: AgentIndex::new(agents), ..self }
@@ -52,6 +53,7 @@ impl Router {
     }
 
     /// The indexed agents.
+    #[doc(hidden)]
     pub const fn agents(&self) -> &AgentIndex {
         &self.agents
     }

@@ -17,7 +17,6 @@ use crate::session::{Session, State};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct SpawnRequest {
     /// Its brief.
     pub prompt: String,
@@ -35,6 +34,13 @@ pub struct SpawnRequest {
     pub parent_id: Option<String>,
     /// That subagent's model, which `inherit` stands for. Absent means the main agent's route.
     pub parent_model: Option<String>,
+    /// That subagent's effort, or the main agent's. Only a fork takes it.
+    pub parent_effort: Option<Effort>,
+    /// Whether it is a fork, which starts from its parent's conversation.
+    #[serde(default)]
+    pub fork: bool,
+    /// The model that the user selected. Absent means that of the last route.
+    pub session_model: Option<String>,
     /// The caller's depth, where 0 is the main agent. Absent means what the state knows of `parent_id`.
     pub depth: Option<u8>,
     /// The models that the host may use. Absent means those of the last route.
@@ -69,12 +75,25 @@ pub struct SpawnDecision {
     pub model_id: Option<String>,
     /// The effort to use. Null leaves the host's choice.
     pub effort: Option<Effort>,
+    /// Whether a person named the model, which then stays even if it fails.
+    #[serde(default)]
+    pub pinned: bool,
+    /// The model to go on with if that one fails: the user's own. Null means that there is no other.
+    pub fallback_id: Option<String>,
     /// The new subagent's depth.
     pub depth: u8,
     /// Why, in order.
     pub reasons: Vec<Reason>,
     /// The state for the session's next call.
     pub state: State,
+}
+
+/// A subagent's route. The default leaves the spawn as it is.
+#[derive(Default)]
+struct Routed {
+    route: Choice,
+    model_id: Option<String>,
+    pinned: bool,
 }
 
 /// Where a subagent's model comes from.
@@ -88,15 +107,18 @@ enum Source<'a> {
 impl Router {
     /// Decides whether a subagent may start, and its model and effort.
     pub fn spawn(&self, mut request: SpawnRequest) -> SpawnDecision {
-        let mut session = Session::open(&self.config, request.state.take());
-        if let Some(available) = &request.available {
-            session.record_available(available);
+        let State(mut session) = request.state.take().unwrap_or_default();
+        if request.available.is_some() {
+            session.host.set_available(request.available.as_deref());
+        }
+        if let Some(model) = &request.session_model {
+            session.choices.select(model);
         }
         // A model that only Tierwise's own directive put into the call must not displace the user's.
-        if request.user_model.is_some() && session.turn().is_some_and(|turn| turn.progress.gap.is_some()) {
+        if request.user_model.is_some() && session.turn.as_ref().is_some_and(|turn| turn.progress.gap.is_some()) {
             request.model = None;
         }
-        let allowed = session.allowed_changes();
+        let allowed = session.control(&self.config).allowed_changes();
         let depth = caller_depth(&request, &session).saturating_add(1);
         let objection = if allowed.intervene { self.objection(&request, depth) } else { None };
         let denied = objection.is_some();
@@ -104,15 +126,22 @@ impl Router {
 
         let mut routed = None;
         if !denied {
-            session.on_spawn(request.agent.as_deref().unwrap_or_default(), depth);
-            routed = if allowed.subagents {
+            session.subagents.add(request.agent.as_deref().unwrap_or_default(), depth);
+            if let Some(turn) = &mut session.turn {
+                turn.progress.gap = None;
+            }
+            routed = if request.fork {
+                Some(self.route_fork(&request, &session, &mut reasons))
+            } else if allowed.subagents {
                 self.route_spawn(&request, &session, &mut reasons)
             } else {
                 self.users_own_model(&request, &session)
             };
         }
-        let (Choice { model, effort }, model_id) = routed.unwrap_or_default();
-        SpawnDecision { denied, model, model_id, effort, depth, reasons, state: session.close().state }
+        let Routed { route: Choice { model, effort }, model_id, pinned } = routed.unwrap_or_default();
+        let control = session.control(&self.config);
+        let fallback_id = if pinned { None } else { model_id.as_deref().and_then(|id| control.fallback_id(id)) };
+        SpawnDecision { denied, model, model_id, effort, pinned, fallback_id, depth, reasons, state: State(session) }
     }
 
     fn objection(&self, request: &SpawnRequest, depth: u8) -> Option<Reason> {
@@ -126,13 +155,8 @@ impl Router {
     }
 
     /// `None` leaves the spawn as it is.
-    fn route_spawn(
-        &self,
-        request: &SpawnRequest,
-        session: &Session<'_>,
-        reasons: &mut Vec<Reason>,
-    ) -> Option<(Choice, Option<String>)> {
-        let (config, catalogue) = (&self.config, &self.config.catalogue);
+    fn route_spawn(&self, request: &SpawnRequest, session: &Session, reasons: &mut Vec<Reason>) -> Option<Routed> {
+        let (config, catalogue, control) = (&self.config, &self.config.catalogue, session.control(&self.config));
         let agent = request.agent.as_deref().and_then(|name| self.agents.get(name));
         let mut verdict = self.verdict_on_brief(request);
         // An agent that can only read does no harm by a weak search, and its caller sees what it found.
@@ -146,16 +170,18 @@ impl Router {
         reasons.append(&mut own_floor.reasons);
         // A bland brief must not carry a risky task's edits to a weak model.
         let edits = matches!(verdict.kind, Kind::Edit | Kind::Debug) && !is_read_only(request, agent);
-        let floor = own_floor.choice().at_least(if edits { session.risk_floor() } else { Choice::default() });
-        let risk = if edits { verdict.risk.max(session.task_risk()) } else { verdict.risk };
-        let usable = session.usable_models(risk);
+        let floor = own_floor.choice().at_least(if edits { session.task.floor.least } else { Choice::default() });
+        let risk = if edits { verdict.risk.max(session.task.floor.risk) } else { verdict.risk };
+        let usable = control.usable_models(risk);
         let limits = Limits { floor, usable: Some(&usable), ..Limits::default() };
-        let mut candidate = optimize(&session.within_means(session.served_config()), &verdict, limits);
+        let mut candidate =
+            optimize(&session.conversation.ledger.within_means(control.served_config()), &verdict, limits);
         let lifted = |rung: Rung| nearest_eligible(&candidate.eligible, floor.model.unwrap_or(rung).max(rung));
 
         let rung_of = |name: &str| catalogue.rung_of(name);
         let mut exact_id = None;
-        let wanted = match self.source_of_model(request, agent) {
+        let source = self.source_of_model(request, agent);
+        let wanted = match source {
             Source::Person(name) => {
                 reasons.push(Reason::new(Rule::SpawnFile, "the user has named this agent's model"));
                 exact_id = (!catalogue.is_alias(name)).then_some(name);
@@ -168,7 +194,7 @@ impl Router {
                 rung
             }
             Source::Parent => {
-                let parent = request.parent_model.as_deref().map_or(session.next_model(), rung_of);
+                let parent = request.parent_model.as_deref().map_or(session.next_model(config), rung_of);
                 // Under an unknown parent, only a floor at the top of the ladder is sure to lower nothing.
                 let rung = match parent.or(floor.model.filter(|&model| model >= Rung::Opus))? {
                     Rung::Fable => Rung::Fable,
@@ -188,13 +214,14 @@ impl Router {
             reasons.push(cap_reason(wanted, rung));
             exact_id = None;
         }
-        let known = exact_id.map_or(session.serving(rung), |id| catalogue.find(id))?;
+        let known = exact_id.map_or(control.serving(rung), |id| catalogue.find(id))?;
         let chosen_effort = request.effort.map(|asked| asked.max(floor.effort.unwrap_or(asked)));
         let chosen_effort = chosen_effort.max(agent.and_then(|agent| agent.effort));
         let effort = effort::for_work(known.model, &verdict, floor.effort).map(|own| chosen_effort.unwrap_or(own));
         let route = Choice { model: Some(rung), effort };
         reasons.extend(authority::floor_unmet(route, floor));
-        Some((route, Some(exact_id.unwrap_or(session.model_id(rung)).to_owned())))
+        let model_id = Some(exact_id.unwrap_or(control.model_id(rung)).to_owned());
+        Some(Routed { route, model_id, pinned: matches!(source, Source::Person(_)) })
     }
 
     /// A model made the call, so it may raise what a person wrote in the agent's file, but not lower it.
@@ -210,12 +237,26 @@ impl Router {
     }
 
     /// Where nothing is routed, an agent that would inherit a model from an earlier route gets the user's own.
-    fn users_own_model(&self, request: &SpawnRequest, session: &Session<'_>) -> Option<(Choice, Option<String>)> {
-        let id = session.displaced_model_id()?;
+    fn users_own_model(&self, request: &SpawnRequest, session: &Session) -> Option<Routed> {
+        let id = session.choices.displaced_model()?;
         let agent = request.agent.as_deref().and_then(|name| self.agents.get(name));
         let inherits = matches!(self.source_of_model(request, agent), Source::Parent | Source::Brief);
-        let model = self.config.catalogue.rung_of(id);
-        (inherits && request.parent_model.is_none()).then(|| (Choice { model, effort: None }, Some(id.to_owned())))
+        (inherits && request.parent_model.is_none()).then(|| self.on_exactly(id, None))
+    }
+
+    /// A fork shares its parent's cache only on the parent's route.
+    fn route_fork(&self, request: &SpawnRequest, session: &Session, reasons: &mut Vec<Reason>) -> Routed {
+        reasons.push(Reason::new(Rule::SpawnInherit, "a fork keeps its parent's route, and with it the cache"));
+        if let Some(id) = &request.parent_model {
+            return self.on_exactly(id, request.parent_effort);
+        }
+        let (route, model_id) = session.applied(&self.config);
+        Routed { route, model_id, pinned: false }
+    }
+
+    fn on_exactly(&self, id: &str, effort: Option<Effort>) -> Routed {
+        let route = Choice { model: self.config.catalogue.rung_of(id), effort };
+        Routed { route, model_id: Some(id.to_owned()), pinned: false }
     }
 
     /// The agent's name is part of the ask: "look at this" means more when said to `security-auditor`.
@@ -239,8 +280,8 @@ fn is_read_only(request: &SpawnRequest, agent: Option<&Agent>) -> bool {
     agent.map_or(is_built_in, Agent::is_read_only) || Role::of_agent(name).is_some_and(Role::is_read_only)
 }
 
-fn caller_depth(request: &SpawnRequest, session: &Session<'_>) -> u8 {
-    let known = request.parent_id.as_deref().and_then(|id| session.subagents().depth_of(id));
+fn caller_depth(request: &SpawnRequest, session: &Session) -> u8 {
+    let known = request.parent_id.as_deref().and_then(|id| session.subagents.depth_of(id));
     let is_subagent = request.parent_id.is_some() || request.parent.is_some();
     request.depth.or(known).unwrap_or(is_subagent.into())
 }

@@ -1,82 +1,38 @@
-//! What a session remembers, and how prompts and events change it.
+//! What a session remembers, in parts that each keep their own state.
 //!
-//! [`state`] has the stored values. A [`Session`] owns them for the length of one call, and nothing outside this
-//! folder reads or writes them except through it.
+//! | Part | Knows |
+//! |---|---|
+//! | `Choices` | what the user has chosen: the model, pins and the mode |
+//! | `Host` | what the host can do, its time, and which of its models are failing |
+//! | `Conversation` | the size, the caches and the money |
+//! | `Task` | the work in hand: its risk, its edits and checks, and the ladder |
+//! | `Turn` | the latest prompt's route |
+//!
+//! Two views join them. `Control` reads the choices and the host, and tells which model really runs. The
+//! `Supervisor` moves the turn when the task calls for it.
 
-mod compaction;
+mod choices;
 mod control;
+mod conversation;
 pub(crate) mod event;
-mod fallback;
-mod judges;
+mod gap;
+mod host;
 pub mod learning;
-mod money;
-mod pins;
-mod prompt;
-mod serving;
+mod notes;
+mod parts;
 mod state;
+mod stored;
+mod subagents;
+mod supervisor;
 mod task;
-mod usage;
+mod turn;
 
-use self::event::Action;
-use self::state::Memory;
-pub use self::state::{Abilities, Setup, State};
-pub(crate) use self::state::{Conversation, HostFacts, Progress, Subagents, Turn};
-pub(crate) use self::task::ending::Signs;
-use crate::base::{Choice, Reason, Rule};
-use crate::config::Config;
-
-/// A session during one call: its state, and the actions and reasons that the call has produced so far.
-pub(crate) struct Session<'a> {
-    config: &'a Config,
-    memory: Box<Memory>,
-    actions: Vec<Action>,
-    reasons: Vec<Reason>,
-}
-
-/// What every call's answer is made from.
-pub(crate) struct Outcome {
-    /// The part of the route that the host should apply.
-    pub applied: Choice,
-    pub model_id: Option<String>,
-    pub actions: Vec<Action>,
-    pub reasons: Vec<Reason>,
-    pub state: State,
-}
-
-impl<'a> Session<'a> {
-    pub(crate) fn open(config: &'a Config, state: Option<State>) -> Self {
-        Self { config, memory: state.unwrap_or_default().0, actions: Vec::new(), reasons: Vec::new() }
-    }
-
-    pub(crate) fn close(self) -> Outcome {
-        let applied = self.applied();
-        let model_id = applied.model.map(|rung| self.model_id(rung).to_owned());
-        Outcome { applied, model_id, actions: self.actions, reasons: self.reasons, state: State(self.memory) }
-    }
-
-    pub(crate) fn explain(&mut self, reasons: impl IntoIterator<Item = Reason>) {
-        self.reasons.extend(reasons);
-    }
-
-    pub(crate) fn has_reason(&self, rule: Rule) -> bool {
-        self.reasons.iter().any(|reason| reason.is(rule))
-    }
-
-    /// Gives a reason that the user should see at once.
-    pub(crate) fn notify(&mut self, reason: Reason) {
-        self.actions.push(Action::Notify { message: reason.to_string() });
-        self.reasons.push(reason);
-    }
-
-    pub(crate) fn turn(&self) -> Option<&Turn> {
-        self.memory.turn.as_ref()
-    }
-
-    pub(crate) fn conversation(&self) -> &Conversation {
-        &self.memory.conversation
-    }
-
-    pub(crate) fn subagents(&self) -> &Subagents {
-        &self.memory.subagents
-    }
-}
+pub(crate) use self::choices::Choices;
+pub(crate) use self::control::Control;
+pub(crate) use self::conversation::Opening;
+pub use self::host::{Abilities, Setup};
+pub(crate) use self::notes::Notes;
+pub(crate) use self::parts::Session;
+pub use self::state::State;
+pub(crate) use self::task::{Signs, Task};
+pub(crate) use self::turn::{Progress, Turn};

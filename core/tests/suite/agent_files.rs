@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tierwise::Effort;
-use tierwise::agents::{Agent, MAX_FILE_BYTES, read_agent};
+use tierwise::internal::{Agent, MAX_FILE_BYTES, read_agent};
 
 fn parse(fields: &str) -> Result<Agent, (String, usize)> {
     let text = format!("---\nname: helper\n{fields}\n---\nThe body.\n");

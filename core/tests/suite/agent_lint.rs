@@ -1,6 +1,6 @@
 //! What the lint reports, and what it leaves alone.
 
-use tierwise::agents::{AgentSource, lint_agents, read_agent};
+use tierwise::internal::{AgentSource, lint_agents, read_agent};
 
 const SOUND: &str = "Use after editing code. Give it the diff. Returns a list of faults.";
 
@@ -13,7 +13,8 @@ fn rules(text: &str) -> Vec<String> {
 }
 
 fn clashes(files: &[(&str, &str, &str)]) -> Vec<String> {
-    let source = |&(path, name, text): &(&str, _, _)| AgentSource::new(path, file(name, text, "", ""));
+    let source =
+        |&(path, name, text): &(&str, _, _)| AgentSource { path: path.to_owned(), text: file(name, text, "", "") };
     let lint = lint_agents(&files.iter().map(source).collect::<Vec<_>>());
     let between =
         lint.findings.iter().filter(|it| ["name.duplicate", "description.overlap"].contains(&&*it.problem.rule));

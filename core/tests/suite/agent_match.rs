@@ -1,6 +1,6 @@
 //! Ranking agents for a prompt.
 
-use tierwise::agents::{Agent, AgentIndex, Matches};
+use tierwise::internal::{Agent, AgentIndex, Matches};
 
 const AGENTS: [(&str, &str); 6] = [
     ("code-reviewer", "Reviews code changes for bugs, style and maintainability."),

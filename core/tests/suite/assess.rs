@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tierwise::assess::{Context, Rules, assess, training};
+use tierwise::assess::{Context, Rules, assess};
+use tierwise::internal::{assess_with, features};
 use tierwise::read::{Reading, read};
 use tierwise::{Config, Effort, Kind, Risk, Router, Rung, Stance, Tier, Verdict};
 
@@ -212,13 +213,13 @@ fn the_compiled_model_is_the_one_in_the_weights_file() {
         include_str!("../../data/model/weights.tsv").lines().filter_map(|line| line.split_once('\t')).collect();
     let reading = Reading::plain("Don't refactor the Parser yet; ¿añadimos 测试 first?");
     let mut sums = [0; 5];
-    for (name, value) in training::features(&reading, Context::default()) {
+    for (name, value) in features(&reading, Context::default()) {
         for (sum, weight) in sums.iter_mut().zip(weights.get(name.as_str()).into_iter().flat_map(|row| row.split('\t')))
         {
             *sum += value * weight.parse::<i32>().unwrap();
         }
     }
-    let expected = training::assess_with(&reading, Context::default(), sums.map(|sum| sum / 256));
+    let expected = assess_with(&reading, Context::default(), sums.map(|sum| sum / 256));
     assert_eq!(assess(&Rules::default(), &reading, Context::default()), expected);
 }
 

@@ -1,17 +1,17 @@
 //! The user's own choices, and which model really serves a rung.
 
-use crate::support::{Session, actions, route_of, rules};
+use crate::support::{WireSession, actions, route_of, rules};
 use serde_json::{Value, json};
 
 const FACT: &str = "What is the capital of France?";
 const RISKY: &str = "Write the migration that drops the users table in production";
 
-fn route(session: &mut Session, prompt: &str, mut facts: Value) -> Value {
+fn route(session: &mut WireSession, prompt: &str, mut facts: Value) -> Value {
     facts["prompt"] = prompt.into();
     session.call("route", facts)
 }
 
-fn switch(session: &mut Session, source: &str, requested: &str, to: &str) -> Value {
+fn switch(session: &mut WireSession, source: &str, requested: &str, to: &str) -> Value {
     session.observe(json!({ "type": "model_switch", "source": source, "requested_model": requested, "to_model": to }))
 }
 
@@ -28,7 +28,7 @@ fn a_list_of_models_allows_families_versions_and_full_ids() {
         (&["claude-opus-6", "claude-sonnet-5"], "claude-sonnet-5-6"),
     ];
     for (available, id) in cases {
-        let mut session = Session::new("");
+        let mut session = WireSession::new("");
         assert_eq!(route(&mut session, RISKY, json!({ "available": available }))["model_id"], id);
         assert_eq!(session.call("spawn", json!({ "prompt": RISKY }))["model_id"], id);
     }
@@ -37,17 +37,20 @@ fn a_list_of_models_allows_families_versions_and_full_ids() {
 #[test]
 fn the_users_id_serves_its_rung_untouched() {
     for id in ["anthropic/claude-opus-5-6", "claude-opus-5-5", "claude-opus-4-5@20251101", "claude-opus-5-6[1m]"] {
-        let mut session = Session::new("");
+        let mut session = WireSession::new("");
         assert_eq!(route(&mut session, FACT, json!({ "session_model": id }))["model_id"], "claude-haiku-5-5");
         assert_eq!(session.guard("dropdb shop")["model_id"], id);
         assert_eq!(session.call("spawn", json!({ "prompt": RISKY }))["model_id"], id);
     }
-    assert_eq!(route(&mut Session::new(""), RISKY, json!({ "session_model": "opus" }))["model_id"], "claude-opus-5-6");
+    assert_eq!(
+        route(&mut WireSession::new(""), RISKY, json!({ "session_model": "opus" }))["model_id"],
+        "claude-opus-5-6"
+    );
 }
 
 #[test]
 fn a_rung_that_the_user_has_bound_keeps_its_model_unless_another_is_pinned() {
-    let mut session = Session::new("catalogue.opus = 'claude-opus-5-5'");
+    let mut session = WireSession::new("catalogue.opus = 'claude-opus-5-5'");
     assert_eq!(
         route(&mut session, RISKY, json!({ "session_model": "claude-opus-5-6" }))["model_id"],
         "claude-opus-5-5"
@@ -59,14 +62,14 @@ fn a_rung_that_the_user_has_bound_keeps_its_model_unless_another_is_pinned() {
 fn a_large_window_in_the_users_id_counts() {
     let model = |id| {
         let facts = json!({ "session_model": id, "context_tokens": 300_000, "available": ["sonnet", "opus"] });
-        route(&mut Session::new(""), FACT, facts)["minimum"].clone()
+        route(&mut WireSession::new(""), FACT, facts)["minimum"].clone()
     };
     assert_eq!([model("claude-sonnet-4-6"), model("claude-sonnet-4-6[1m]")], ["opus", "sonnet"]);
 }
 
 #[test]
 fn usage_shows_the_window_and_the_cache_of_what_serves_a_rung() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.route(FACT);
     session.used("claude-haiku-4-5-20251001", 50_000);
     assert_eq!(route_of(&session.route(FACT)), "haiku/-");
@@ -83,14 +86,14 @@ fn usage_shows_the_window_and_the_cache_of_what_serves_a_rung() {
 fn an_advisor_caps_the_route_only_where_the_host_sends_it() {
     let model = |own| {
         let facts = json!({ "session_model": own, "setup": { "advisor": "sonnet" } });
-        route(&mut Session::new(""), RISKY, facts)["model"].clone()
+        route(&mut WireSession::new(""), RISKY, facts)["model"].clone()
     };
     assert_eq!([model("sonnet"), model("opus")], ["sonnet", "opus"]);
 }
 
 #[test]
 fn fast_mode_pins_while_it_is_on() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     let fast = route(&mut session, FACT, json!({ "session_model": "claude-opus-5-5", "setup": { "fast": true } }));
     assert_eq!([&fast["model_id"], &fast["rule"]], ["claude-opus-5-5", "authority.host"]);
     assert_eq!(route(&mut session, FACT, json!({ "setup": {} }))["model"], "haiku");
@@ -98,7 +101,7 @@ fn fast_mode_pins_while_it_is_on() {
 
 #[test]
 fn a_pin_for_one_turn_ends_with_it() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.route(FACT);
     let pinned = session.observe(json!({ "type": "pin", "model": "claude-sonnet-5-5", "effort": "max", "turn": true }));
     assert_eq!([&pinned["model_id"], &pinned["effort"]], ["claude-sonnet-5-5", "max"]);
@@ -107,7 +110,7 @@ fn a_pin_for_one_turn_ends_with_it() {
 
 #[test]
 fn opusplan_follows_plan_mode_also_within_a_turn() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     switch(&mut session, "command", "opusplan", "claude-sonnet-5-6");
     assert_eq!(session.route(RISKY)["model"], "sonnet");
     assert_eq!(route(&mut session, FACT, json!({ "plan_mode": true }))["model"], "opus");
@@ -116,7 +119,7 @@ fn opusplan_follows_plan_mode_also_within_a_turn() {
 
 #[test]
 fn a_resumed_session_keeps_the_users_model() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     route(&mut session, FACT, json!({ "session_model": "claude-opus-5-5" }));
     session.used("claude-haiku-5-5", 100);
     switch(&mut session, "resume", "claude-haiku-5-5", "claude-haiku-5-5");
@@ -127,7 +130,7 @@ fn a_resumed_session_keeps_the_users_model() {
 #[test]
 fn a_pin_disarms_the_guard_only_where_its_model_runs() {
     let passes = |config, prompt| {
-        let mut session = Session::new(config);
+        let mut session = WireSession::new(config);
         route(&mut session, prompt, json!({ "session_model": "haiku" }));
         session.guard("git push --force origin main")["verdict"] == "pass"
     };
@@ -138,7 +141,7 @@ fn a_pin_disarms_the_guard_only_where_its_model_runs() {
 
 #[test]
 fn a_request_off_the_route_is_told_once_and_no_lift_is_promised() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.route(RISKY);
     let first = session.used("claude-sonnet-5-6", 100);
     assert_eq!((rules(&first), actions(&first)), (vec!["authority.floor_unmet", "authority.host"], vec!["notify"]));
@@ -149,7 +152,7 @@ fn a_request_off_the_route_is_told_once_and_no_lift_is_promised() {
 
 #[test]
 fn a_request_that_was_sent_before_a_lift_is_on_the_route() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.route(FACT);
     session.guard("dropdb shop");
     assert!(rules(&session.used("haiku", 100)).is_empty());

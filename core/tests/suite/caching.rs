@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Session, action, actions, route_of};
+use crate::support::{WireSession, action, actions, route_of};
 
 const COLD: u64 = 4_000;
 
 /// A session whose conversation is this large, and cached on this model.
-fn warm(config: &str, model: &str, tokens: u64) -> Session {
-    let mut session = Session::new(config);
+fn warm(config: &str, model: &str, tokens: u64) -> WireSession {
+    let mut session = WireSession::new(config);
     session.call("route", json!({ "prompt": format!("am:{model} x"), "host": { "compact": true } }));
     session.used(model, tokens);
     session
 }
 
-fn after(session: &mut Session, seconds: u64, tier: &str, kind: &str) -> Value {
+fn after(session: &mut WireSession, seconds: u64, tier: &str, kind: &str) -> Value {
     session.call("route", json!({ "prompt": "x", "verdict": { "tier": tier, "kind": kind }, "now": 1000 + seconds }))
 }
 
@@ -46,7 +46,7 @@ fn the_trip_back_counts() {
     let check = |requests_since: u32| {
         let caches = json!([{ "model": "sonnet", "tokens": 95_000, "requests_since": requests_since }]);
         let request = json!({ "running": "sonnet", "target": "haiku", "context_tokens": 95_000, "requests": 4, "caches": caches });
-        Session::new("").call("switch_check", request)["held"] == true
+        WireSession::new("").call("switch_check", request)["held"] == true
     };
     assert_eq!([check(0), check(6)], [false, true], "one more request elsewhere would lose sonnet's cache");
 }
@@ -86,7 +86,7 @@ fn the_setting_says_whether_to_ask() {
 
 #[test]
 fn a_compaction_lifts_the_hold_and_keeps_pins_and_floors() {
-    let compacted = |session: &mut Session| route_of(&session.observe(json!({ "type": "compacted" })));
+    let compacted = |session: &mut WireSession| route_of(&session.observe(json!({ "type": "compacted" })));
     let mut session = warm("", "opus", 600_000);
     assert_eq!(route_of(&after(&mut session, 30, "T1", "edit")), "opus/low");
     assert_eq!(compacted(&mut session), "sonnet/medium");

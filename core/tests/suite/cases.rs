@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::Session;
+use crate::support::WireSession;
 
 /// The values at a dotted path. A list on the way gives one for each of its items.
 fn values_at<'a>(answer: &'a Value, path: &str) -> Vec<&'a Value> {
@@ -29,7 +29,7 @@ fn play(cases: &str) {
         let case: Value = serde_json::from_str(line).unwrap();
         let preset = case["flags"][1].as_str().unwrap_or("balanced");
         let mut session =
-            Session::new(&format!("preset = '{preset}'\n{}", case["config"].as_str().unwrap_or_default()));
+            WireSession::new(&format!("preset = '{preset}'\n{}", case["config"].as_str().unwrap_or_default()));
         for step in case["steps"].as_array().unwrap() {
             let answer = session.try_call(step["send"]["op"].as_str().unwrap_or("route"), step["send"].clone());
             if matches(step, "unless", &answer).iter().any(|(_, is_listed)| *is_listed) {

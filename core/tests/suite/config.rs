@@ -1,9 +1,9 @@
 //! Layers of configuration, and their mistakes.
 
-use crate::support::Session;
+use crate::support::WireSession;
 use serde_json::json;
-use tierwise::config::{Layers, Preset};
-use tierwise::{Catalogue, Config, Effort, ErrorCode, Router, Rung};
+use tierwise::internal::{Catalogue, Layers, Preset};
+use tierwise::{Config, ErrorCode, Router, Rung};
 
 #[test]
 fn a_mistake_names_its_line_and_cause() {
@@ -96,7 +96,7 @@ fn a_project_can_tighten_and_never_loosen() {
     }
     let mut layers = Layers::default();
     layers.add_project_toml("project", "gate = false\nfloors.critical_effort = 'max'").unwrap();
-    assert_eq!((layers.config().gate, layers.config().floors.critical_effort), (true, Effort::Max));
+    assert_eq!((layers.config().gate, &json!(layers.config())["floors"]["critical_effort"]), (true, &json!("max")));
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn a_layer_keeps_what_earlier_ones_set_in_other_sections() {
 fn a_projects_ask_does_not_soften_a_denial() {
     let mut layers = Layers::default();
     layers.add_project_toml("project", "guard.git_write = 'ask'").unwrap();
-    let mut session = Session { router: Router::new(layers.into_config()).unwrap(), state: json!(null) };
+    let mut session = WireSession { router: Router::new(layers.into_config()).unwrap(), state: json!(null) };
     let mut verdict = |command| {
         session.call("guard", json!({ "tool": "Bash", "input": { "command": command }, "subagent": true }))["verdict"]
             .clone()
@@ -153,7 +153,7 @@ fn models_are_found_as_hosts_spell_them() {
 
 #[test]
 fn the_fingerprint_follows_the_configuration() {
-    let fingerprint = |config| Session::new(config).route("hello")["config_fingerprint"].clone();
+    let fingerprint = |config| WireSession::new(config).route("hello")["config_fingerprint"].clone();
     assert_eq!(fingerprint(""), fingerprint("preset = 'balanced'"));
     assert_ne!(fingerprint(""), fingerprint("preset = 'careful'"));
     assert_eq!(fingerprint(""), fingerprint("catalogue.models.claude-opus-4.window = 200000"));

@@ -3,21 +3,19 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tierwise::assess::{Context, Rules, assess};
-use tierwise::delegation::{Delegation, DelegationSettings, score_delegation};
+use tierwise::internal::score_delegation;
 use tierwise::read::read;
-use tierwise::{Config, Rung};
+use tierwise::{Config, Delegation, Rung};
 
 const SEARCH: &str = "search the codebase for all logging patterns";
 
-fn scored(prompt: &str, settings: &DelegationSettings) -> Delegation {
-    let mut config = Config::default();
-    config.delegation = settings.clone();
-    let reading = read(&config, prompt);
-    score_delegation(&config, &reading, &assess(&Rules::default(), &reading, Context::default()))
+fn scored(prompt: &str, config: &Config) -> Delegation {
+    let reading = read(config, prompt);
+    score_delegation(config, &reading, &assess(&Rules::default(), &reading, Context::default()))
 }
 
 fn by_default(prompt: &str) -> Delegation {
-    scored(prompt, &DelegationSettings::default())
+    scored(prompt, &Config::default())
 }
 
 #[test]
@@ -62,11 +60,11 @@ fn an_objection_overrules_the_score_and_says_so() {
 
 #[test]
 fn settings_move_the_limits() {
-    let model = |json| scored(SEARCH, &serde_json::from_str(json).unwrap()).model;
-    assert_eq!(model(r#"{"haiku_up_to": 4}"#), Some(Rung::Haiku));
-    assert_eq!(model(r#"{"sonnet_up_to": 3}"#), None);
-    assert_eq!(model(r#"{"threshold": 10}"#), None);
-    assert_eq!(model(r#"{"enabled": false}"#), None);
+    let model = |setting| scored(SEARCH, &Config::from_toml(&format!("delegation.{setting}")).unwrap()).model;
+    assert_eq!(model("haiku_up_to = 4"), Some(Rung::Haiku));
+    assert_eq!(model("sonnet_up_to = 3"), None);
+    assert_eq!(model("threshold = 10"), None);
+    assert_eq!(model("enabled = false"), None);
 }
 
 proptest! {
@@ -77,8 +75,7 @@ proptest! {
         prompt in "((search|review|research|all files|in parallel|and) ){0,8}(production|password|secrets|deploy)",
         points in any::<i32>(),
     ) {
-        let mut settings = DelegationSettings::default();
-        (settings.threshold, settings.search, settings.critical_word) = (i32::MIN, points, points);
-        prop_assert!(!scored(&prompt, &settings).delegate);
+        let settings = format!("[delegation]\nthreshold = {}\nsearch = {points}\ncritical_word = {points}", i32::MIN);
+        prop_assert!(!scored(&prompt, &Config::from_toml(&settings).unwrap()).delegate);
     }
 }

@@ -3,7 +3,7 @@
 #![cfg(test)]
 
 use tierwise::Config;
-use tierwise::evidence::{CommandRun, Evidence, Outcome, read_evidence};
+use tierwise::internal::{CommandRun, Evidence, Outcome, read_evidence};
 
 /// A recorded run: its command, its exit status and its output.
 fn recorded(name: &str) -> (String, i32, String) {
@@ -14,7 +14,7 @@ fn recorded(name: &str) -> (String, i32, String) {
 }
 
 fn read(command: &str, output: &str, exit_code: Option<i32>) -> Evidence {
-    read_evidence(&Config::default(), CommandRun::new(command, output, exit_code))
+    read_evidence(&Config::default(), CommandRun { command, output, exit_code, cwd: None })
 }
 
 fn outcome(command: &str, output: &str, code: i32) -> Outcome {
@@ -252,7 +252,8 @@ fn a_check_keeps_its_name_whatever_surrounds_it() {
 #[test]
 fn a_project_names_its_own_checks() {
     let config = Config::from_toml("checks = ['bash tools/gate --fast', '']").unwrap();
-    let name = |command| read_evidence(&config, CommandRun::new(command, "", Some(0))).check;
+    let name =
+        |command| read_evidence(&config, CommandRun { command, output: "", exit_code: Some(0), cwd: None }).check;
     assert_eq!(name("cd a && ./tools/gate --fast -v | tail").as_deref(), Some("gate --fast"));
     assert_eq!((name("./tools/gate --faster"), name("echo tools/gate --fast")), (None, None));
 }

@@ -1,12 +1,12 @@
 //! After the route: the gate, review, the ladder, rescue, learning and the workflow.
 
-use crate::support::{PASSED, Session, action, actions, failed, route_of, rules};
+use crate::support::{PASSED, WireSession, action, actions, failed, route_of, rules};
 use serde_json::{Value, json};
 
 const NOTHING: [&str; 0] = [];
 
-fn edited(config: &str) -> Session {
-    let mut session = Session::editing(config);
+fn edited(config: &str) -> WireSession {
+    let mut session = WireSession::editing(config);
     session.edit("src/list.rs", "let limit = 1;");
     session
 }
@@ -33,9 +33,9 @@ fn only_a_pass_after_the_last_edit_verifies() {
 
 #[test]
 fn the_gate_lets_through_what_no_check_could_show() {
-    let mut docs = Session::editing("");
+    let mut docs = WireSession::editing("");
     docs.edit("README.md", "words");
-    let mut cosmetic = Session::new("");
+    let mut cosmetic = WireSession::new("");
     cosmetic.ask("make the button green", "T0", "edit");
     cosmetic.edit("src/button.css", "color: green");
     for mut session in [docs, cosmetic, edited("gate = false"), edited("mode = 'shadow'")] {
@@ -79,16 +79,16 @@ fn one_failing_run_counts_once() {
 
 #[test]
 fn what_is_no_failure_moves_nothing() {
-    let before_the_work: fn(&mut Session) = |session| {
+    let before_the_work: fn(&mut WireSession) = |session| {
         session.fail("old");
         session.edit("src/list.rs", "x");
         session.fail("old");
     };
-    let missing_program = |session: &mut Session| {
+    let missing_program = |session: &mut WireSession| {
         session.edit("src/list.rs", "x");
         session.run("cargo test", "Exit code 127\nbash: cargo: command not found", true);
     };
-    let red_then_green = |session: &mut Session| {
+    let red_then_green = |session: &mut WireSession| {
         session.edit("src/list.rs", "x");
         session.pass();
         session.edit("tests/list.rs", "new test");
@@ -96,26 +96,26 @@ fn what_is_no_failure_moves_nothing() {
         session.edit("src/list.rs", "y");
         session.pass();
     };
-    let deliberate_revert = |session: &mut Session| {
+    let deliberate_revert = |session: &mut WireSession| {
         session.edit("src/list.rs", "x");
         session.pass();
         session.run("git stash", "", false);
         session.fail("a");
         session.run("git stash pop", "", false);
     };
-    let revert_in_one_line = |session: &mut Session| {
+    let revert_in_one_line = |session: &mut WireSession| {
         session.edit("src/list.rs", "x");
         session.run("git stash && cargo test; git stash pop", &failed("a"), false);
         session.fail("a");
     };
-    let nothing_found = |session: &mut Session| {
+    let nothing_found = |session: &mut WireSession| {
         session.edit("src/list.rs", "x");
         session.run("grep -r FAILED src", "Exit code 1", true);
     };
     let stories =
         [before_the_work, missing_program, red_then_green, deliberate_revert, revert_in_one_line, nothing_found];
     for (index, story) in stories.into_iter().enumerate() {
-        let mut session = Session::editing("");
+        let mut session = WireSession::editing("");
         story(&mut session);
         assert_eq!(route_of(&session.stop()), "sonnet/medium", "story {index}");
         assert_eq!(route_of(&session.ask("x", "T1", "edit")), "sonnet/medium", "story {index}");
@@ -143,14 +143,14 @@ fn a_regression_can_move_the_model_between_tool_calls() {
 
 #[test]
 fn complaints_climb_one_step_each() {
-    let mut session = Session::editing("");
+    let mut session = WireSession::editing("");
     let routes = [(); 3].map(|()| route_of(&session.route("that still doesn't work")));
     assert_eq!(routes, ["sonnet/high", "sonnet/xhigh", "opus/high"]);
 }
 
 #[test]
 fn a_pin_keeps_its_model_whatever_fails() {
-    let mut session = Session::new("strong_step = 'model-first'");
+    let mut session = WireSession::new("strong_step = 'model-first'");
     session.ask("am:haiku add a limit", "T1", "edit");
     session.edit("src/auth.rs", "x");
     session.fail("a");
@@ -159,7 +159,7 @@ fn a_pin_keeps_its_model_whatever_fails() {
 
 #[test]
 fn a_large_conversation_gets_a_rescue_with_a_brief_free_of_secrets() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.ask("Add a limit. The key is sk-ant-api03-Zx81kQ0pLm4Rt7Vw2Yb5Nc8Hd3Jf6Ag9", "T1", "edit");
     session.used("sonnet", 400_000);
     session.route("no, that's wrong, it still lists everything");
@@ -185,8 +185,8 @@ fn a_large_conversation_gets_a_rescue_with_a_brief_free_of_secrets() {
     assert_eq!(rules(&session.stop()), ["gate.verified"]);
 }
 
-fn reviewed(text: &str) -> (Session, Value) {
-    let mut session = Session::editing("");
+fn reviewed(text: &str) -> (WireSession, Value) {
+    let mut session = WireSession::editing("");
     session.edit("src/auth/session.rs", text);
     session.pass();
     let answer = session.stop();
@@ -204,7 +204,7 @@ fn a_risky_change_gets_one_reviewer_by_its_diff() {
 
 #[test]
 fn harmless_lines_are_reviewed_once_and_not_when_opus_wrote_them() {
-    let change = |session: &mut Session| {
+    let change = |session: &mut WireSession| {
         session.edit("src/auth/session.rs", "let width = 3;");
         session.pass();
         actions(&session.stop()).contains(&"spawn")
@@ -214,7 +214,7 @@ fn harmless_lines_are_reviewed_once_and_not_when_opus_wrote_them() {
     session.route("continue");
     assert!(!change(&mut session));
 
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.route("rotate the signing keys");
     assert!(!change(&mut session));
 }
@@ -230,8 +230,8 @@ fn a_blocker_is_strong_evidence_and_brings_no_second_reviewer() {
     assert_eq!(actions(&session.stop()), NOTHING);
 }
 
-fn started_workflow() -> (Session, Vec<String>) {
-    let mut session = Session::new("");
+fn started_workflow() -> (WireSession, Vec<String>) {
+    let mut session = WireSession::new("");
     assert!(session.route("am:run add CSV export")["directive"].is_string());
     assert_eq!(session.guard("touch early.rs")["verdict"], "deny");
     let answers = [session.stop(), session.finish("It is in export.rs."), session.finish("1. Write it.")];
@@ -264,7 +264,7 @@ fn a_verifiers_word_does_not_verify() {
 
 #[test]
 fn three_rescues_teach_a_project_and_age_out() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     let escalation = json!({ "step": "rescue", "sign": "blocker", "model": "opus", "kind": "debug", "tier": "T2" });
     let (mut learned, mut models) = (Value::Null, Vec::new());
     for _ in 0..3 {
@@ -278,12 +278,12 @@ fn three_rescues_teach_a_project_and_age_out() {
 fn start(learned: &Value, prompt: &str, now: u64) -> Value {
     let request =
         json!({ "prompt": prompt, "verdict": { "tier": "T2", "kind": "debug" }, "learned": learned, "now": now });
-    Session::new("").call("route", request)["model"].clone()
+    WireSession::new("").call("route", request)["model"].clone()
 }
 
 #[test]
 fn an_irreversible_command_waits_until_opus_issues_it() {
-    let mut session = Session::editing("");
+    let mut session = WireSession::editing("");
     let denied = session.guard("git push --force origin main");
     assert_eq!([&denied["verdict"], &denied["model"]], ["deny", "opus"]);
     assert_eq!(session.guard("dropdb shop")["verdict"], "deny", "the same reply's next call");
@@ -295,17 +295,17 @@ fn an_irreversible_command_waits_until_opus_issues_it() {
 #[test]
 fn where_opus_cannot_be_reached_the_guard_asks() {
     for config in ["max_model = 'sonnet'", "mode = 'effort-only'", "available = ['sonnet']"] {
-        assert_eq!(Session::editing(config).guard("dropdb shop")["verdict"], "ask", "{config}");
+        assert_eq!(WireSession::editing(config).guard("dropdb shop")["verdict"], "ask", "{config}");
     }
-    assert_eq!(Session::new("").guard("dropdb shop")["verdict"], "ask");
-    assert_eq!(Session::editing("mode = 'shadow'").guard("dropdb shop")["verdict"], "pass");
+    assert_eq!(WireSession::new("").guard("dropdb shop")["verdict"], "ask");
+    assert_eq!(WireSession::editing("mode = 'shadow'").guard("dropdb shop")["verdict"], "pass");
 }
 
 #[test]
 fn a_project_in_a_temporary_folder_has_edits_too() {
     let status = |command| {
         let call = json!({ "type": "tool", "tool": "Bash", "input": { "command": command }, "cwd": "/tmp/app" });
-        Session::editing("").observe(call)["status"].clone()
+        WireSession::editing("").observe(call)["status"].clone()
     };
     assert_eq!([status("cd /tmp/app && sed -i s/a/b/ x.py"), status("echo a > /tmp/x.py")], ["unverified", "clear"]);
 }

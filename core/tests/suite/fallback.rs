@@ -1,23 +1,23 @@
 //! A model that fails rests, and another takes its place.
 
-use crate::support::{Session, action, actions, rules};
+use crate::support::{WireSession, action, actions, rules};
 use serde_json::{Value, json};
 
 const FACT: &str = "What is the capital of France?";
 const RISKY: &str = "Write the migration that drops the users table in production";
 
-fn route_at(session: &mut Session, prompt: &str, own: &str, now: u64) -> Value {
+fn route_at(session: &mut WireSession, prompt: &str, own: &str, now: u64) -> Value {
     session.call("route", json!({ "prompt": prompt, "session_model": own, "now": now }))
 }
 
-fn fail(session: &mut Session, model: &str, status: u16) -> Value {
+fn fail(session: &mut WireSession, model: &str, status: u16) -> Value {
     session.observe(json!({ "type": "failed", "model": model, "status": status }))
 }
 
 #[test]
 fn a_rest_fits_the_failure_and_then_the_model_is_tried_again() {
     for (status, seconds) in [(529, 60), (429, 300), (403, 3600), (404, 3600)] {
-        let mut session = Session::new("");
+        let mut session = WireSession::new("");
         route_at(&mut session, FACT, "opus", 1000);
         let failed = fail(&mut session, "claude-haiku-5-5", status);
         assert_eq!((&failed["model"], actions(&failed)), (&json!("sonnet"), vec!["notify"]));
@@ -35,7 +35,7 @@ fn a_rest_fits_the_failure_and_then_the_model_is_tried_again() {
 
 #[test]
 fn a_model_that_fails_again_rests_longer_and_the_user_is_not_told_again() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     route_at(&mut session, FACT, "opus", 0);
     fail(&mut session, "haiku", 529);
     route_at(&mut session, FACT, "opus", 60);
@@ -49,7 +49,7 @@ fn a_model_that_fails_again_rests_longer_and_the_user_is_not_told_again() {
 
 #[test]
 fn with_no_time_a_rest_lasts_five_prompts() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.route(FACT);
     fail(&mut session, "haiku", 429);
     assert_eq!(
@@ -61,7 +61,7 @@ fn with_no_time_a_rest_lasts_five_prompts() {
 #[test]
 fn the_sessions_own_model_is_the_last_resort() {
     for own in ["haiku", "sonnet", "opus", "fable"] {
-        let mut session = Session::new("");
+        let mut session = WireSession::new("");
         route_at(&mut session, FACT, own, 0);
         let next = ["haiku", "sonnet", "opus"].map(|model| fail(&mut session, model, 403)["model"].clone());
         assert_eq!(next, ["sonnet", "opus", own]);
@@ -71,7 +71,7 @@ fn the_sessions_own_model_is_the_last_resort() {
 #[test]
 fn critical_work_never_falls_below_the_sessions_own_model() {
     for (own, is_unmet) in [("sonnet", true), ("opus", false), ("fable", false)] {
-        let mut session = Session::new("");
+        let mut session = WireSession::new("");
         route_at(&mut session, RISKY, own, 0);
         let failed = fail(&mut session, "opus", 529);
         assert_eq!(failed["model"], own);
@@ -84,7 +84,7 @@ fn critical_work_never_falls_below_the_sessions_own_model() {
 
 #[test]
 fn a_pin_stands_though_its_model_fails() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.route(&format!("am:haiku {FACT}"));
     let failed = fail(&mut session, "haiku", 403);
     assert_eq!((&failed["model"], actions(&failed)), (&json!("haiku"), vec![]));
@@ -92,7 +92,7 @@ fn a_pin_stands_though_its_model_fails() {
 
 #[test]
 fn the_guard_promises_no_model_that_rests() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     route_at(&mut session, FACT, "sonnet", 0);
     assert_eq!(session.guard("dropdb shop")["verdict"], "deny");
     fail(&mut session, "opus", 404);
@@ -103,15 +103,15 @@ fn the_guard_promises_no_model_that_rests() {
 }
 
 /// An everyday turn, in which Opus has a minute's rest.
-fn while_opus_rests(own: &str) -> Session {
-    let mut session = Session::new("risk.critical_paths = ['ledger/**']");
+fn while_opus_rests(own: &str) -> WireSession {
+    let mut session = WireSession::new("risk.critical_paths = ['ledger/**']");
     route_at(&mut session, FACT, own, 1000);
     fail(&mut session, "opus", 529);
     assert_eq!(session.ask("Add a --limit option to the list command", "T1", "edit")["model"], "sonnet");
     session
 }
 
-const TURNS_CRITICAL: [fn(&mut Session) -> Value; 2] = [
+const TURNS_CRITICAL: [fn(&mut WireSession) -> Value; 2] = [
     |session| session.edit("ledger/list.rs", "x"),
     |session| session.observe(json!({ "type": "interjection", "prompt": RISKY })),
 ];

@@ -3,10 +3,10 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support::{PASSED, Session, action, actions, failed, rules, seeded};
+use crate::support::{PASSED, WireSession, action, actions, failed, rules, seeded};
 
-fn edited() -> Session {
-    let mut session = Session::editing("");
+fn edited() -> WireSession {
+    let mut session = WireSession::editing("");
     session.edit("src/list.rs", "x");
     session
 }
@@ -137,8 +137,8 @@ fn a_check_in_the_background_is_no_pass_but_its_edits_count() {
 }
 
 /// Whether the gate is excused when the prompt is followed by an edit, and by whatever `then` does.
-fn is_excused(prompt: &str, then: fn(&mut Session)) -> bool {
-    let mut session = Session::new("");
+fn is_excused(prompt: &str, then: fn(&mut WireSession)) -> bool {
+    let mut session = WireSession::new("");
     session.ask(prompt, "T1", "edit");
     session.edit("src/list.rs", "x");
     then(&mut session);
@@ -182,7 +182,7 @@ fn the_gate_is_quiet_when_the_user_declines_checks() {
 
 #[test]
 fn a_refusal_holds_for_the_task_until_checks_are_asked_for() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     for (prompt, rule) in [
         ("Add a --limit option to list, but don't run the tests", "gate.excused"),
         ("also make it default to 20", "gate.excused"),
@@ -242,7 +242,7 @@ fn edits_that_no_check_covers_need_none() {
         ("echo x > probe.py; echo x >> a.py; rm probe.py", false),
     ];
     for (command, is_quiet) in expected {
-        let mut session = Session::editing("");
+        let mut session = WireSession::editing("");
         session.run(command, "", false);
         assert_eq!(actions(&session.stop()).is_empty(), is_quiet, "{command}");
     }
@@ -293,11 +293,11 @@ proptest! {
     /// Every failure has a name of its own, so none that is seen with the changes was also there without them.
     #[test]
     fn nothing_is_verified_while_a_check_that_the_task_broke_has_not_passed_again(moves in prop::collection::vec(any_move(), 1..24)) {
-        let mut session = Session::editing("");
+        let mut session = WireSession::editing("");
         session.edit("src/main.rs", "x");
         let mut broken = [false; CHECKS.len()];
         for (number, step) in moves.iter().enumerate() {
-            let run = |session: &mut Session, index: usize, passes: bool| {
+            let run = |session: &mut WireSession, index: usize, passes: bool| {
                 let output = if passes { String::new() } else { failed(&format!("case_{number}")) };
                 session.run(CHECKS[index].0, &output, !passes)
             };

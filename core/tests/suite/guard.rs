@@ -2,16 +2,15 @@
 
 use serde_json::{Value, json};
 use tierwise::Config;
-use tierwise::guard::{Caller, Class, Inspection, Ruling, ToolCall, inspect};
+use tierwise::guard::{Class, Ruling};
+use tierwise::internal::{Caller, Inspection, ToolCall, inspect};
 
-use crate::support::Session;
+use crate::support::WireSession;
 
 const PROJECT: &str = "/home/dev/shop";
 
 fn by_default(tool: &str, input: &Value, caller: Caller, cwd: Option<&str>) -> Inspection {
-    let mut call = ToolCall::new(tool, input, caller);
-    call.cwd = cwd;
-    inspect(&Config::default(), call)
+    inspect(&Config::default(), ToolCall { tool, input, caller, cwd })
 }
 
 fn bash(command: &str, caller: Caller) -> Inspection {
@@ -328,14 +327,17 @@ fn a_read_only_role_is_denied_every_write() {
 fn a_projects_ask_holds_outside_a_session_too() {
     let config = Config::from_toml("guard_floor.git_write = 'ask'").unwrap();
     let input = json!({ "command": "git commit" });
-    assert_eq!(inspect(&config, ToolCall::new("Bash", &input, Caller::Trusted)).verdict, Ruling::Ask);
+    assert_eq!(
+        inspect(&config, ToolCall { tool: "Bash", input: &input, caller: Caller::Trusted, cwd: None }).verdict,
+        Ruling::Ask
+    );
 }
 
 #[test]
 fn settings_replace_the_policy_for_a_class() {
     let verdict = |settings: Value, command: &str, caller| {
         let config = serde_json::from_value(json!({ "guard": settings })).unwrap();
-        inspect(&config, ToolCall::new("Bash", &json!({ "command": command }), caller)).verdict
+        inspect(&config, ToolCall { tool: "Bash", input: &json!({ "command": command }), caller, cwd: None }).verdict
     };
     assert_eq!(verdict(json!({ "git_write": "ask" }), "git commit", Caller::Trusted), Ruling::Ask);
     assert_eq!(verdict(json!({ "destructive": "pass" }), "dropdb a", Caller::Subagent), Ruling::Pass);
@@ -728,7 +730,7 @@ fn http_deletes_are_stopped_in_any_language() {
         curl -sXDELETE https://api.example.com/a
         wget --method=DELETE https://api.example.com/a
         python -c 'import httpx, os; httpx.delete(os.environ["URL"])'
-        python -c 'import requests; s = requests.Session(); base = "https://api.example.com"; s.delete(f"{base}/a")'
+        python -c 'import requests; s = requests.WireSession(); base = "https://api.example.com"; s.delete(f"{base}/a")'
         python -c 'import urllib.request as u; u.urlopen(u.Request("https://api.example.com/a", method="DELETE"))'
         python -c 'import http.client as h; h.HTTPSConnection("api.example.com").request("DELETE", "/a")'
         node -e 'require("axios").delete("https://api.example.com/a")'
@@ -872,7 +874,7 @@ fn no_caller_may_change_how_tierwise_is_set_up() {
 
 #[test]
 fn the_user_and_not_the_model_is_told_where_the_switch_is() {
-    let mut session = Session::editing("");
+    let mut session = WireSession::editing("");
     for command in ["rm -rf ~/.config/tierwise", "echo 'a"] {
         let answer = session.guard(command);
         assert!(answer["notice"].as_str().unwrap().contains("TIERWISE_GUARD=off"));
@@ -886,7 +888,7 @@ fn the_user_and_not_the_model_is_told_where_the_switch_is() {
 
 #[test]
 fn a_task_may_remove_or_restore_what_it_made_or_changed() {
-    let mut session = Session::editing("");
+    let mut session = WireSession::editing("");
     let mut observe = |tool: &str, input: Value, failed: bool| {
         session.observe(json!({ "type": "tool", "tool": tool, "input": input, "failed": failed, "cwd": PROJECT }));
     };
@@ -904,7 +906,7 @@ fn a_task_may_remove_or_restore_what_it_made_or_changed() {
     );
     observe("Bash", json!({ "command": "mkdir old" }), true);
 
-    let verdict = |session: &Session, command: &str, agent: Option<&str>| {
+    let verdict = |session: &WireSession, command: &str, agent: Option<&str>| {
         let request = json!({ "tool": "Bash", "input": { "command": command }, "cwd": PROJECT, "agent": agent });
         session.clone().call("guard", request)["verdict"].clone()
     };

@@ -1,8 +1,8 @@
 //! Command hooks, on payloads that Claude Code wrote.
 
 use serde_json::{Value, json};
-use tierwise::hook::{Feature, Hook, failure};
-use tierwise::wire::Answer;
+use tierwise::hook::Feature;
+use tierwise::internal::{Answer, Hook, failure};
 use tierwise::{Router, State};
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl Host {
                 answer
             })
             .collect();
-        hook.output(self.router.config(), &before, &answers, &[])
+        hook.output(self.router.config(), &before, &answers, true, &[])
     }
 
     fn all(&mut self, sample: &str, changes: &Value) -> Value {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Session;
+use crate::support::WireSession;
 
 fn action(answer: &Value, name: &str) -> Option<Value> {
     answer["actions"].as_array().unwrap().iter().find(|action| action["type"] == name).cloned()
@@ -11,7 +11,7 @@ fn action(answer: &Value, name: &str) -> Option<Value> {
 /// What a project learns from asks that each change the file, and get a complaint and a pin.
 fn taught_by(asks: [&str; 3], file: &str) -> Value {
     asks.into_iter().fold(Value::Null, |learned, ask| {
-        let mut session = Session::new("");
+        let mut session = WireSession::new("");
         session.ask(ask, "T1", "edit");
         session.edit(file, "x = 1");
         let answer = session.route("am:opus that's wrong");
@@ -23,7 +23,7 @@ fn taught_by(asks: [&str; 3], file: &str) -> Value {
 fn start(learned: &Value, prompt: &str, kind: &str, now: u64) -> Value {
     let request =
         json!({ "prompt": prompt, "verdict": { "tier": "T1", "kind": kind }, "learned": learned, "now": now });
-    Session::new("").call("route", request)["model"].clone()
+    WireSession::new("").call("route", request)["model"].clone()
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn a_lesson_covers_only_what_its_tasks_share() {
 #[test]
 fn no_rule_gets_work_past_a_lesson() {
     let learned = taught_by(["fix the scheduler"; 3], "src/jobs.rs");
-    let mut session = Session::new("[[rules]]\nwords = ['scheduler']\ntier = 'T0'\nkind = 'chat'");
+    let mut session = WireSession::new("[[rules]]\nwords = ['scheduler']\ntier = 'T0'\nkind = 'chat'");
     assert_eq!(session.call("route", json!({ "prompt": "fix the scheduler", "learned": learned }))["model"], "opus");
 }
 
@@ -60,7 +60,7 @@ fn a_lesson_is_small_and_holds_no_secret() {
 #[test]
 fn a_pin_is_evidence_only_upwards_and_after_a_complaint() {
     let teaches = |config: &str, prompts: &[&str], model: &str| {
-        let mut session = Session::editing(config);
+        let mut session = WireSession::editing(config);
         for prompt in prompts {
             session.route(prompt);
         }

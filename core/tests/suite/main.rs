@@ -34,6 +34,7 @@ mod secrets;
 mod shell;
 mod spawn;
 mod stages;
+mod stored;
 mod support;
 mod task_end;
 mod vendors;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Session, route_of, rules};
+use crate::support::{WireSession, route_of, rules};
 
 const RISKY: &str = "drop the users table in production";
 const QUICK: &str = "What does HTTP status 409 mean?";
@@ -33,7 +33,7 @@ fn openai_calls(name: &str, input: &Value) -> Value {
 }
 
 fn route(messages: &[Value]) -> Value {
-    Session::new("").call("route", json!({ "messages": messages }))
+    WireSession::new("").call("route", json!({ "messages": messages }))
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn an_earlier_edit_of_a_sensitive_file_sets_a_floor_under_any_tools_name() {
     let risk_after = |call: Value| {
         let done = json!({ "role": "tool", "content": "ok" });
         let messages = [user("tidy this"), call, done, assistant("Done."), user("and the rest of it")];
-        Session::new(config).call("route", json!({ "messages": messages }))["risk"].clone()
+        WireSession::new(config).call("route", json!({ "messages": messages }))["risk"].clone()
     };
     assert_eq!(risk_after(calls("Edit", &json!({ "file_path": "ledger/a.py" }))), "critical");
     assert_eq!(risk_after(openai_calls("put", &json!({ "path": "ledger/a.py" }))), "critical");
@@ -111,7 +111,7 @@ fn end_users_pick_no_model_unless_the_request_and_the_configuration_allow_it() {
     for prompt in [format!("am:fable am:max {QUICK}"), format!("use opus for this: {QUICK}")] {
         let is_pinned = |config, commands: bool| {
             let answer =
-                Session::new(config).call("route", json!({ "messages": [user(&*prompt)], "commands": commands }));
+                WireSession::new(config).call("route", json!({ "messages": [user(&*prompt)], "commands": commands }));
             rules(&answer).contains(&"authority.command")
         };
         assert_eq!(
@@ -133,7 +133,7 @@ fn a_large_conversation_holds_the_model_that_has_it_cached() {
 #[test]
 fn a_tool_loop_leaves_a_model_whose_window_it_fills() {
     let messages = [user(QUICK), calls("Read", &json!({})), user(json!([result(&"x ".repeat(400_000))]))];
-    let mut small = Session::new("catalogue.haiku = 'claude-haiku-4-5'");
+    let mut small = WireSession::new("catalogue.haiku = 'claude-haiku-4-5'");
     assert_eq!(small.call("route", json!({ "messages": messages }))["model"], "sonnet");
 }
 
@@ -144,7 +144,7 @@ fn an_image_is_an_attachment_and_its_encoding_has_no_size() {
         json!({ "type": "image", "source": { "type": "base64", "data": data } }),
         json!({ "type": "image_url", "image_url": { "url": data } }),
     ];
-    let expected = Session::new("").call("route", json!({ "prompt": "fix this", "attachments": 1 }));
+    let expected = WireSession::new("").call("route", json!({ "prompt": "fix this", "attachments": 1 }));
     for image in images {
         assert_eq!(route(&[user(json!([image, text("fix this")]))])["reasons"], expected["reasons"]);
     }
@@ -172,9 +172,9 @@ fn a_malformed_conversation_is_refused_with_the_place_and_the_cause() {
         ),
     ];
     for (messages, start) in cases {
-        let error = Session::new("").try_call("route", json!({ "messages": messages }))["error"].take();
+        let error = WireSession::new("").try_call("route", json!({ "messages": messages }))["error"].take();
         assert!(error["code"] == "invalid_request" && error["message"].as_str().unwrap().starts_with(start), "{error}");
     }
-    let both = Session::new("").try_call("route", json!({ "messages": [user("a")], "prompt": "a" }));
+    let both = WireSession::new("").try_call("route", json!({ "messages": [user("a")], "prompt": "a" }));
     assert_eq!(both["error"]["message"], "give `prompt` or `messages`, not both");
 }

@@ -2,18 +2,18 @@
 
 use serde_json::{Value, json};
 use tierwise::State;
-use tierwise::wire::SessionStatus;
+use tierwise::internal::SessionStatus;
 
-use crate::support::{Session, action, actions, reason, route_of, rules};
+use crate::support::{WireSession, action, actions, reason, route_of, rules};
 
 const RISKY: &str = "Write the database migration that drops the users table in production";
 
-fn status(session: &Session) -> SessionStatus {
+fn status(session: &WireSession) -> SessionStatus {
     SessionStatus::new(session.router.config(), &session.state.as_str().unwrap().parse::<State>().unwrap())
 }
 
 /// Spent, always on Sonnet, and always on the user's own model.
-fn figures(session: &Session) -> [u64; 3] {
+fn figures(session: &WireSession) -> [u64; 3] {
     let status = status(session);
     [status.spent, status.always_sonnet, status.always_own_model].map(tierwise::Money::micro_dollars)
 }
@@ -22,21 +22,21 @@ fn usage(model: &str, cache_write: u64) -> Value {
     json!({ "type": "usage", "model": model, "cache_write": cache_write, "output": 100, "cache_ttl": "5m" })
 }
 
-fn meter(session: &mut Session, meter: Value) {
+fn meter(session: &mut WireSession, meter: Value) {
     session.observe(Value::from_iter([("type", "session".into()), ("meter", meter)]));
 }
 
-fn spend_up_to(session: &mut Session, dollars: u64) -> Value {
+fn spend_up_to(session: &mut WireSession, dollars: u64) -> Value {
     session.observe(json!({ "type": "usage", "model": "sonnet", "meter": { "spent": dollars * 1_000_000 } }))
 }
 
-fn edit(session: &mut Session) -> Value {
+fn edit(session: &mut WireSession) -> Value {
     session.ask("am:new Add a --limit option to the list command", "T1", "edit")
 }
 
 #[test]
 fn the_baselines_pay_for_no_switch_and_no_overhead() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.observe(json!({ "type": "session", "model": "opus" }));
     session.observe(usage("haiku", 20_000));
     session.observe(usage("opus", 21_000));
@@ -58,12 +58,12 @@ fn the_baselines_pay_for_no_switch_and_no_overhead() {
 
 #[test]
 fn past_the_budget_routing_is_thrifty_and_floors_hold() {
-    let mut session = Session::new("budget = 2\npreset = 'careful'");
+    let mut session = WireSession::new("budget = 2\npreset = 'careful'");
     meter(&mut session, json!({ "spent": 1_999_999 }));
     assert_eq!(edit(&mut session)["model"], "sonnet");
     meter(&mut session, json!({ "spent": 2_000_000 }));
     let (first, second) = (edit(&mut session), edit(&mut session));
-    assert_eq!(route_of(&first), route_of(&edit(&mut Session::new("preset = 'thrifty'"))));
+    assert_eq!(route_of(&first), route_of(&edit(&mut WireSession::new("preset = 'thrifty'"))));
     assert!(action(&first, "notify")["message"].as_str().unwrap().contains("budget of $2.00"));
     assert!(actions(&second).is_empty() && rules(&second).contains(&"budget.reached"));
     assert_eq!(route_of(&session.route(RISKY)), "opus/high");
@@ -71,7 +71,7 @@ fn past_the_budget_routing_is_thrifty_and_floors_hold() {
 
 #[test]
 fn near_a_plans_limit_routing_is_thrifty_until_it_resets() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     for (percent, model, notices) in [(89, "sonnet", 0), (90, "haiku", 1), (95, "haiku", 0), (3, "sonnet", 0)] {
         meter(&mut session, json!({ "plan_percent": percent }));
         let answer = edit(&mut session);
@@ -81,8 +81,8 @@ fn near_a_plans_limit_routing_is_thrifty_until_it_resets() {
 
 #[test]
 fn a_runaway_turn_is_told_of_once() {
-    let mut session = Session::editing("");
-    let warns = |session: &mut Session, dollars| actions(&spend_up_to(session, dollars)) == ["notify"];
+    let mut session = WireSession::editing("");
+    let warns = |session: &mut WireSession, dollars| actions(&spend_up_to(session, dollars)) == ["notify"];
     assert_eq!([4, 5, 6].map(|dollars| warns(&mut session, dollars)), [false, true, false]);
     edit(&mut session);
     assert_eq!([35, 36].map(|dollars| warns(&mut session, dollars)), [false, true]);
@@ -91,7 +91,7 @@ fn a_runaway_turn_is_told_of_once() {
 #[test]
 fn a_forced_switch_names_its_price() {
     for (tokens, price, is_told) in [(20_000, "$0.16", false), (300_000, "$2.34", true)] {
-        let mut session = Session::editing("");
+        let mut session = WireSession::editing("");
         session.used("sonnet", tokens);
         let answer = session.route(RISKY);
         assert!(reason(&answer, "switch.forced")["text"].as_str().unwrap().contains(price), "{answer}");
@@ -101,7 +101,7 @@ fn a_forced_switch_names_its_price() {
 
 #[test]
 fn the_user_can_see_a_floor_and_end_its_task() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.route(RISKY);
     assert!(status(&session).floor_reason.unwrap().words.iter().any(|words| words.contains("migration")));
     assert_eq!(session.clone().route("continue")["model"], "opus");
@@ -113,7 +113,7 @@ fn the_user_can_see_a_floor_and_end_its_task() {
 #[test]
 fn a_misspelt_command_gets_a_hint() {
     let hint = |config, prompt| {
-        let answer = Session::new(config).route(prompt);
+        let answer = WireSession::new(config).route(prompt);
         answer["actions"][0]["message"].as_str().unwrap_or_default().to_owned()
     };
     for prompt in ["am:opsu why?", "AM: opus why?", "am:low am:opus. why?"] {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Session, rules};
+use crate::support::{WireSession, rules};
 
 /// A project's folder as the host gives it, and other spellings of it.
 const PROJECTS: [(&str, &[&str]); 4] = [
@@ -41,19 +41,19 @@ fn below(folder: &str, inside: &str) -> String {
     if folder.contains('\\') { path.replace('/', "\\") } else { path }
 }
 
-fn verdict(session: &Session, cwd: &str, command: &str) -> Value {
+fn verdict(session: &WireSession, cwd: &str, command: &str) -> Value {
     let request = json!({ "tool": "Bash", "input": { "command": command }, "cwd": cwd });
     session.clone().call("guard", request)["verdict"].clone()
 }
 
-fn write(session: &mut Session, cwd: &str, path: &str) -> Value {
+fn write(session: &mut WireSession, cwd: &str, path: &str) -> Value {
     session
         .observe(json!({ "type": "tool", "tool": "Write", "input": { "file_path": path, "content": "x" }, "cwd": cwd }))
 }
 
 #[test]
 fn the_guard_knows_the_project_in_any_spelling() {
-    let session = Session::editing("");
+    let session = WireSession::editing("");
     for (program, inside, wanted) in [
         ("rm -rf", "src", "deny"),
         ("rm -rf", "dist/../src", "deny"),
@@ -72,7 +72,7 @@ fn the_guard_knows_the_project_in_any_spelling() {
 
 #[test]
 fn the_guard_knows_temporary_and_home_folders() {
-    let (session, cwd) = (Session::editing(""), PROJECTS[0].0);
+    let (session, cwd) = (WireSession::editing(""), PROJECTS[0].0);
     for folder in TEMPORARY {
         assert_eq!(verdict(&session, cwd, &format!("rm -rf '{}'", below(folder, "probe"))), "pass", "{folder}");
         assert_eq!(verdict(&session, cwd, &format!("rm -rf '{}'", below(folder, "../../../../a"))), "deny", "{folder}");
@@ -86,7 +86,7 @@ fn the_guard_knows_temporary_and_home_folders() {
 #[test]
 fn a_task_knows_its_own_file_in_any_spelling() {
     for (cwd, path) in spellings("Probe.key") {
-        let mut session = Session::editing("");
+        let mut session = WireSession::editing("");
         assert_eq!(verdict(&session, cwd, "rm probe.key"), "deny");
         write(&mut session, cwd, &path);
         assert_eq!(verdict(&session, cwd, "rm probe.key"), "pass", "{path} from {cwd}");
@@ -98,7 +98,7 @@ fn tierwises_own_files_are_kept_in_any_spelling() {
     let is_kept = |tool: &str, input: Value| {
         let own_paths = [r"C:\Users\Dev\Router\data", "/opt/router"];
         let request = json!({ "tool": tool, "input": input, "cwd": PROJECTS[0].0, "own_paths": own_paths });
-        rules(&Session::editing("").call("guard", request)) == ["guard.own_files"]
+        rules(&WireSession::editing("").call("guard", request)) == ["guard.own_files"]
     };
     for (path, wanted) in [
         (r"c:\users\dev\router\DATA\a.json", true),
@@ -130,7 +130,7 @@ fn tierwises_own_files_are_kept_in_any_spelling() {
 
 #[test]
 fn globs_start_at_the_project_in_any_spelling() {
-    let mut session = Session::new("risk.critical_paths = ['/core/**']");
+    let mut session = WireSession::new("risk.critical_paths = ['/core/**']");
     for (inside, wanted) in [("Core/a.rs", "critical"), ("vendor/core/a.rs", "none")] {
         for (cwd, path) in spellings(inside) {
             let floor = session.call("floor", json!({ "prompt": "edit it", "files": [path], "cwd": cwd }));
@@ -141,13 +141,13 @@ fn globs_start_at_the_project_in_any_spelling() {
 
 #[test]
 fn the_gate_counts_the_projects_files_and_no_temporary_ones() {
-    let untouched = Session::editing("").stop()["status"].clone();
+    let untouched = WireSession::editing("").stop()["status"].clone();
     for folder in TEMPORARY {
-        let status = &write(&mut Session::editing(""), PROJECTS[0].0, &below(folder, "probe.py"))["status"];
+        let status = &write(&mut WireSession::editing(""), PROJECTS[0].0, &below(folder, "probe.py"))["status"];
         assert_eq!(*status, untouched, "{folder}");
     }
     for (cwd, path) in spellings("src/list.rs") {
-        let mut session = Session::editing("");
+        let mut session = WireSession::editing("");
         assert_eq!(write(&mut session, cwd, &path)["status"], "unverified", "{path} from {cwd}");
         let input = json!({ "command": "rm src/list.rs" });
         let removed = session.observe(json!({ "type": "tool", "tool": "Bash", "input": input, "cwd": cwd }));

@@ -1,6 +1,6 @@
 //! What holds for any session, on seeded random ones.
 
-use crate::support::{PASSED, Session, actions, failed, rules, seeded};
+use crate::support::{PASSED, WireSession, actions, failed, rules, seeded};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
@@ -126,7 +126,7 @@ fn op_of(step: &Value) -> &str {
     step["op"].as_str().unwrap_or(if step.get("prompt").is_some() { "route" } else { "observe" })
 }
 
-fn send(session: &mut Session, step: &Value) -> Value {
+fn send(session: &mut WireSession, step: &Value) -> Value {
     session.call(op_of(step), step.clone())
 }
 
@@ -143,7 +143,7 @@ proptest! {
 
     #[test]
     fn a_floor_falls_only_where_a_reason_says_that_the_task_ended(config in select(CONFIGS), steps in any_steps()) {
-        let (mut session, mut risk) = (Session::new(config), Some(Risk::None));
+        let (mut session, mut risk) = (WireSession::new(config), Some(Risk::None));
         for step in &steps {
             let answer = send(&mut session, step);
             if op_of(step) == "route" {
@@ -155,7 +155,7 @@ proptest! {
 
     #[test]
     fn no_route_is_under_the_floor(config in select(CONFIGS), steps in any_steps()) {
-        let mut session = Session::new(config);
+        let mut session = WireSession::new(config);
         for step in &steps {
             let answer = send(&mut session, step);
             if op_of(step) == "route" && answer["rule"] != "route.unchanged" && !answer["model"].is_null() {
@@ -169,7 +169,7 @@ proptest! {
 
     #[test]
     fn a_host_is_asked_only_for_what_it_can_do(steps in any_steps()) {
-        let mut session = Session::new("compact = 'auto'");
+        let mut session = WireSession::new("compact = 'auto'");
         let mut host = json!({ "model": true, "judges": true, "compact": false });
         for step in &steps {
             if !step["host"].is_null() {
@@ -185,13 +185,13 @@ proptest! {
     #[test]
     fn no_verdict_lowers_a_floor(config in select(CONFIGS), verdict in verdict()) {
         let request = json!({ "prompt": "drop the users table in production", "verdict": verdict });
-        let answer = Session::new(config).call("route", request);
+        let answer = WireSession::new(config).call("route", request);
         prop_assert!(answer["model"] == "opus" && parsed(&answer["effort"]) >= Some(Effort::High));
     }
 
     #[test]
     fn a_pin_always_wins(config in select(CONFIGS), model in select(MODELS), steps in steps()) {
-        let mut session = Session::editing(config);
+        let mut session = WireSession::editing(config);
         session.observe(json!({ "type": "pin", "model": model, "effort": "low" }));
         for step in &steps {
             let answer = send(&mut session, step);
@@ -205,7 +205,7 @@ proptest! {
             format!("catalogue.models.claude-{id}.prices = {{ output = {price}, cache_write_1h = 0 }}\n")
         });
         request["context_tokens"] = 0.into();
-        let answer = Session::new(&lines.collect::<String>()).call("optimize", request);
+        let answer = WireSession::new(&lines.collect::<String>()).call("optimize", request);
         let price = |value| rung(value).map(|rung| prices[rung as usize]);
         let allowed = answer["eligible"].as_array().into_iter().flatten().filter(|it| rung(it) >= rung(&answer["minimum"]));
         prop_assert_eq!(price(&answer["model"]), allowed.filter_map(price).min());
@@ -214,7 +214,7 @@ proptest! {
     #[test]
     fn the_sessions_model_sways_neither_verdict_nor_minimum(steps in steps()) {
         let [mut one, mut other] = ["haiku", "claude-opus-5-6[1m]"].map(|model| {
-            let mut session = Session::new("");
+            let mut session = WireSession::new("");
             session.observe(json!({ "type": "session", "model": model }));
             session
         });
@@ -228,7 +228,7 @@ proptest! {
 
     #[test]
     fn equal_input_gives_equal_bytes(steps in any_steps()) {
-        let (mut one, mut other) = (Session::new(""), Session::new(""));
+        let (mut one, mut other) = (WireSession::new(""), WireSession::new(""));
         for step in &steps {
             prop_assert_eq!(send(&mut one, step).to_string(), send(&mut other, step).to_string());
         }
@@ -239,7 +239,7 @@ proptest! {
         config in select(CONFIGS),
         events in prop::collection::vec(work(), 1..60),
     ) {
-        let mut session = Session::new(config);
+        let mut session = WireSession::new(config);
         let mut before = session.ask("x", "T1", "edit");
         for event in events {
             let after = session.observe(event);
@@ -252,7 +252,7 @@ proptest! {
 
     #[test]
     fn nothing_counts_twice(events in prop::collection::vec(work(), 1..40)) {
-        let (mut once, mut twice) = (Session::editing(""), Session::editing(""));
+        let (mut once, mut twice) = (WireSession::editing(""), WireSession::editing(""));
         for (id, mut event) in events.into_iter().enumerate() {
             if event["type"] == "tool" {
                 event["id"] = id.to_string().into();
@@ -266,7 +266,7 @@ proptest! {
 
     #[test]
     fn stopping_again_is_no_new_evidence(events in prop::collection::vec(work(), 1..40)) {
-        let mut session = Session::editing("");
+        let mut session = WireSession::editing("");
         for event in events {
             session.observe(event);
         }
@@ -276,7 +276,7 @@ proptest! {
 
     #[test]
     fn verified_means_a_pass_after_the_last_edit(steps in steps()) {
-        let (mut session, mut has_passed) = (Session::editing(""), false);
+        let (mut session, mut has_passed) = (WireSession::editing(""), false);
         for step in &steps {
             let event = &step["event"];
             has_passed = event["output"] == PASSED || has_passed && event["tool"] != "Write";
@@ -291,7 +291,7 @@ proptest! {
         tokens in 0..300_000_u64,
         events in prop::collection::vec(work(), 60..100),
     ) {
-        let mut session = Session::new("");
+        let mut session = WireSession::new("");
         session.route(first);
         session.used("sonnet", tokens);
         let (mut continued, mut agents) = (0, 0);
@@ -307,17 +307,17 @@ proptest! {
 
     #[test]
     fn learning_never_lowers(mut request in prompt(), models in prop::collection::vec(select(MODELS), 0..8)) {
-        let plain = Session::new("").call("route", request.clone());
+        let plain = WireSession::new("").call("route", request.clone());
         let lesson = |model| json!({ "kind": plain["kind"], "tier": plain["tier"], "model": model, "at": 0 });
         request["learned"] = json!({ "lessons": models.into_iter().map(lesson).collect::<Vec<_>>() });
-        prop_assert!(rung(&Session::new("").call("route", request)["model"]) >= rung(&plain["model"]));
+        prop_assert!(rung(&WireSession::new("").call("route", request)["model"]) >= rung(&plain["model"]));
     }
 }
 
 #[test]
 fn the_state_stays_bounded_over_ten_thousand_turns() {
     let mut runner = proptest::test_runner::TestRunner::new(seeded(1));
-    let (mut session, mut largest, prompts, steps) = (Session::new(""), 0, prompt().boxed(), step().boxed());
+    let (mut session, mut largest, prompts, steps) = (WireSession::new(""), 0, prompt().boxed(), step().boxed());
     for turn in 0..12_000 {
         let mut step = if turn % 5 == 0 { &steps } else { &prompts }.new_tree(&mut runner).unwrap().current();
         if let Some(Value::String(prompt)) = step.get_mut("prompt") {

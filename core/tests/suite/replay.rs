@@ -4,12 +4,12 @@
 
 use serde_json::{Value, json};
 use tierwise::event::Stop;
-use tierwise::replay::{Charge, RecordedCall, RecordedRequest, Replay};
+use tierwise::internal::{RecordedCall, RecordedRequest, Replay, Repriced};
 use tierwise::{Config, RouteRequest, Router, Rung, SpawnRequest, Timestamp, Tokens};
 
 /// A request with 100 tokens of output, whose cache write lasts an hour.
 fn request(at: u64, cache_read: u64, cache_write: u64) -> RecordedRequest {
-    let mut request = RecordedRequest::new(Tokens { input: 0, cache_read, cache_write, output: 100 });
+    let mut request = RecordedRequest::from(Tokens { input: 0, cache_read, cache_write, output: 100 });
     (request.at, request.cache_write_1h) = (Some(Timestamp(at)), cache_write);
     request
 }
@@ -135,7 +135,7 @@ fn parsed<T: serde::de::DeserializeOwned>(fields: Value) -> T {
     serde_json::from_value(fields).unwrap()
 }
 
-fn next_request<'a>(replay: &mut Replay<'a>, router: &'a Router, recorded: &RecordedRequest) -> Charge {
+fn next_request<'a>(replay: &mut Replay<'a>, router: &'a Router, recorded: &RecordedRequest) -> Repriced {
     replay.request(router.config().catalogue.find("opus").unwrap(), recorded)
 }
 

@@ -28,6 +28,10 @@ fn large() -> JudgeReplies {
     JudgeReplies::new(None, Some(r#"{"tier": "T4", "kind": "design"}"#.to_owned()))
 }
 
+fn tool(name: &str, input: serde_json::Value) -> ToolUse {
+    ToolUse { tool: name.to_owned(), input, ..ToolUse::default() }
+}
+
 #[test]
 fn a_response_of_either_shape_leaves_its_reply_and_its_cache() {
     let router = Router::default();
@@ -47,7 +51,7 @@ fn only_a_response_that_ends_the_turn_meets_the_gate() {
     let router = Router::default();
     let mut session = router.session();
     session.route(EDIT);
-    session.observe(Event::Tool(ToolUse::new("Edit", json!({ "file_path": "src/list.rs", "new_string": "x" }))));
+    session.observe(Event::Tool(tool("Edit", json!({ "file_path": "src/list.rs", "new_string": "x" }))));
     let call = with(anthropic(), "/content/1", json!({ "type": "tool_use", "name": "Read", "input": {} }));
     assert_eq!(session.record(&call).unwrap().actions, []);
     let done = with(openai(), "/choices/0/message/content", json!("Done."));
@@ -58,11 +62,14 @@ fn only_a_response_that_ends_the_turn_meets_the_gate() {
 fn a_whole_turn_is_told_through_constructors() {
     let router = Router::default();
     let mut session = router.session();
-    session.observe(Event::Pin(Pin::new(None, Some(Effort::Max))));
+    session.observe(Event::Pin(Pin { effort: Some(Effort::Max), ..Pin::default() }));
     assert_eq!(session.route(EDIT).effort, Some(Effort::Max));
-    let edited = session.observe(Event::Tool(ToolUse::command("sed -i s/10/20/ src/list.rs", "", false)));
+    let edited = session.observe(Event::Tool(tool("Bash", json!({ "command": "sed -i s/10/20/ src/list.rs" }))));
     assert_eq!(edited.status, TaskStatus::Unverified);
-    session.observe(Event::Stop(Stop::new("Shall I drop the users table in production?")));
+    session.observe(Event::Stop(Stop {
+        last_reply: Some("Shall I drop the users table in production?".to_owned()),
+        ..Stop::default()
+    }));
     assert_eq!(session.route("yes").model, Some(Rung::Opus));
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tierwise::secrets::redact;
+use tierwise::internal::redact;
 
 /// Checks that in each text just the secret, put in place of `§`, is masked.
 fn masks(secret: &str, texts: &[&str]) {

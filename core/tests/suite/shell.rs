@@ -4,12 +4,14 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 use tierwise::Config;
-use tierwise::evidence::{CommandRun, read_evidence};
-use tierwise::guard::{Caller, ToolCall, inspect};
+use tierwise::internal::{Caller, CommandRun, ToolCall, inspect, read_evidence};
 
 /// The rule of the first reason that a subagent is given, or "" when it passes.
 fn rule(command: &str) -> String {
-    let found = inspect(&Config::default(), ToolCall::new("Bash", &json!({ "command": command }), Caller::Subagent));
+    let found = inspect(
+        &Config::default(),
+        ToolCall { tool: "Bash", input: &json!({ "command": command }), caller: Caller::Subagent, cwd: None },
+    );
     found.reasons.first().map(|reason| reason.rule.to_string()).unwrap_or_default()
 }
 
@@ -151,7 +153,7 @@ proptest! {
         let text = pieces.concat();
         let first = format!("dropdb a\n{text}");
         prop_assert_ne!(rule(&first), "");
-        let evidence = read_evidence(&Config::default(), CommandRun::new(&format!("pytest\n{text}"), &text, Some(1)));
+        let evidence = read_evidence(&Config::default(), CommandRun { command: &format!("pytest\n{text}"), output: &text, exit_code: Some(1), cwd: None });
         prop_assert!(evidence.summary.len() <= 300);
     }
 }

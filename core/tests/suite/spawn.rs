@@ -1,12 +1,12 @@
 //! Delegation directives, gaps and the routing of subagents.
 
-use crate::support::{Session, action, actions};
+use crate::support::{WireSession, action, actions, route_of};
 use serde_json::{Value, json};
-use tierwise::agents::read_agent;
+use tierwise::internal::read_agent;
 
 const SEARCH: &str = "search the codebase for all authentication patterns";
 
-fn with_agents(config: &str) -> Session {
+fn with_agents(config: &str) -> WireSession {
     let files = [
         "name: lead\ndescription: Leads a release.\nmodel: opus",
         "name: runner\ndescription: Runs long jobs.\nmodel: sonnet\neffort: low",
@@ -15,8 +15,8 @@ fn with_agents(config: &str) -> Session {
         "name: auth-pattern-finder\ndescription: Use to search the codebase for authentication patterns.",
     ];
     let agents = files.iter().filter_map(|file| read_agent(&format!("---\n{file}\n---\n")).agent).collect();
-    let session = Session::new(config);
-    Session { router: session.router.with_agents(agents), ..session }
+    let session = WireSession::new(config);
+    WireSession { router: session.router.with_agents(agents), ..session }
 }
 
 fn spawn(fields: Value) -> Value {
@@ -114,7 +114,7 @@ fn depth_is_followed_for_a_host_that_does_not_know_it() {
     assert_eq!(denials, [false, false, false, true]);
 }
 
-fn told_to_delegate() -> (Session, Value) {
+fn told_to_delegate() -> (WireSession, Value) {
     let mut session = with_agents("preset = 'careful'");
     let answer = session.ask(SEARCH, "T2", "search");
     (session, answer)
@@ -155,4 +155,28 @@ fn a_turn_that_ignores_the_directive_is_one_gap() {
     let (mut session, _) = told_to_delegate();
     session.call("spawn", json!({ "prompt": SEARCH }));
     assert!(actions(&session.stop()).is_empty());
+}
+
+#[test]
+fn a_fork_keeps_its_parents_route_whatever_its_brief() {
+    let mut session = WireSession::editing("");
+    let fork = json!({ "prompt": "rotate the signing keys", "fork": true });
+    assert_eq!(route_of(&session.call("spawn", fork.clone())), "sonnet/medium");
+
+    let mut named = fork;
+    named["parent_model"] = "claude-opus-5-6[1m]".into();
+    named["parent_effort"] = "max".into();
+    let decision = session.call("spawn", named);
+    assert_eq!((route_of(&decision), &decision["model_id"]), ("opus/max".to_owned(), &json!("claude-opus-5-6[1m]")));
+}
+
+#[test]
+fn only_a_model_that_tierwise_chose_falls_back_to_the_users_own() {
+    let spawned = |agent, model| {
+        let decision = spawn(json!({ "prompt": "tidy up", "agent": agent, "model": model, "session_model": "opus" }));
+        json!([decision["model"], decision["pinned"], decision["fallback_id"]])
+    };
+    assert_eq!(spawned("general-purpose", "haiku"), json!(["haiku", false, "opus"]));
+    assert_eq!(spawned("general-purpose", "opus"), json!(["opus", false, null]));
+    assert_eq!(spawned("summariser", "haiku"), json!(["haiku", true, null]));
 }

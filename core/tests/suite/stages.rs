@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Session, route_of};
+use crate::support::{WireSession, route_of};
 
 fn prompts() -> impl Iterator<Item = String> {
     let rows = include_str!("../fixtures/risk.tsv").lines().step_by(16);
@@ -14,7 +14,7 @@ fn prompts() -> impl Iterator<Item = String> {
 }
 
 /// The last stage's answer. Each stage gets those of the fields that it takes.
-fn chain(session: &mut Session, fields: &Value) -> Value {
+fn chain(session: &mut WireSession, fields: &Value) -> Value {
     let mut call = |op, own: &[&str], mut answers: Value| {
         for &name in own {
             answers[name] = fields[name].clone();
@@ -43,7 +43,7 @@ fn the_chain_gives_what_route_gives() {
         json!({ "role": "planner", "available": ["claude-haiku-4-5", "sonnet", "opus"] }),
     ];
     for config in configs {
-        let mut session = Session::new(config);
+        let mut session = WireSession::new(config);
         for prompt in prompts() {
             for mut fields in contexts.clone() {
                 fields["prompt"] = prompt.as_str().into();
@@ -57,7 +57,7 @@ fn the_chain_gives_what_route_gives() {
 
 #[test]
 fn a_whole_verdict_changes_no_route_and_no_delegation() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     for prompt in prompts() {
         let verdict = session.call("assess", json!({ "prompt": prompt }));
         for (op, fields) in [
@@ -73,7 +73,7 @@ fn a_whole_verdict_changes_no_route_and_no_delegation() {
 
 #[test]
 fn another_prompts_verdict_lowers_no_floor() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     let verdict = session.call("assess", json!({ "prompt": "hello" }));
     let floor = session.call("floor", json!({ "prompt": "drop the users table in production", "verdict": verdict }));
     assert_eq!(route_of(&floor), "opus/high");
@@ -81,13 +81,27 @@ fn another_prompts_verdict_lowers_no_floor() {
 
 #[test]
 fn the_odds_are_numbers() {
-    let odds = Session::new("").call("assess", json!({ "prompt": "What does HTTP status 409 mean?" }))["odds"].take();
+    let odds =
+        WireSession::new("").call("assess", json!({ "prompt": "What does HTTP status 409 mean?" }))["odds"].take();
     let [quick, everyday, large] = ["quick", "everyday", "large"].map(|size| odds[size].as_u64().unwrap());
     assert!(quick > everyday + large && (99..=101).contains(&(quick + everyday + large)), "{odds}");
 }
 
 #[test]
 fn a_misspelt_floor_is_still_refused() {
-    let answer = Session::new("").try_call("optimize", json!({ "floor": { "modle": "opus" } }));
+    let answer = WireSession::new("").try_call("optimize", json!({ "floor": { "modle": "opus" } }));
     assert_eq!(answer["error"]["code"], "invalid_request");
+}
+
+#[test]
+fn a_suspicion_sets_the_floor_by_its_value_and_not_by_its_reason() {
+    let mut session = WireSession::new("preset = 'careful'");
+    let mut verdict = session.call("assess", json!({ "prompt": "widen the footer" }));
+    let mut floor =
+        |verdict: &Value| session.call("floor", json!({ "prompt": "", "verdict": verdict }))["model"].clone();
+    verdict["reasons"] = json!([{ "rule": "risk.suspected", "text": "", "words": [] }]);
+    assert_eq!(floor(&verdict), json!(null));
+    verdict["reasons"] = json!([]);
+    verdict["suspected"] = true.into();
+    assert_eq!(floor(&verdict), "opus");
 }

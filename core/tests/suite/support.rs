@@ -15,12 +15,12 @@ pub fn seeded(cases: u32) -> Proptest {
 }
 
 #[derive(Clone)]
-pub struct Session {
+pub struct WireSession {
     pub router: Router,
     pub state: Value,
 }
 
-impl Session {
+impl WireSession {
     pub fn new(config: &str) -> Self {
         Self { router: Router::new(Config::from_toml(config).unwrap()).unwrap(), state: Value::Null }
     }

@@ -2,26 +2,26 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Session, reason, route_of, rules};
+use crate::support::{WireSession, reason, route_of, rules};
 
 const RISKY: &str = "drop the users table in production";
 const MIGRATION: &str = "db/migrations/0007_drop_users.sql";
 const OTHER_WORK: &str = "make the buy button blue";
 
-fn judged(session: &mut Session, prompt: &str, new_task: bool) -> Value {
+fn judged(session: &mut WireSession, prompt: &str, new_task: bool) -> Value {
     let tier = json!({ "tier": "T1", "kind": "edit", "need": "sonnet", "risks": [], "new_task": new_task });
     session.call("route", json!({ "prompt": prompt, "judge_replies": { "tier": tier.to_string() } }))
 }
 
 /// A risky change that has been made, and not yet checked.
-fn changed() -> Session {
-    let mut session = Session::new("");
+fn changed() -> WireSession {
+    let mut session = WireSession::new("");
     session.call("route", json!({ "prompt": RISKY, "now": 1000 }));
     session.edit(MIGRATION, "x");
     session
 }
 
-fn reviewed() -> Session {
+fn reviewed() -> WireSession {
     let mut session = changed();
     session.pass();
     session.stop();
@@ -67,7 +67,7 @@ fn a_judges_word_ends_a_floor_only_when_no_risky_edit_is_open() {
 
 #[test]
 fn a_judge_cannot_take_the_floor_from_a_go_ahead() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     session.route(RISKY);
     assert_eq!(judged(&mut session, "yes, do it", true)["model"], "opus");
 }
@@ -115,7 +115,7 @@ fn nothing_brings_back_a_floor_that_the_user_ended() {
 #[test]
 fn a_suspicion_is_cheap_until_a_judge_or_a_diff_confirms_it() {
     let prompt = "add a strength meter under the password input";
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     let answer = session.route(prompt);
     assert_eq!([&answer["model"], &answer["risk"]], ["sonnet", "elevated"]);
     assert!(answer.get("judges").is_some());
@@ -123,18 +123,21 @@ fn a_suspicion_is_cheap_until_a_judge_or_a_diff_confirms_it() {
     assert_eq!(session.edit("src/auth/hash.ts", "bcrypt(password, 4)")["model"], "opus");
 
     let replies = json!({ "tier": r#"{"tier": "T1", "risks": ["credentials"]}"# });
-    assert_eq!(Session::new("").call("route", json!({ "prompt": prompt, "judge_replies": replies }))["model"], "opus");
-    assert_eq!(Session::new("preset = 'careful'").route(prompt)["model"], "opus");
+    assert_eq!(
+        WireSession::new("").call("route", json!({ "prompt": prompt, "judge_replies": replies }))["model"],
+        "opus"
+    );
+    assert_eq!(WireSession::new("preset = 'careful'").route(prompt)["model"], "opus");
 }
 
 #[test]
 fn one_guess_does_not_move_a_long_conversation_and_two_do() {
     let long = |config| {
-        let mut session = Session::editing(config);
+        let mut session = WireSession::editing(config);
         session.used("sonnet", 150_000);
         session
     };
-    let judged_risky = |session: &mut Session, prompt| {
+    let judged_risky = |session: &mut WireSession, prompt| {
         let replies = json!({ "tier": r#"{"tier": "T1", "risks": ["credentials"]}"# });
         session.call("route", json!({ "prompt": prompt, "judge_replies": replies }))["risk"].clone()
     };
@@ -143,7 +146,7 @@ fn one_guess_does_not_move_a_long_conversation_and_two_do() {
     assert_eq!(judged_risky(&mut session, "and the third"), "critical", "the judges agree twice");
     assert_eq!(judged_risky(&mut long(""), "add a strength meter under the password input"), "critical");
     assert_eq!(judged_risky(&mut long("preset = 'careful'"), "do the second one"), "critical");
-    assert_eq!(judged_risky(&mut Session::editing(""), "do the second one"), "critical", "here a move is cheap");
+    assert_eq!(judged_risky(&mut WireSession::editing(""), "do the second one"), "critical", "here a move is cheap");
     assert_eq!(long("").route(RISKY)["model"], "opus", "a plain order needs no second sign");
 
     let other_area = "add a search box above the users table";
@@ -154,7 +157,7 @@ fn one_guess_does_not_move_a_long_conversation_and_two_do() {
 #[test]
 fn naming_a_risky_thing_is_a_guess_and_two_guesses_move_only_an_affordable_conversation() {
     let risks = |tokens, prompt| {
-        let mut session = Session::editing("");
+        let mut session = WireSession::editing("");
         session.used("sonnet", tokens);
         [(); 2].map(|()| session.route(prompt)["risk"].clone())
     };
@@ -173,7 +176,7 @@ fn naming_a_risky_thing_is_a_guess_and_two_guesses_move_only_an_affordable_conve
 
 #[test]
 fn the_steps_of_the_ladder_end_when_the_work_is_right_and_the_user_moves_on() {
-    let mut session = Session::editing("");
+    let mut session = WireSession::editing("");
     session.edit("src/list.rs", "x");
     session.route("that still doesn't work");
     assert_eq!(route_of(&session.route("still broken, same error")), "sonnet/xhigh");
@@ -187,7 +190,7 @@ fn the_steps_of_the_ladder_end_when_the_work_is_right_and_the_user_moves_on() {
 
 #[test]
 fn weak_evidence_stops_at_high_effort() {
-    let mut session = Session::new("");
+    let mut session = WireSession::new("");
     assert_eq!(route_of(&session.ask("x", "T2", "edit")), "sonnet/high");
     assert_eq!(route_of(&session.route("that still doesn't work")), "sonnet/high");
 }
@@ -196,18 +199,18 @@ fn weak_evidence_stops_at_high_effort() {
 fn the_main_reason_is_the_one_that_decided() {
     let rule = |tier, kind| {
         let request = json!({ "prompt": "x", "verdict": { "tier": tier, "kind": kind }, "files": ["src/auth/a.rs"] });
-        Session::new("").call("route", request)["rule"].clone()
+        WireSession::new("").call("route", request)["rule"].clone()
     };
     assert_eq!([rule("T0", "edit"), rule("T3", "design")], ["floor.path", "optimize.work"]);
 }
 
 #[test]
 fn the_judges_are_asked_only_where_they_can_matter() {
-    let asks = |session: &mut Session, prompt| session.route(prompt).get("judges").is_some();
+    let asks = |session: &mut WireSession, prompt| session.route(prompt).get("judges").is_some();
     let fact = "what is the capital of Peru?";
-    assert!(!asks(&mut Session::new(""), RISKY), "no answer lowers a plain risk");
+    assert!(!asks(&mut WireSession::new(""), RISKY), "no answer lowers a plain risk");
     assert!(!asks(&mut changed(), fact), "no answer ends a task with an open edit");
-    let mut planned = Session::new("");
+    let mut planned = WireSession::new("");
     planned.route(RISKY);
     assert!(!asks(&mut planned, "yes, do it"), "no answer takes the floor from a go-ahead");
     let mut checked = changed();
@@ -217,7 +220,7 @@ fn the_judges_are_asked_only_where_they_can_matter() {
 
 #[test]
 fn the_judges_rest_after_two_silences_and_are_tried_again_later() {
-    let mut session = Session::new("judges = 'always'");
+    let mut session = WireSession::new("judges = 'always'");
     let mut asked = Vec::new();
     for _ in 0..15 {
         let asks = session.clone().route("hello").get("judges").is_some();

@@ -6,8 +6,8 @@ use std::fmt::Debug;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tierwise::evidence::Evidence;
-use tierwise::wire::{Answer, MAX_REQUEST_BYTES, OPERATIONS, Request};
+use tierwise::internal::{Answer, Evidence, MAX_REQUEST_BYTES, OPERATIONS};
+use tierwise::wire::Request;
 use tierwise::{Router, Verdict};
 
 fn call(request: &str) -> Value {
@@ -32,7 +32,7 @@ fn a_bad_request_gets_a_code_and_a_cause() {
         (r#"{"op": "route", "prompt": "x", "verdict": {"tier": "T9"}}"#, "invalid_request", "verdict.tier"),
         (r#"{"op": "route", "prompt": "x", "state": {}}"#, "invalid_state", "expected a string"),
         (r#"{"op": "route", "prompt": "x", "state": "{"}"#, "invalid_state", "damaged"),
-        (r#"{"op": "route", "prompt": "x", "state": "{\"v\":2}"}"#, "invalid_state", "format 2"),
+        (r#"{"op": "route", "prompt": "x", "state": "{\"v\":99}"}"#, "invalid_state", "format 99"),
         (r#"{"op": "observe", "event": {"type": "party"}}"#, "invalid_request", "unknown variant `party`"),
     ];
     for (request, code, cause) in cases {
@@ -109,7 +109,6 @@ fn requests_and_answers_go_both_ways_through_serde() {
                 // These two keep facts for the router that are not on the wire.
                 Answer::Assess(it) => again(&serde_json::from_value::<Verdict>(json!(it)).unwrap()),
                 Answer::ReadEvidence(it) => again(&serde_json::from_value::<Evidence>(json!(it)).unwrap()),
-                other => unreachable!("{other:?} is not covered"),
             }
         }
     }

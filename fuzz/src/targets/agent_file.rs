@@ -1,6 +1,6 @@
 //! A file gives an agent or a problem, whatever its line ends, and any agent can be linted and ranked.
 
-use tierwise::agents::{AgentIndex, read_agent};
+use tierwise::internal::{AgentIndex, read_agent};
 
 use crate::invariants::{ROUTER, check_answer};
 

@@ -1,7 +1,7 @@
 //! A configuration is refused with a place, or works; as a project's file it never loosens anything.
 
-use tierwise::config::Layers;
 use tierwise::guard::Ruling;
+use tierwise::internal::Layers;
 use tierwise::{Config, GuardRequest, Router, Rung};
 
 pub fn check(text: &str) {

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 use tierwise::State;
-use tierwise::hook::{Feature, Hook, failure};
+use tierwise::hook::Feature;
+use tierwise::internal::{Hook, failure};
 
 use crate::invariants::{ROUTER, check_state};
 
@@ -20,7 +21,7 @@ fn run(payload: &[u8], state: &mut State) -> Value {
         answers.push(answer);
     }
     check_state(state);
-    hook.output(ROUTER.config(), &before, &answers, &[])
+    hook.output(ROUTER.config(), &before, &answers, true, &[])
 }
 
 fn run_value(payload: &Value, state: &mut State) -> Value {

@@ -7,9 +7,7 @@ use crate::invariants::{ROUTER, check_unpinned, two};
 
 pub fn check(text: &str) {
     let (tier, effort) = two(text);
-    let mut replies = JudgeReplies::default();
-    replies.tier = Some(tier.to_owned());
-    replies.effort = Some(effort.to_owned());
+    let mut replies = JudgeReplies::new(Some(effort.to_owned()), Some(tier.to_owned()));
     let opinion = parse(&replies);
     let route = |prompt: &str| {
         let mut request = RouteRequest::new(prompt);

@@ -1,6 +1,7 @@
 //! A whole session, one request a line: the state stays small, and one turn is continued only so often.
 
-use tierwise::wire::{Answer, Request};
+use tierwise::internal::Answer;
+use tierwise::wire::Request;
 use tierwise::{Action, Event, State};
 
 use crate::invariants::{ROUTER, check_state};

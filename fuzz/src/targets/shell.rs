@@ -1,16 +1,15 @@
 //! Stricter callers get stricter rulings, and nothing that follows a destructive command lets it through.
 
 use serde_json::json;
-use tierwise::guard::{Caller, Ruling, ToolCall, inspect};
+use tierwise::guard::Ruling;
+use tierwise::internal::{Caller, ToolCall, inspect};
 
 use crate::invariants::ROUTER;
 
 pub fn check(command: &str) {
     let rule = |command: &str, caller| {
         let input = json!({ "command": command });
-        let mut call = ToolCall::new("Bash", &input, caller);
-        call.cwd = Some("/home/me/app");
-        inspect(ROUTER.config(), call)
+        inspect(ROUTER.config(), ToolCall { tool: "Bash", input: &input, caller, cwd: Some("/home/me/app") })
     };
     let callers = [Caller::Trusted, Caller::Stranded, Caller::Subagent, Caller::ReadOnly];
     let found = callers.map(|caller| rule(command, caller));

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-use tierwise::agents::{AgentSource, Finding, Problem};
+use tierwise::internal::{AgentSource, Finding, Problem};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::disk;
@@ -20,7 +20,7 @@ pub(super) fn read_all(root: &Path, unreadable: &mut Vec<Finding>) -> Vec<AgentS
         match entry {
             Ok(entry) if is_candidate(&entry) => match read(&entry) {
                 Ok(text) if entry.depth() > 0 && is_readme(entry.path(), &text) => {}
-                Ok(text) => sources.push(AgentSource::new(entry.path().display().to_string(), text)),
+                Ok(text) => sources.push(AgentSource { path: entry.path().display().to_string(), text }),
                 Err(error) => unreadable.push(finding(entry.path(), error)),
             },
             Ok(_) => {}
@@ -36,7 +36,7 @@ pub(super) fn read_all(root: &Path, unreadable: &mut Vec<Finding>) -> Vec<AgentS
 }
 
 pub(super) fn finding(path: &Path, cause: impl Display) -> Finding {
-    Finding::new(path.display().to_string(), Problem::unreadable(cause))
+    Finding { path: path.display().to_string(), problem: Problem::unreadable(cause) }
 }
 
 fn is_candidate(entry: &DirEntry) -> bool {
@@ -45,8 +45,7 @@ fn is_candidate(entry: &DirEntry) -> bool {
 
 /// A README that was never meant as an agent.
 fn is_readme(path: &Path, text: &str) -> bool {
-    path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
-        && !text.trim_start_matches('\u{feff}').starts_with("---")
+    path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme")) && !text.starts_with("---")
 }
 
 fn read(entry: &DirEntry) -> io::Result<String> {

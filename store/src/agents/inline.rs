@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use serde_json::Value;
-use tierwise::agents::{Agent, Finding};
-use tierwise::wire;
+use tierwise::internal::{Agent, Finding, parse_object};
 
 use super::{Found, Scope, files};
 use crate::Places;
@@ -15,7 +14,7 @@ const ORIGIN: &str = "--agents";
 pub(super) fn agents(places: &Places, skipped: &mut Vec<Finding>) -> Vec<Found> {
     let by_name = match &places.flags.agents {
         None => return Vec::new(),
-        Some(Value::String(json)) => wire::parse_object(json.as_bytes()).ok(),
+        Some(Value::String(json)) => parse_object(json.as_bytes()).ok(),
         Some(other) => other.as_object().cloned(),
     };
     let Some(by_name) = by_name else {

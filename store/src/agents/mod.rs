@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use tierwise::agents::{Agent, AgentSource, Finding, Lint, lint_agents};
+use tierwise::internal::{Agent, AgentSource, Finding, Lint, lint_agents};
 
 use crate::Places;
 
@@ -17,7 +17,6 @@ const AGENTS_FOLDER: &str = ".claude/agents";
 /// Whose agent it is. On a clash of names the order is managed, session, project, user, added, plugin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Scope {
     /// From the project's `.claude/agents`.
     Project,
@@ -35,7 +34,6 @@ pub enum Scope {
 
 /// An agent, and the file that defines it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Found {
     /// The agent.
     #[serde(flatten)]
@@ -48,7 +46,6 @@ pub struct Found {
 
 /// The agents of one project, as Claude Code would see them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Discovered {
     /// The agents that load, by [`Scope`] in order of precedence.
     #[serde(rename = "agents")]
@@ -105,7 +102,7 @@ fn agents_in(folder: &Path, scope: Scope, skipped: &mut Vec<Finding>) -> Vec<Fou
         for AgentSource { path, text, .. } in files::read_all(folder, skipped) {
             match Agent::parse(&text, None) {
                 Ok(agent) => found.push(Found { agent, scope, path }),
-                Err(problem) => skipped.push(Finding::new(path, problem)),
+                Err(problem) => skipped.push(Finding { path, problem }),
             }
         }
     }

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tierwise::agents::{Agent, AgentSource, Finding};
+use tierwise::internal::{Agent, AgentSource, Finding};
 
 use super::{Found, Scope, files};
 use crate::{Places, disk};
@@ -119,7 +119,7 @@ fn parse_agent(plugin: &str, base: &Path, file: &Path, text: &str) -> Agent {
 
 /// A missing file is an empty one. So is a damaged one, which is reported.
 fn load<T: DeserializeOwned + Default>(path: &Path, skipped: &mut Vec<Finding>) -> T {
-    let parse = |text: String| serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(io::Error::other);
+    let parse = |text: String| serde_json::from_str(&text).map_err(io::Error::other);
     disk::read(path).and_then(|text| text.map_or_else(|| Ok(T::default()), parse)).unwrap_or_else(|error| {
         skipped.push(files::finding(path, error));
         T::default()

@@ -9,6 +9,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use const_fnv1a_hash::fnv1a_hash_64;
+use tierwise::internal::without_bom;
 use tierwise::{Error, ErrorCode};
 
 pub(crate) use self::lock::Lock;
@@ -41,7 +42,7 @@ pub(crate) fn read_any(path: &Path) -> io::Result<Option<String>> {
     if text.len() as u64 > MAX_FILE_BYTES {
         return Err(io::Error::new(io::ErrorKind::InvalidData, "the file is larger than 1 MiB"));
     }
-    Ok(Some(text))
+    Ok(Some(without_bom(text.as_str()).to_owned()))
 }
 
 /// A file name for any key: its readable end, and an FNV-1a hash that keeps different keys apart.

@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use serde::Serialize;
 use tierwise::Result;
 
-use super::format::{self, Decode};
+use super::format::{self, Decode, Format};
 use super::lock::{self, Lock, PATIENCE};
 use super::{failed, read};
 
@@ -57,7 +56,7 @@ impl LockedFile {
     }
 
     /// Readers see the old file or the new one, whole. Only its owner can read it.
-    pub(crate) fn save(&self, data: &impl Serialize) -> Result<()> {
+    pub(crate) fn save(&self, data: &impl Format) -> Result<()> {
         let folder = self.path.parent().unwrap_or(&self.path);
         let write = || {
             // These errors would name the temporary file, and a warning that differs each time is shown each time.
@@ -104,13 +103,16 @@ pub(crate) fn keep_newest(folder: &Path, count: usize) {
 mod tests {
     use super::*;
 
+    impl Format for String {}
+    impl Format for i32 {}
+
     #[test]
     fn a_holder_that_wakes_does_not_undo_the_work_of_the_one_that_took_over() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("session.json");
         let suspended = LockedFile::open(&path).unwrap();
-        LockedFile::open(&path).unwrap().save(&"newer").unwrap();
-        assert!(suspended.save(&"older").unwrap_err().message().contains("suspended"));
+        LockedFile::open(&path).unwrap().save(&"newer".to_owned()).unwrap();
+        assert!(suspended.save(&"older".to_owned()).unwrap_err().message().contains("suspended"));
         assert_eq!(load::<String>(&path, format::decode, &mut Vec::new()).unwrap().unwrap(), "newer");
     }
 
@@ -118,9 +120,9 @@ mod tests {
     fn a_file_is_replaced_while_a_reader_has_it_open() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("everywhere.json");
-        LockedFile::open(&path).unwrap().save(&"older").unwrap();
+        LockedFile::open(&path).unwrap().save(&"older".to_owned()).unwrap();
         let reader = fs::File::open(&path).unwrap();
-        LockedFile::open(&path).unwrap().save(&"newer").unwrap();
+        LockedFile::open(&path).unwrap().save(&"newer".to_owned()).unwrap();
         assert!(io::read_to_string(reader).unwrap().contains("older"));
         assert!(fs::read_to_string(&path).unwrap().contains("newer"));
     }

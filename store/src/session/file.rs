@@ -4,10 +4,13 @@ use std::io;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tierwise::{Result, State, printable};
+use serde_json::{Map, Value};
+use tierwise::internal::printable;
+use tierwise::{Result, State};
 
 use crate::Places;
-use crate::disk::{self, LockedFile, format};
+use crate::disk::format::{self, Format};
+use crate::disk::{self, LockedFile};
 
 const MAX_SESSIONS: usize = 400;
 const MAX_WARNINGS: usize = 32;
@@ -20,6 +23,8 @@ pub(super) struct Stored {
     #[serde(default)]
     warned: Vec<String>,
 }
+
+impl Format for Stored {}
 
 impl Stored {
     /// Returns the warnings that the user has not seen in this session, which from now on count as seen.
@@ -90,16 +95,13 @@ fn decode(text: &str) -> io::Result<Stored> {
 
 fn later_state(text: &str) -> Option<io::Error> {
     #[derive(Deserialize)]
-    struct WithState {
-        state: String,
-    }
-    #[derive(Deserialize)]
     struct WithVersion {
         v: u32,
     }
     let version = |state: &str| serde_json::from_str(state).ok().map(|WithVersion { v }| v);
-    let WithState { state } = format::decode(text).ok()?;
+    let stored: Map<String, Value> = format::decode(text).ok()?;
+    let state = stored.get("state")?.as_str()?;
     let problem = state.parse::<State>().err()?;
-    let is_later = version(&state) > version(&State::default().to_string());
+    let is_later = version(state) > version(&State::default().to_string());
     is_later.then(|| io::Error::new(io::ErrorKind::Unsupported, problem))
 }

@@ -7,7 +7,7 @@ use super::file::Stored;
 /// Past this many, the session that has been quiet for longest is left to the disk.
 const MAX_SESSIONS: usize = 400;
 
-/// What a process remembers of its sessions. No part of the stable interface.
+/// What a process remembers of its sessions.
 #[derive(Debug, Default)]
 pub struct SessionMemory {
     /// The latest first.

@@ -3,10 +3,9 @@
 mod file;
 mod memory;
 
-use tierwise::config::Mode;
-use tierwise::event::{Action, Event};
-use tierwise::wire::{Answer, Request};
-use tierwise::{Result, State};
+use tierwise::internal::Answer;
+use tierwise::wire::Request;
+use tierwise::{Action, Event, Mode, Result, State};
 
 use self::file::{SessionFile, Stored};
 pub use self::memory::SessionMemory;
@@ -17,7 +16,7 @@ const MAX_LOGGED_ID_CHARS: usize = 64;
 
 /// One conversation in a project.
 #[derive(Debug, Clone, Copy)]
-pub struct Session<'a> {
+pub struct StoredSession<'a> {
     project: &'a Project,
     id: &'a str,
     continues: Option<&'a str>,
@@ -25,7 +24,6 @@ pub struct Session<'a> {
 
 /// What a session's requests came to.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Outcome {
     /// The state that the first request got.
     pub before: State,
@@ -39,7 +37,7 @@ pub struct Outcome {
     pub(crate) is_saved: bool,
 }
 
-impl<'a> Session<'a> {
+impl<'a> StoredSession<'a> {
     /// The session with this id, which is new until something is stored for it.
     pub const fn new(project: &'a Project, id: &'a str) -> Self {
         Self { project, id, continues: None }
@@ -53,14 +51,9 @@ impl<'a> Session<'a> {
 
     /// Runs requests on the stored state, with the time and what the project has learned, then stores and logs the result.
     ///
-    /// Trouble with the disk stops nothing: the requests still get their answers, with a warning.
-    pub fn run(self, requests: Vec<Request>) -> Outcome {
-        self.run_with(&mut SessionMemory::default(), requests)
-    }
-
-    /// As [`Self::run`], for a process that serves a whole session. What the disk does not keep, `memory` does.
-    #[doc(hidden)]
-    pub fn run_with(self, memory: &mut SessionMemory, requests: Vec<Request>) -> Outcome {
+    /// Trouble with the disk stops nothing: the requests still get their answers, with a warning, and `memory` keeps
+    /// what the disk does not.
+    pub fn run(self, memory: &mut SessionMemory, requests: Vec<Request>) -> Outcome {
         let mut warnings = self.project.warnings().to_vec();
         let file = SessionFile::open(self.project.places(), self.id, &mut warnings);
         let mut stored = match memory.newest(self.id, file.stored()) {
@@ -103,9 +96,7 @@ impl<'a> Session<'a> {
         }
 
         let mut answer = self.project.call(request.with_state(state.clone()));
-        // The host asks again, on the same state, once the judges have had their say.
-        let is_provisional = matches!(&answer, Answer::Route(decision) if decision.judges.is_some());
-        if !is_provisional && let Some(after) = answer.state() {
+        if let Some(after) = answer.state_to_keep() {
             state.clone_from(after);
             records.extend(Record::all_of(&answer, judged, cache_ttl));
             self.log(records, state, warnings);
@@ -114,7 +105,7 @@ impl<'a> Session<'a> {
         answer
     }
 
-    /// Stores an answer's setbacks, and adds the notice of any lesson that they complete.
+    /// Stores an answer's lessons, and adds the notice of any habit that they complete.
     fn learn(self, answer: &mut Answer, warnings: &mut Vec<String>) {
         let actions = match answer {
             Answer::Route(decision) => &mut decision.actions,
@@ -123,13 +114,13 @@ impl<'a> Session<'a> {
         };
         let mut notices = Vec::new();
         for action in &*actions {
-            if let Action::Setback(setback) = action {
+            if let Action::Setback(lesson) = action {
                 let places = self.project.places();
-                let stored = learned::change(places, warnings, |learned| learned.record_setback(setback, clock::now()));
+                let stored = learned::change(places, warnings, |learned| learned.record(lesson, clock::now()));
                 notices.extend(ok_or_warn(stored, warnings).unwrap_or_default());
             }
         }
-        actions.extend(notices);
+        actions.extend(notices.into_iter().map(|message| Action::Notify { message }));
     }
 
     fn log(self, records: Vec<Record>, state: &State, warnings: &mut Vec<String>) {

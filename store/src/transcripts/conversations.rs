@@ -158,8 +158,7 @@ impl<V: FnMut(Item)> Output<V> {
                 (self.visit)(Item::Step(open.conversation, Step::Tool(Box::new(call))));
             }
         } else if is_from_model && !open.conversation.is_subagent {
-            let mut stop = Stop::default();
-            stop.last_reply.clone_from(&open.last_reply);
+            let stop = Stop { last_reply: open.last_reply.clone(), ..Stop::default() };
             (self.visit)(Item::Step(open.conversation, Step::Stop(Box::new(stop))));
         }
     }

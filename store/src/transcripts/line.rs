@@ -2,8 +2,8 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use tierwise::internal::RecordedRequest;
 use tierwise::read::Reading;
-use tierwise::replay::RecordedRequest;
 use tierwise::{RouteRequest, Timestamp, Tokens};
 
 use super::Response;
@@ -105,7 +105,7 @@ fn block(row: Row<'_>) -> Option<Meaning> {
 
 fn request(usage: &Usage, at: Option<Timestamp>) -> RecordedRequest {
     let count = |count: Option<u32>| u64::from(count.unwrap_or_default());
-    let mut request = RecordedRequest::new(Tokens {
+    let mut request = RecordedRequest::from(Tokens {
         input: count(usage.input_tokens),
         cache_read: count(usage.cache_read_input_tokens),
         cache_write: count(usage.cache_creation_input_tokens),

@@ -17,7 +17,7 @@ use std::{fmt, fs, thread};
 
 use serde::Serialize;
 use tierwise::event::{Stop, ToolUse};
-use tierwise::replay::RecordedRequest;
+use tierwise::internal::RecordedRequest;
 use tierwise::{Result, RouteRequest, SpawnRequest};
 use walkdir::WalkDir;
 
@@ -46,7 +46,6 @@ pub struct Transcripts {
 
 /// What the reader meets, in the order of the files' paths and then of their lines.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Item {
     /// Something happened in a conversation.
     Step(Conversation, Step),
@@ -58,7 +57,6 @@ pub enum Item {
 
 /// A session's main thread, or one run of a subagent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub struct Conversation {
     /// Its place among all that were read.
     pub number: u64,
@@ -68,7 +66,6 @@ pub struct Conversation {
 
 /// Something that bears on a conversation's route or its cost.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Step {
     /// The person typed a prompt, or a slash command that put the model to work.
     Prompt(Box<RouteRequest>),
@@ -88,7 +85,6 @@ pub enum Step {
 
 /// One message from a model, however many lines it takes.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Response {
     /// The model, as the transcript spells it.
     pub model: String,
@@ -104,7 +100,6 @@ pub struct Response {
 
 /// What could not be read.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Damage {
     /// How many lines and files were skipped.
     pub count: u64,
@@ -114,7 +109,6 @@ pub struct Damage {
 
 /// A line or a file that was skipped.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Problem {
     /// The file.
     pub file: String,

@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use tierwise::internal::without_bom;
+
 use super::line::{self, Line};
 use super::{Damage, MAX_LINE_BYTES};
 
 const PIECE_BYTES: u64 = 1 << 20;
 const BUFFER_BYTES: usize = 64 << 10;
-const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// The lines that start from `start` up to `end`. The last of them may run on past `end`.
 pub(super) struct Piece<'a> {
@@ -68,7 +69,7 @@ impl<'a> Piece<'a> {
             let line = if text.len() > MAX_LINE_BYTES {
                 Err(format!("the line is longer than {} MiB", MAX_LINE_BYTES >> 20))
             } else {
-                line::parse(text.strip_prefix(BOM).unwrap_or(&text).trim_ascii())
+                line::parse(without_bom(text.as_slice()).trim_ascii())
             };
             match line {
                 Ok(line) => parsed.lines.extend(line),

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 use tierwise::event::ToolUse;
-use tierwise::wire;
+use tierwise::internal::parse_object;
 
 use super::json::{Block, Content};
 use super::{MAX_LINE_BYTES, MAX_TOOL_CALLS};
@@ -71,7 +71,7 @@ impl ToolCalls {
 }
 
 fn tool_use(call: ToolPart, result: &ToolPart) -> Option<ToolUse> {
-    let input: Map<String, Value> = wire::parse_object(call.json.as_bytes()).ok()?;
+    let input: Map<String, Value> = parse_object(call.json.as_bytes()).ok()?;
     // Only a command's output says anything about the work, and most output is files that were read.
     let is_read = result.is_error || input.contains_key("command");
     let content: Option<Content<'_>> = if is_read { serde_json::from_str(&result.json).ok() } else { None };
@@ -79,10 +79,5 @@ fn tool_use(call: ToolPart, result: &ToolPart) -> Option<ToolUse> {
     if result.is_error && (output.is_empty() || NOT_RUN.iter().any(|opening| output.starts_with(opening))) {
         return None;
     }
-    let mut tool_use = ToolUse::default();
-    tool_use.tool = call.tool;
-    tool_use.input = input.into();
-    tool_use.output = output;
-    tool_use.failed = result.is_error;
-    Some(tool_use)
+    Some(ToolUse { tool: call.tool, input: input.into(), output, failed: result.is_error, ..ToolUse::default() })
 }

@@ -4,12 +4,12 @@ use std::io::{self, BufRead};
 use std::{env, error};
 
 use serde_json::{Map, Value};
-use tierwise::config::Layers;
-use tierwise::wire::{self, Answer, Request};
+use tierwise::internal::{Answer, Layers, encode, parse_object};
+use tierwise::wire::Request;
 use tierwise::{Router, RouterSession};
 
 fn main() -> Result<(), Box<dyn error::Error>> {
-    let mut options = wire::parse_object(env::args().nth(1).ok_or("no options")?.as_bytes())?;
+    let mut options = parse_object(env::args().nth(1).ok_or("no options")?.as_bytes())?;
     let mut layers = Layers::default();
     if let Some(Value::String(toml)) = options.remove("config") {
         layers.add_toml("config", &toml)?;
@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn error::Error>> {
     for line in io::stdin().lock().split(b'\n') {
         match (line?, &mut session) {
             (line, _) if line == b"session" => session = Some(router.session()),
-            (line, Some(session)) => println!("{}", wire::encode(&Request::parse(&line).map(|it| call(session, it)))),
+            (line, Some(session)) => println!("{}", encode(&Request::parse(&line).map(|it| call(session, it)))),
             (line, None) => println!("{}", router.call_json(&line)),
         }
     }

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use tierwise::agents::{Agent, AgentIndex};
+use tierwise::internal::{Agent, AgentIndex};
 use tierwise::{GuardRequest, Router};
 
 const PROSE: &str = include_str!("../prompt.txt");

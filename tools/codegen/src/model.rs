@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, bail, ensure};
 use heck::ToUpperCamelCase;
 use serde_json::Value;
-use tierwise::wire::Operation;
+use tierwise::internal::Operation;
 
 use crate::schema::{Wire, referent, required};
 

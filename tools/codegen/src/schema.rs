@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 use tierwise::hook::Feature;
-use tierwise::wire::{OPERATIONS, Operation, SessionStatus};
+use tierwise::internal::{OPERATIONS, Operation, SessionStatus};
 use tierwise::{Config, Error, MessagesRequest};
 
 /// Ends the name of a type's input form, where that allows more than its form in answers.

@@ -15,13 +15,6 @@ const MASK: &str = "[redacted]";
 /// Replaces keys, tokens, passwords, card numbers and private-key blocks with `[redacted]`, in one pass.
 ///
 /// It goes by shape, so a secret that looks like an ordinary word and has no telling name beside it is missed.
-///
-/// ```
-/// use tierwise::secrets::redact;
-///
-/// assert_eq!(redact("connect to postgres://app:hunter2@db/shop"), "connect to postgres://app:[redacted]@db/shop");
-/// assert_eq!(redact("let token = lexer.next();"), "let token = lexer.next();");
-/// ```
 pub fn redact(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();
     let mut redacted = String::new();

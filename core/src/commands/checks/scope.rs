@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::redact_and_shorten;
-use crate::commands::shell::{Call, is_within, table};
+use crate::commands::shell::{self, Call, Dialect, is_within, table};
 
 const MAX_TERMS: usize = 8;
 const MAX_TERM_BYTES: usize = 120;
@@ -70,6 +70,12 @@ pub(crate) struct CheckScope {
 }
 
 impl CheckScope {
+    /// What a check's name alone tells. Its place is unknown, so the same check covers it from any folder.
+    pub(crate) fn of_name(name: &str) -> Self {
+        let call = shell::read(name, Dialect::Posix).unwrap_or_default().pop();
+        call.map(|call| Self { paths: Vec::new(), ..Self::of(&call, name, name, None) }).unwrap_or_default()
+    }
+
     /// One scope for each task that the call names, or else one for the call.
     pub(in crate::commands) fn all_of(call: &Call, name: &str, cwd: Option<&str>) -> Vec<Self> {
         let tasks = call.tasks();

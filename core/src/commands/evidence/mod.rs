@@ -1,16 +1,4 @@
 //! What a command and its output say about the work.
-//!
-//! ```
-//! use tierwise::Config;
-//! use tierwise::evidence::{CommandRun, Outcome, read_evidence};
-//!
-//! // The pipe hides the exit status, but the runner's own words tell.
-//! let output = "FAILED tests/test_cart.py::test_total - assert 3 == 4\n1 failed, 7 passed in 0.12s";
-//! let evidence = read_evidence(&Config::default(), CommandRun::new("uv run pytest -q | tail -2", output, Some(0)));
-//! assert_eq!(evidence.check.as_deref(), Some("pytest"));
-//! assert_eq!(evidence.outcome, Outcome::Fail);
-//! assert_eq!(evidence.failures, ["tests/test_cart.py::test_total"]);
-//! ```
 
 mod edits;
 mod failed_test;
@@ -36,7 +24,6 @@ const MAX_PATHS: usize = 32;
 
 word_enum! {
     /// How a check ended.
-    #[non_exhaustive]
     pub enum Outcome {
         /// It ran and found nothing wrong.
         Pass = "pass",
@@ -51,7 +38,6 @@ word_enum! {
 
 /// A shell command that has run.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct CommandRun<'a> {
     /// The command.
     pub command: &'a str,
@@ -63,17 +49,9 @@ pub struct CommandRun<'a> {
     pub cwd: Option<&'a str>,
 }
 
-impl<'a> CommandRun<'a> {
-    /// A run in an unknown folder.
-    pub const fn new(command: &'a str, output: &'a str, exit_code: Option<i32>) -> Self {
-        Self { command, output, exit_code, cwd: None }
-    }
-}
-
 /// What one shell command shows.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Evidence {
     /// A short name of the checks that it runs, such as `cargo test`, whatever their flags and pipes.
     pub check: Option<String>,

@@ -2,19 +2,6 @@
 //!
 //! A guard names the classes of a command, and objects only to what is irreversible: what neither git nor a rebuild
 //! brings back, or what others will see. It never answers "allow"; with no objection, the host's permissions decide.
-//!
-//! ```
-//! use serde_json::json;
-//! use tierwise::Config;
-//! use tierwise::guard::{Caller, Ruling, ToolCall, inspect};
-//!
-//! let config = Config::default();
-//! let verdict = |command| {
-//!     inspect(&config, ToolCall::new("Bash", &json!({ "command": command }), Caller::Subagent)).verdict
-//! };
-//! assert_eq!(verdict("rm -rf node_modules && git commit -am 'Tidy up'"), Ruling::Pass);
-//! assert_eq!(verdict("sudo sh -c 'dropdb shop'"), Ruling::Deny);
-//! ```
 
 mod classify;
 mod data;
@@ -24,7 +11,6 @@ mod hazard;
 mod own_files;
 mod workspace;
 
-use serde::Serialize;
 use serde_json::Value;
 
 use super::checks::Checks;
@@ -34,7 +20,7 @@ use crate::base::tools::{self, Tool};
 use crate::base::{Reason, Rule};
 use crate::commands::shell::{self, Call, Dialect, Unreadable};
 use crate::config::Config;
-pub use crate::config::guard::{Class, GuardSettings, Ruling};
+use crate::config::guard::{Class, GuardSettings, Ruling};
 use hazard::{Cause, Harm, Hazard};
 use own_files::OwnFiles;
 use workspace::Workspace;
@@ -48,7 +34,6 @@ const OWN_FILES: Cause =
 
 word_enum! {
     /// Who makes a tool call.
-    #[non_exhaustive]
     pub enum Caller {
         /// The main agent, pinned or already on the critical floor's model.
         Trusted = "trusted",
@@ -65,7 +50,6 @@ word_enum! {
 
 /// A tool call to rule on.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct ToolCall<'a> {
     /// The tool's name.
     pub tool: &'a str,
@@ -77,17 +61,8 @@ pub struct ToolCall<'a> {
     pub cwd: Option<&'a str>,
 }
 
-impl<'a> ToolCall<'a> {
-    /// A call from an unknown directory.
-    pub const fn new(tool: &'a str, input: &'a Value, caller: Caller) -> Self {
-        Self { tool, input, caller, cwd: None }
-    }
-}
-
 /// What a guard found in a tool call.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Inspection {
     /// The strictest ruling on any part of the call.
     pub verdict: Ruling,
@@ -97,13 +72,39 @@ pub struct Inspection {
     pub irreversible: bool,
     /// What was found, and why it is or is not stopped.
     pub reasons: Vec<Reason>,
+    pub(crate) obstacle: Option<Obstacle>,
+}
+
+/// A cause for a stop that no stronger model can overrule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Obstacle {
+    OwnFiles,
+    Unreadable,
+}
+
+impl Obstacle {
+    /// What the user is told, and the model is not.
+    pub(crate) fn notice(self) -> String {
+        let event = match self {
+            Self::OwnFiles => "kept Claude from changing how Tierwise is set up, which only you may do",
+            Self::Unreadable => "could not read a command",
+        };
+        format!("the guard {event}. {OFF_SWITCH}")
+    }
 }
 
 impl Inspection {
-    const CLEAR: Self = Self { verdict: Ruling::Pass, classes: Vec::new(), irreversible: false, reasons: Vec::new() };
+    const CLEAR: Self =
+        Self { verdict: Ruling::Pass, classes: Vec::new(), irreversible: false, reasons: Vec::new(), obstacle: None };
 
     fn stopped(verdict: Ruling, reason: Reason) -> Self {
         Self { verdict, reasons: vec![reason], ..Self::CLEAR }
+    }
+
+    /// No other model may do it either, so the reasons that promise one must go.
+    fn denied_for_own_files(self, quote: &str) -> Self {
+        let reasons = vec![Reason::new(OWN_FILES.0, OWN_FILES.1).quoting([redact(quote)])];
+        Self { verdict: Ruling::Deny, reasons, obstacle: Some(Obstacle::OwnFiles), ..self }
     }
 
     fn add_class(&mut self, class: Class) {
@@ -122,19 +123,6 @@ impl Inspection {
             self.explain(hazard.rule, || Reason::new(hazard.rule, hazard.text).quoting([redact(&part.command_line())]));
             self.explain(rule, || Reason::new(rule, text));
         }
-    }
-
-    /// What the user is told, and the model is not: how to overrule a stop that no stronger model can.
-    pub(crate) fn notice(&self) -> Option<String> {
-        let has = |rule| self.reasons.iter().any(|reason| reason.is(rule));
-        let event = if has(Rule::GuardOwnFiles) {
-            "kept Claude from changing how Tierwise is set up, which only you may do"
-        } else if has(Rule::GuardUnreadable) || has(Rule::GuardTooLarge) || has(Rule::GuardTooDeep) {
-            "could not read a command"
-        } else {
-            return None;
-        };
-        Some(format!("the guard {event}. {OFF_SWITCH}"))
     }
 
     /// Keeps one reason for each rule, so that the answer stays small.
@@ -177,20 +165,18 @@ pub(crate) fn inspect_in_session(config: &Config, call: ToolCall<'_>, knowledge:
         Ok(parts) => parts,
         Err(cause) => return unreadable(cause, call.caller),
     };
-    let mut inspection = judge(config, &parts, call, knowledge.footprint);
-    if let Some(part) = own_files.first_change(&parts, command) {
-        inspection.verdict = Ruling::Deny;
-        // No other model may do it either, so the reasons that promise one must go.
-        inspection.reasons = vec![Reason::new(OWN_FILES.0, OWN_FILES.1).quoting([redact(&part.command_line())])];
+    let inspection = judge(config, &parts, call, knowledge.footprint);
+    match own_files.first_change(&parts, command) {
+        Some(part) => inspection.denied_for_own_files(&part.command_line()),
+        None => inspection,
     }
-    inspection
 }
 
 fn inspect_edit(call: ToolCall<'_>, own_files: OwnFiles<'_>) -> Inspection {
     let text = tools::changed_text(call.input);
     let own = tools::edited_paths(call.input).find(|path| own_files.changed_by_edit(path, &text));
     if let Some(path) = own {
-        Inspection::stopped(Ruling::Deny, Reason::new(OWN_FILES.0, OWN_FILES.1).quoting([redact(path)]))
+        Inspection::CLEAR.denied_for_own_files(path)
     } else if call.caller == Caller::ReadOnly {
         Inspection::stopped(Ruling::Deny, Reason::new(READ_ONLY.0, READ_ONLY.1).quoting([call.tool]))
     } else {
@@ -260,5 +246,6 @@ fn unreadable(cause: Unreadable, caller: Caller) -> Inspection {
         Unreadable::TooDeep => Rule::GuardTooDeep,
         Unreadable::Syntax(_) => Rule::GuardUnreadable,
     };
-    Inspection::stopped(verdict, Reason::new(rule, format!("The guard cannot read this call: {cause}")))
+    let reason = Reason::new(rule, format!("The guard cannot read this call: {cause}"));
+    Inspection { obstacle: Some(Obstacle::Unreadable), ..Inspection::stopped(verdict, reason) }
 }

@@ -21,6 +21,8 @@ mod wrappers;
 pub(crate) use call::{Call, Status};
 pub(crate) use place::{Place, absolute, database, file_name, is_temporary, is_within};
 
+use crate::base::text::without_bom;
+
 const MAX_BYTES: usize = 2 << 20;
 const MAX_WORDS: usize = 300_000;
 const MAX_DEPTH: usize = 32;
@@ -57,7 +59,7 @@ pub(crate) fn read(command: &str, dialect: Dialect) -> Result<Vec<Call>, Unreada
     if command.len() > MAX_BYTES {
         return Err(Unreadable::TooLarge);
     }
-    let command = command.trim_start_matches('\u{feff}');
+    let command = without_bom(command);
     match dialect {
         Dialect::Posix => walk::calls(command),
         _ => walk::calls(&windows::to_posix(command, dialect)?),

@@ -16,14 +16,6 @@ use crate::base::{Result, text};
 const VARIABLE_PREFIX: &str = "TIERWISE_";
 
 /// The defaults with layers on top, weakest first. A layer that has a mistake changes nothing.
-///
-/// ```
-/// let mut layers = tierwise::config::Layers::default();
-/// layers.add_toml("config.toml", "preset = 'careful'")?;
-/// layers.add_variable("TIERWISE_MAX_MODEL", "sonnet")?;
-/// assert_eq!(layers.config().max_model, Some(tierwise::Rung::Sonnet));
-/// # Ok::<(), tierwise::Error>(())
-/// ```
 #[derive(Debug, Clone, Default)]
 pub struct Layers {
     values: Values,
@@ -33,7 +25,6 @@ pub struct Layers {
 
 /// One value in force.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Setting {
     /// The dotted key.
     pub key: String,

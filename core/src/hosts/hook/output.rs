@@ -4,13 +4,13 @@ use memchr::memmem;
 use serde_json::{Map, Value, json};
 
 use super::{Feature, Hook};
-use crate::base::{Error, Reason, Risk, Rule};
-use crate::commands::guard::Ruling;
+use crate::base::{Error, Reason, Risk};
 use crate::config::Config;
+use crate::config::guard::Ruling;
 use crate::hosts::wire::Answer;
 use crate::router::{Decision, Observation, SpawnDecision};
+use crate::session::State;
 use crate::session::event::Action;
-use crate::session::{Session, State};
 
 #[derive(Default)]
 struct Output {
@@ -26,15 +26,15 @@ impl Output {
         self.specific.insert("permissionDecisionReason".to_owned(), format!("Tierwise: {why}").into());
     }
 
-    fn follow(&mut self, observation: &Observation) {
-        // A caller that cannot save the state takes the send-back out, and then there is none to tell the user of.
-        let is_announced = observation.reasons.iter().any(|reason| reason.is(Rule::GateSendBack));
+    fn follow(&mut self, observation: &Observation, is_saved: bool) {
+        // Only the saved state counts send-backs. Without it the next stop would get the same one, and so on without end.
+        if !is_saved && observation.actions.iter().any(|action| matches!(action, Action::SendBack { .. })) {
+            return;
+        }
         for action in &observation.actions {
             match action {
                 Action::SendBack { message } => self.block = Some(message.clone()),
-                Action::Notify { message } if !is_announced || self.block.is_some() => {
-                    self.for_user.push(message.clone());
-                }
+                Action::Notify { message } => self.for_user.push(message.clone()),
                 _ => {}
             }
         }
@@ -62,7 +62,14 @@ impl Output {
 
 impl Hook {
     /// The JSON to print: `{}` when there is nothing to say. `before` is the state that the first request got.
-    pub fn output(&self, config: &Config, before: &State, answers: &[Answer], warnings: &[String]) -> Value {
+    pub fn output(
+        &self,
+        config: &Config,
+        before: &State,
+        answers: &[Answer],
+        is_saved: bool,
+        warnings: &[String],
+    ) -> Value {
         let mut output = Output { for_user: warnings.to_vec(), ..Output::default() };
         for answer in answers {
             match answer {
@@ -77,7 +84,7 @@ impl Hook {
                         .specific
                         .extend(self.routed_input(config, spawn).map(|new| ("updatedInput".to_owned(), new)));
                 }
-                Answer::Observe(observation) if self.runs(Feature::Gate) => output.follow(observation),
+                Answer::Observe(observation) if self.runs(Feature::Gate) => output.follow(observation, is_saved),
                 _ => {}
             }
         }
@@ -86,9 +93,9 @@ impl Hook {
 
     fn advise(&self, config: &Config, before: &State, decision: &Decision, output: &mut Output) {
         output.for_model.extend(decision.directive.clone().filter(|_| self.runs(Feature::Delegation)));
-        let after = Session::open(config, Some(decision.state.clone()));
-        let is_silent = !decision.mode.intervenes() || after.is_on_unknown_model();
-        let advises = self.runs(Feature::Advice) && !is_silent && decision.is_for_prompt();
+        let (State(before), State(after)) = (before, &decision.state);
+        let is_silent = !decision.mode.intervenes() || after.control(config).is_on_unknown_model();
+        let advises = self.runs(Feature::Advice) && !is_silent && !decision.unchanged;
         if !advises {
             return;
         }
@@ -103,9 +110,8 @@ impl Hook {
                 decision.risk
             ));
         }
-        let is_news =
-            Session::open(config, Some(before.clone())).turn().is_none_or(|turn| turn.route.model != Some(model));
-        if is_news && after.next_model() != Some(model) {
+        let is_news = before.turn.as_ref().is_none_or(|turn| turn.route.model != Some(model));
+        if is_news && after.next_model(config) != Some(model) {
             output.for_user.push(format!("{model}{effort} would suit this prompt ({why})"));
         }
     }
@@ -115,8 +121,7 @@ impl Hook {
         let (model, mut input) = (spawn.model?, self.payload.tool_input.as_object()?.clone());
         input.remove("model");
         // An agent's file may name an exact id, which an alias would replace.
-        let is_from_file = spawn.reasons.iter().any(|reason| reason.is(Rule::SpawnFile));
-        if !is_from_file || spawn.model_id.as_deref() == Some(config.catalogue.id(model)) {
+        if !spawn.pinned || spawn.model_id.as_deref() == Some(config.catalogue.id(model)) {
             input.insert("model".to_owned(), model.as_str().into());
         }
         input.extend(spawn.effort.map(|effort| ("effort".to_owned(), effort.as_str().into())));

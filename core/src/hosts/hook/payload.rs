@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::Feature;
 use crate::base::tools::Tool;
 use crate::base::{Error, ErrorCode, Result};
-use crate::hosts::wire::{self, ObserveRequest, Request};
+use crate::hosts::wire::{self, Request};
 use crate::router::{GuardRequest, RouteRequest, SpawnRequest};
 use crate::session::Abilities;
 use crate::session::event::{AgentStart, BackgroundTask, Event, ModelSwitch, SessionChange, Stop, ToolUse};
@@ -75,7 +75,7 @@ impl Hook {
 
     /// The requests to run, in order, each on the state that the one before it left.
     pub fn requests(&self) -> Vec<Request> {
-        let observe = |event| Request::Observe(ObserveRequest::new(event));
+        let observe = |event: Event| Request::Observe(event.into());
         let model = self.payload.model.clone().filter(|_| self.payload.agent_id.is_none());
         let news = model.map(|model| Event::Session(SessionChange { model: Some(model), ..SessionChange::default() }));
         let main = match &*self.payload.hook_event_name {
@@ -102,7 +102,7 @@ impl Hook {
         if Tool::named(&payload.tool_name) == Some(Tool::Spawn) {
             if !self.runs(Feature::Spawns) {
                 // The call is left alone, but the session must know that the turn has delegated.
-                return Some(Request::Observe(ObserveRequest::new(Event::Tool(self.tool_use(false)))));
+                return Some(Request::Observe(Event::Tool(self.tool_use(false)).into()));
             }
             let spawn = SpawnRequest {
                 agent: field("subagent_type"),

@@ -12,7 +12,6 @@ const PAUSES: [&str; 4] = ["tool_use", "pause_turn", "tool_calls", "function_cal
 
 /// What routing needs of a response from Anthropic's Messages API or OpenAI's Chat Completions.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Response {
     /// The model that answered, and its tokens. It has no time.
     pub usage: Usage,
@@ -33,7 +32,7 @@ impl TryFrom<&Value> for Response {
 impl Response {
     /// Its usage and, if it ends the turn, the stop.
     pub(in crate::hosts) fn into_events(self) -> (Event, Option<Event>) {
-        let stop = self.ends_turn.then(|| Event::Stop(Stop::new(self.text)));
+        let stop = self.ends_turn.then(|| Event::Stop(Stop { last_reply: Some(self.text), ..Stop::default() }));
         (Event::Usage(self.usage), stop)
     }
 }

@@ -25,7 +25,6 @@ const GATEWAY: Abilities = Abilities { model: true, effort: true, ..Abilities::N
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct MessagesRequest {
     /// The whole conversation so far.
     #[serde(default)]
@@ -110,8 +109,7 @@ impl Replayer<'_> {
         };
         let mut state = State::default();
         for (exchange, next) in exchanges.all.iter().zip(&exchanges.all[1..]) {
-            let decision =
-                self.route_exchange(exchange, RouteRequest { is_past: true, ..self.opening(exchange, state) });
+            let decision = self.with_asides(exchange, self.router.route_prompt(self.opening(exchange, state), true));
             state = self.finish(exchange, decision, next.tokens_before);
         }
 
@@ -125,13 +123,13 @@ impl Replayer<'_> {
             ..self.opening(last, state)
         };
         // The size at the prompt decides, so that the route stays as the loop grows, until the window is full.
-        let decision = self.route_exchange(last, opening.clone());
+        let decision = self.with_asides(last, self.router.route(opening.clone()));
         let tokens = exchanges.tokens().max(self.request.context_tokens.unwrap_or(0));
         let model = decision.recommended.model.and_then(|rung| self.router.config.catalogue.on(rung));
         if model.is_none_or(|model| fits(model, tokens)) {
             return decision;
         }
-        self.route_exchange(last, RouteRequest { context_tokens: Some(tokens), ..opening })
+        self.with_asides(last, self.router.route(RouteRequest { context_tokens: Some(tokens), ..opening }))
     }
 
     fn ask(&self, content: &Content<'_>, state: State) -> RouteRequest {
@@ -154,8 +152,7 @@ impl Replayer<'_> {
     }
 
     /// Text beside a tool's result changes the route only where it adds to the risk.
-    fn route_exchange(&self, exchange: &Exchange<'_>, opening: RouteRequest) -> Decision {
-        let mut decision = self.router.route(opening);
+    fn with_asides(&self, exchange: &Exchange<'_>, mut decision: Decision) -> Decision {
         for aside in &exchange.asides {
             let next = self.router.route(self.ask(aside, decision.state.clone()));
             if next.risk > decision.risk {
@@ -195,7 +192,7 @@ impl Replayer<'_> {
             Tool::Shell | Tool::PowerShell | Tool::Monitor => call.result?.output(),
         };
         let failed = call.result.is_some_and(|result| result.failed);
-        Some(ToolUse { output, failed, cwd: self.request.cwd.clone(), ..ToolUse::new(call.name, input) })
+        Some(ToolUse { tool: call.name.to_owned(), input, output, failed, id: None, cwd: self.request.cwd.clone() })
     }
 }
 

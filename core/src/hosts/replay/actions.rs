@@ -20,7 +20,6 @@ const AGENT_ANSWER: &str = "VERDICT: PASS";
 
 /// The requests that Tierwise adds to a session.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Overhead {
     /// Their cost at list prices.
     pub cost: Money,
@@ -100,7 +99,7 @@ impl Replay<'_> {
     fn add_requests(&mut self, count: u64) {
         let Some(model) = self.model.or(self.latest_model) else { return };
         let size = self.conversation_size();
-        let mut warm = RecordedRequest::new(Tokens { cache_read: size, output: REPLY_TOKENS, ..Tokens::default() });
+        let mut warm = RecordedRequest::from(Tokens { cache_read: size, output: REPLY_TOKENS, ..Tokens::default() });
         warm.at = self.now;
         for _ in 0..count {
             let cached = self.caches.readable(model, size, self.now, self.cache_ttl);

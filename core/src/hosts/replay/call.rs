@@ -2,8 +2,9 @@
 
 use crate::base::tools::Tool;
 use crate::commands::evidence::{CommandRun, read_evidence};
-use crate::commands::guard::{Caller, Ruling, ToolCall, inspect};
+use crate::commands::guard::{Caller, ToolCall, inspect};
 use crate::config::Config;
+use crate::config::guard::Ruling;
 use crate::session::event::ToolUse;
 
 /// A main-thread tool call that could change a route.
@@ -18,8 +19,8 @@ impl RecordedCall {
     /// Returns `None` for a call that only looks around, as most do.
     pub fn read(config: &Config, call: ToolUse) -> Option<Self> {
         let is_edit = Tool::named(&call.tool)? == Tool::Edit;
-        let mut guarded = ToolCall::new(&call.tool, &call.input, Caller::Liftable);
-        guarded.cwd = call.cwd.as_deref();
+        let guarded =
+            ToolCall { tool: &call.tool, input: &call.input, caller: Caller::Liftable, cwd: call.cwd.as_deref() };
         let inspection = inspect(config, guarded);
         // The classes name checks and commits. With the guard off there are none to go by.
         let matters = is_edit || !inspection.classes.is_empty() || !config.guard.enabled || shows_work(config, &call);

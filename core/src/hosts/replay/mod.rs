@@ -1,19 +1,4 @@
 //! Reprices a recorded conversation on other models, assuming that each would read and write the same text.
-//!
-//! ```
-//! use tierwise::replay::{Replay, RecordedRequest};
-//! use tierwise::{Router, Rung, Tokens};
-//!
-//! let router = Router::default();
-//! let opus = router.config().catalogue.find("opus").unwrap();
-//! let request = RecordedRequest::new(Tokens { cache_write: 20_000, output: 500, ..Tokens::default() });
-//!
-//! let mut replay = Replay::new(&router);
-//! replay.prompt("What does HTTP status 409 mean?".into());
-//! let charge = replay.request(opus, &request);
-//! assert_eq!(charge.model, Rung::Haiku);
-//! assert!(charge.cost < request.cost(opus.model));
-//! ```
 
 mod actions;
 mod call;
@@ -64,8 +49,7 @@ struct Last<'a> {
 
 /// What a request comes to in a replay.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Charge {
+pub struct Repriced {
     /// The model that answers it.
     pub model: Rung,
     /// Whether the request before it went to another model.
@@ -132,7 +116,7 @@ impl<'a> Replay<'a> {
         self.move_to(model);
     }
 
-    /// What Tierwise itself has caused since this was last called. It is in no [`Charge`].
+    /// What Tierwise itself has caused since this was last called. It is in no [`Repriced`].
     pub fn take_overhead(&mut self) -> Overhead {
         std::mem::take(&mut self.overhead)
     }
@@ -155,7 +139,7 @@ impl<'a> Replay<'a> {
     }
 
     /// Prices the next request, which really ran on `ran_on`, at standard speed.
-    pub fn request(&mut self, ran_on: Known<'a>, recorded: &RecordedRequest) -> Charge {
+    pub fn request(&mut self, ran_on: Known<'a>, recorded: &RecordedRequest) -> Repriced {
         let model = self.model.unwrap_or(ran_on.rung);
         let text_size = recorded.text_size(ran_on.model);
         let recorded = &recorded.moved(ran_on.model, self.router.config.catalogue.on(model).unwrap_or(ran_on.model));
@@ -171,7 +155,7 @@ impl<'a> Replay<'a> {
         let shortened = recorded.shortened_to(self.size_after_summary(context));
         let request = shortened.reading(self.cache_read(model, ran_on, &shortened), self.cache_ttl);
         self.last = Some(Last { ran_on: ran_on.id, model, context, text_size, is_summarised: false });
-        Charge { model, switched, cost: self.send(model, &request) }
+        Repriced { model, switched, cost: self.send(model, &request) }
     }
 
     /// Updates the caches and the session for a request, and returns its cost.

@@ -7,7 +7,6 @@ const US_ONLY: Decimal = Decimal::from_millionths(1_100_000);
 
 /// A model request as it was recorded.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct RecordedRequest {
     /// Its tokens.
     pub tokens: Tokens,
@@ -23,12 +22,13 @@ pub struct RecordedRequest {
     pub is_us_only: bool,
 }
 
-impl RecordedRequest {
-    /// A request that has only its tokens.
-    pub fn new(tokens: Tokens) -> Self {
+impl From<Tokens> for RecordedRequest {
+    fn from(tokens: Tokens) -> Self {
         Self { tokens, ..Self::default() }
     }
+}
 
+impl RecordedRequest {
     /// What it costs at a model's list prices, with any surcharge.
     pub fn cost(&self, model: &Model) -> Money {
         let mut cost = self.standard_cost(model).micro_dollars();

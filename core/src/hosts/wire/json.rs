@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::MAX_REQUEST_BYTES;
 use crate::base::error::with_nearest_name;
+use crate::base::text::without_bom;
 use crate::base::{Error, ErrorCode, Result};
 
 /// The smallest object takes about 700 bytes once parsed, so the limit in bytes alone would allow over a gigabyte.
@@ -25,7 +26,7 @@ pub fn parse_object(json: &[u8]) -> Result<Map<String, Value>> {
     if json.len() > 2 * MAX_CONTAINERS && count_containers(json) > MAX_CONTAINERS {
         return Err(Error::new(ErrorCode::TooLarge, "the request has more than 100,000 objects and lists"));
     }
-    match serde_json::from_slice(&mend_surrogates(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))) {
+    match serde_json::from_slice(&mend_surrogates(without_bom(json))) {
         Ok(Value::Object(object)) => Ok(object),
         Ok(_) => Err(Error::new(ErrorCode::InvalidRequest, "expected a JSON object")),
         Err(error) => Err(Error::new(ErrorCode::InvalidJson, error.to_string())),

@@ -1,9 +1,4 @@
 //! Every operation by name, over JSON. The program and all bindings go through here, so they answer alike.
-//!
-//! ```
-//! let answer = tierwise::Router::default().call_json(br#"{"op": "route", "prompt": "hello"}"#);
-//! assert!(answer.starts_with(r#"{"model":"haiku""#));
-//! ```
 
 mod json;
 mod requests;
@@ -38,7 +33,6 @@ pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 
 /// An operation, as the bindings offer it.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct Operation {
     /// Its name on the wire.
     pub name: &'static str,
@@ -55,7 +49,7 @@ pub struct Operation {
 }
 
 macro_rules! operations {
-    ($(#[doc = $doc:literal] $variant:ident $name:literal ($($positional:ident),*): $request:ty => $answer:ty = $run:expr;)+) => {
+    ($(#[doc = $doc:literal] $(#[doc($hidden:ident)])? $variant:ident $name:literal ($($positional:ident),*): $request:ty => $answer:ty = $run:expr;)+) => {
         /// Every operation.
         pub const OPERATIONS: &[Operation] = &[$(Operation {
             name: $name,
@@ -72,7 +66,7 @@ macro_rules! operations {
         #[serde(tag = "op")]
         #[non_exhaustive]
         pub enum Request {
-            $(#[doc = $doc] #[serde(rename = $name)] $variant($request),)+
+            $(#[doc = $doc] $(#[doc($hidden)])? #[serde(rename = $name)] $variant($request),)+
             /// `route`, with `messages` in place of `prompt`.
             #[serde(rename = "route")]
             RouteMessages(MessagesRequest),
@@ -81,16 +75,13 @@ macro_rules! operations {
         /// An operation's answer.
         #[derive(Debug, Clone, Serialize)]
         #[serde(untagged)]
-        #[non_exhaustive]
         #[allow(clippy::large_enum_variant, reason = "the large one is the common one")]
         pub enum Answer { $(#[doc = $doc] $variant($answer),)+ }
 
         impl Request {
             /// Reads the fields of the named operation.
             ///
-            /// # Errors
-            ///
-            /// [`ErrorCode::UnknownOp`], or the errors of [`from_fields`].
+            #[doc(hidden)]
             pub fn new(op: &str, mut fields: Map<String, Value>) -> Result<Self> {
                 stages::unwrap_answers(op, &mut fields);
                 if op == "route" && let Some(messages) = fields.remove("messages").filter(|it| !it.is_null()) {
@@ -105,6 +96,7 @@ macro_rules! operations {
 
         impl Router {
             /// Runs any operation.
+            #[doc(hidden)]
             pub fn call(&self, request: Request) -> Answer {
                 match request {
                     $(Request::$variant(request) => {
@@ -128,27 +120,27 @@ operations! {
     /// Decides whether a subagent may start, and its model and effort.
     Spawn "spawn"(prompt): SpawnRequest => SpawnDecision = |request, router| router.spawn(request);
     /// Gives the size, kind and risk of the work that a prompt starts.
-    Assess "assess"(prompt): AssessRequest => Verdict = AssessRequest::run;
+    #[doc(hidden)] Assess "assess"(prompt): AssessRequest => Verdict = AssessRequest::run;
     /// Gives the floor that one prompt sets.
-    Floor "floor"(prompt): FloorRequest => Floor = FloorRequest::run;
+    #[doc(hidden)] Floor "floor"(prompt): FloorRequest => Floor = FloorRequest::run;
     /// Picks the cheapest eligible model.
-    Optimize "optimize"(): OptimizeRequest => Candidate = OptimizeRequest::run;
+    #[doc(hidden)] Optimize "optimize"(): OptimizeRequest => Candidate = OptimizeRequest::run;
     /// Settles commands, pins, the role, the floor and the candidate.
-    ResolvePins "resolve_pins"(): ResolvePinsRequest => Resolution = ResolvePinsRequest::run;
+    #[doc(hidden)] ResolvePins "resolve_pins"(): ResolvePinsRequest => Resolution = ResolvePinsRequest::run;
     /// Decides whether a change of model is worth the cache.
     SwitchCheck "switch_check"(): SwitchRequest => Switch = |request, router| switch_check(&router.config, &request);
     /// Scores a prompt for delegation to a subagent.
-    ScoreDelegation "score_delegation"(prompt): ScoreDelegationRequest => Delegation = ScoreDelegationRequest::run;
+    #[doc(hidden)] ScoreDelegation "score_delegation"(prompt): ScoreDelegationRequest => Delegation = ScoreDelegationRequest::run;
     /// Reads what a command and its output say about the work.
-    ReadEvidence "read_evidence"(command): ReadEvidenceRequest => Evidence = ReadEvidenceRequest::run;
+    #[doc(hidden)] ReadEvidence "read_evidence"(command): ReadEvidenceRequest => Evidence = ReadEvidenceRequest::run;
     /// Adds an escalation to what a project has learned.
-    Learn "learn"(escalation): LearnRequest => Learned = LearnRequest::run;
+    #[doc(hidden)] Learn "learn"(escalation): LearnRequest => Learned = LearnRequest::run;
     /// Reads an agent file as Claude Code does.
-    ReadAgent "read_agent"(text): ReadAgentRequest => AgentFile = ReadAgentRequest::run;
+    #[doc(hidden)] ReadAgent "read_agent"(text): ReadAgentRequest => AgentFile = ReadAgentRequest::run;
     /// Ranks agents for a prompt, and picks one if it really fits.
-    MatchAgents "match_agents"(prompt): MatchAgentsRequest => Matches = MatchAgentsRequest::run;
+    #[doc(hidden)] MatchAgents "match_agents"(prompt): MatchAgentsRequest => Matches = MatchAgentsRequest::run;
     /// Lints agent files.
-    LintAgents "lint_agents"(files): LintAgentsRequest => Lint = LintAgentsRequest::run;
+    #[doc(hidden)] LintAgents "lint_agents"(files): LintAgentsRequest => Lint = LintAgentsRequest::run;
 }
 
 fn unknown_op(op: &str) -> Error {
@@ -191,7 +183,7 @@ impl Request {
     ///
     /// # Errors
     ///
-    /// Those of [`parse_object`], [`take_op`] and [`Request::new`].
+    /// The [`ErrorCode`] that the pipe would answer with.
     pub fn parse(json: &[u8]) -> Result<Self> {
         let mut fields = parse_object(json)?;
         Self::new(&take_op(&mut fields)?, fields)
@@ -212,6 +204,11 @@ impl Request {
 }
 
 impl Answer {
+    /// The state that a session keeps. A route that asks for the judges has none, as it is made again on the old one.
+    pub const fn state_to_keep(&self) -> Option<&State> {
+        if matches!(self, Self::Route(Decision { judges: Some(_), .. })) { None } else { self.state() }
+    }
+
     /// The state for the session's next call, if the operation has one.
     pub const fn state(&self) -> Option<&State> {
         match self {

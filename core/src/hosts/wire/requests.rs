@@ -18,17 +18,16 @@ use crate::pipeline::read::{Reading, read};
 use crate::pipeline::{Verdict, effort};
 use crate::router::{Observation, Router};
 use crate::session::State;
-use crate::session::event::{Escalation, Event, Setback};
-use crate::session::learning::Learned;
+use crate::session::event::{Escalation, Event, Step};
+use crate::session::learning::{Learned, Lesson};
 
-/// Defines the fields of operations. Unknown fields are refused, and any may be added later.
+/// Defines the fields of operations. Unknown fields are refused.
 macro_rules! requests {
     ($($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* })+) => {$(
         $(#[$meta])*
         #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(deny_unknown_fields)]
-        #[non_exhaustive]
         pub struct $name { $($fields)* }
     )+};
 }
@@ -43,7 +42,6 @@ requests! {
     }
 
     /// A prompt to assess.
-    #[derive(Default)]
     pub struct AssessRequest {
         /// The prompt.
         pub prompt: String,
@@ -62,7 +60,6 @@ requests! {
     }
 
     /// What may set a floor.
-    #[derive(Default)]
     pub struct FloorRequest {
         /// The prompt.
         pub prompt: String,
@@ -81,7 +78,6 @@ requests! {
     }
 
     /// Work to find the cheapest model for.
-    #[derive(Default)]
     pub struct OptimizeRequest {
         /// The prompt. It may be empty when `verdict` has a tier.
         #[serde(default)]
@@ -102,7 +98,6 @@ requests! {
     }
 
     /// Claims on a route.
-    #[derive(Default)]
     pub struct ResolvePinsRequest {
         /// A prompt, for its `am:` commands.
         #[serde(default)]
@@ -128,7 +123,6 @@ requests! {
     }
 
     /// A prompt to score for delegation.
-    #[derive(Default)]
     pub struct ScoreDelegationRequest {
         /// The prompt.
         pub prompt: String,
@@ -139,7 +133,6 @@ requests! {
     }
 
     /// A command that has run.
-    #[derive(Default)]
     pub struct ReadEvidenceRequest {
         /// The command.
         pub command: String,
@@ -162,18 +155,16 @@ requests! {
         #[serde(default)]
         pub learned: Learned,
         /// The `setback` action after the step. With it, the lesson covers only that task's words and files.
-        pub setback: Option<Setback>,
+        pub setback: Option<Lesson>,
     }
 
     /// An agent file.
-    #[derive(Default)]
     pub struct ReadAgentRequest {
         /// The whole text of the file.
         pub text: String,
     }
 
     /// A prompt to find an agent for.
-    #[derive(Default)]
     pub struct MatchAgentsRequest {
         /// The prompt.
         pub prompt: String,
@@ -182,7 +173,6 @@ requests! {
     }
 
     /// Agent files to lint together.
-    #[derive(Default)]
     pub struct LintAgentsRequest {
         /// The files.
         pub files: Vec<AgentSource>,
@@ -215,12 +205,13 @@ fn after(last_reply: Option<&String>) -> Context<'_> {
     Context { last_reply: last_reply.map(String::as_str), ..Context::default() }
 }
 
-impl ObserveRequest {
-    /// An event, with no state yet.
-    pub const fn new(event: Event) -> Self {
+impl From<Event> for ObserveRequest {
+    fn from(event: Event) -> Self {
         Self { event, state: None }
     }
+}
 
+impl ObserveRequest {
     pub(super) fn run(self, router: &Router) -> Observation {
         router.observe(self.event, self.state.unwrap_or_default())
     }
@@ -311,22 +302,18 @@ impl ScoreDelegationRequest {
 
 impl ReadEvidenceRequest {
     pub(super) fn run(self, router: &Router) -> Evidence {
-        let run = CommandRun::new(&self.command, &self.output, self.exit_code);
-        read_evidence(&router.config, CommandRun { cwd: self.cwd.as_deref(), ..run })
+        let Self { command, output, exit_code, cwd } = &self;
+        read_evidence(&router.config, CommandRun { command, output, exit_code: *exit_code, cwd: cwd.as_deref() })
     }
 }
 
 impl LearnRequest {
-    /// A first lesson.
-    pub fn new(escalation: Escalation, now: Timestamp) -> Self {
-        Self { escalation, now, learned: Learned::default(), setback: None }
-    }
-
     pub(super) fn run(mut self, _: &Router) -> Learned {
-        if let Some(setback) = &self.setback {
-            self.learned.record_setback(setback, self.now);
-        } else {
-            self.learned.record(&self.escalation, self.now);
+        let Escalation { step, kind, tier, model, .. } = self.escalation;
+        // More effort teaches nothing.
+        let of_step = (step != Step::Effort).then(|| Lesson::of_all_work(kind, tier, model));
+        if let Some(lesson) = self.setback.or(of_step) {
+            self.learned.record(&lesson, self.now);
         }
         self.learned
     }

@@ -5,12 +5,11 @@ use serde::{Deserialize, Serialize};
 use crate::base::catalogue::built_in_id;
 use crate::base::{Choice, Money, Reason, Rung};
 use crate::config::{Bar, Config, Mode, Preset};
-use crate::session::{Session, State};
+use crate::session::State;
 
 /// Where a stored session stands. The pipe sends it with every answer, as `stored`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct SessionStatus {
     /// The mode in force.
     pub mode: Mode,
@@ -50,29 +49,32 @@ pub struct SessionStatus {
 impl SessionStatus {
     /// The status of a session, with no warnings yet.
     pub fn new(config: &Config, state: &State) -> Self {
-        let session = Session::open(config, Some(state.clone()));
+        let State(session) = state;
+        let (control, conversation) = (session.control(config), &session.conversation);
         let aliased = Rung::ALL.iter().filter_map(|&rung| {
             let id = built_in_id(rung);
-            (config.catalogue.id(rung) == id && session.exact_id(rung) != Some(id)).then(|| id.to_owned())
+            (config.catalogue.id(rung) == id && control.exact_id(rung) != Some(id)).then(|| id.to_owned())
         });
-        let mode = state.mode(config);
-        let ledger = session.ledger();
+        let mode = control.mode();
+        let [always_sonnet, always_own_model] = conversation.ledger.baselines();
         Self {
             mode,
             bar: config.bar,
             guard: config.guard.enabled && mode.intervenes(),
             aliased: aliased.collect(),
-            side_model: session.side_model_id().map(str::to_owned),
-            own_model: session.displaced_model_id().map(str::to_owned),
+            side_model: control
+                .side_model_id(conversation.cheapest_reader(control, session.turn.as_ref()))
+                .map(str::to_owned),
+            own_model: session.choices.displaced_model().map(str::to_owned),
             preset: config.preset,
-            shortage: session.shortage(),
+            shortage: conversation.ledger.shortage(config),
             gate: config.gate,
-            pins: session.session_pins(),
-            floor: session.task_floor(),
-            floor_reason: session.floor_reason(),
-            spent: ledger.total(),
-            always_sonnet: ledger.beside_total(ledger.on_sonnet),
-            always_own_model: ledger.beside_total(ledger.on_own_model),
+            pins: control.session_pins(),
+            floor: session.task.least(),
+            floor_reason: session.task.floor_reason(),
+            spent: conversation.ledger.total(),
+            always_sonnet,
+            always_own_model,
             warnings: Vec::new(),
         }
     }

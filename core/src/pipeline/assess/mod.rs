@@ -12,8 +12,7 @@ mod risk;
 mod rules;
 mod size;
 mod stance;
-#[doc(hidden)]
-pub mod training;
+pub(crate) mod training;
 
 use model::{Odds, Scores};
 use offer::ReplyOffer;
@@ -27,7 +26,6 @@ use crate::pipeline::{Stance, Verdict};
 
 /// What surrounds a prompt.
 #[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
 pub struct Context<'a> {
     /// The assistant's last reply. Only its end is read.
     pub last_reply: Option<&'a str>,
@@ -108,6 +106,8 @@ impl<'a> Case<'a> {
             complaint,
             risk: risk.risk,
             risks: risk.categories,
+            suspected: risk.is_suspected,
+            risky_words: risk.words,
             odds,
             reasons,
             least,

@@ -1,4 +1,4 @@
-//! What the trainer needs, so that features are computed in one place. No part of the stable interface.
+//! What the trainer needs, so that features are computed in one place.
 
 use super::features;
 use super::model::{OUTPUTS, Scores};

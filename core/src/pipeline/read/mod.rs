@@ -20,6 +20,7 @@ pub use commands::Commands;
 use pastes::Part;
 use prose::Prose;
 
+use crate::base::text::without_bom;
 use crate::config::Config;
 
 /// A prompt, taken apart. Its words are found once, here, for all later stages.
@@ -56,7 +57,7 @@ pub(crate) fn take_apart(prompt: &str, accept_commands: bool) -> Reading<'_> {
     let mut parts = Vec::new();
     let mut is_first = true;
     let has_injected = injected::split(prompt, |mut range| {
-        let mut text = prompt[range.clone()].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let mut text = without_bom(prompt[range.clone()].trim_start()).trim_start();
         if text.is_empty() {
             return;
         }
@@ -103,6 +104,11 @@ impl<'a> Reading<'a> {
     pub fn without_commands(&self) -> Option<String> {
         let Range { start, end } = self.command_text;
         (start < end).then(|| [&self.prompt[..start], &self.prompt[end..]].concat())
+    }
+
+    /// The prompt from the first thing that the person wrote after their commands.
+    pub(crate) fn after_commands(&self) -> &'a str {
+        &self.prompt[self.command_text.end..]
     }
 
     /// Whether the prompt holds only text that the host wrote in the person's name.

@@ -5,7 +5,7 @@ use crate::pipeline::Verdict;
 use crate::pipeline::delegation::Delegation;
 use crate::pipeline::read::Reading;
 use crate::router::Router;
-use crate::session::Session;
+use crate::session::{Notes, Session};
 
 const MATCHED_BYTES: usize = 4_000;
 const MAX_AGENT_NAME_BYTES: usize = 200;
@@ -13,10 +13,11 @@ const MAX_AGENT_NAME_BYTES: usize = 200;
 impl Router {
     pub(super) fn directive(
         &self,
-        session: &mut Session<'_>,
+        session: &mut Session,
         reading: &Reading<'_>,
         verdict: &Verdict,
         delegation: &mut Delegation,
+        notes: &mut Notes,
     ) -> Option<String> {
         if reading.is_injected() {
             return None;
@@ -24,9 +25,9 @@ impl Router {
         let commands = reading.commands();
         let is_open_ended = verdict.sure && verdict.tier >= Tier::T3 && verdict.kind != Kind::Question;
         if commands.run || self.config.auto_workflow && is_open_ended && !commands.direct {
-            session.start_workflow(reading);
+            session.supervisor(&self.config, notes).start_workflow(reading);
         }
-        if session.is_handoff_due() {
+        if session.task.is_handoff_due() {
             delegation.delegate = false;
             let note = "Tierwise starts other agents on this request as soon as you stop, and brings you their \
                         result. Say so in one sentence and stop, without using any tool.";
@@ -45,18 +46,16 @@ impl Router {
         delegation.agent = agent.map(|agent| agent.name.clone());
         delegation.model = Some(model);
 
-        if named.is_some() || !session.allowed_changes().subagents {
+        if named.is_some() || !session.control(&self.config).allowed_changes().subagents {
             return None;
         }
-        if session.next_model().is_some_and(|main| main < model) {
+        if session.next_model(&self.config).is_some_and(|main| main < model) {
             let text = format!("a subagent on {model} would cost more than the main agent");
-            session.explain([Reason::new(Rule::DelegationPricier, text)]);
+            notes.reasons.push(Reason::new(Rule::DelegationPricier, text));
             return None;
         }
-        if !session.expect_delegation(model) {
-            return None;
-        }
-        session.explain([Reason::new(Rule::DelegationDirective, format!("a subagent on {model} can take this"))]);
+        session.turn.as_mut()?.expect_delegation(model);
+        notes.reasons.push(Reason::new(Rule::DelegationDirective, format!("a subagent on {model} can take this")));
         let subagent = agent.map_or("general-purpose", |agent| text::head(&agent.name, MAX_AGENT_NAME_BYTES));
         Some(format!(
             "Tierwise: delegate this request. Call the Agent tool with subagent_type {subagent:?} and model \

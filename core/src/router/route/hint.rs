@@ -6,9 +6,8 @@ const PREFIX: &str = "am:";
 const OTHER_COMMANDS: [&str; 4] = ["run", "direct", "new", "reset"];
 const MAX_NAME_BYTES: usize = 20;
 
-/// `text` is a prompt without the commands that were understood.
+/// `text` is what follows the commands that were understood.
 pub(super) fn misspelt_command(text: &str) -> Option<Reason> {
-    let text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let (_, rest) = text.split_at_checked(PREFIX.len()).filter(|(start, _)| start.eq_ignore_ascii_case(PREFIX))?;
     let word = rest.trim_start_matches(' ');
     let length = word.bytes().take(MAX_NAME_BYTES).take_while(u8::is_ascii_alphanumeric).count();

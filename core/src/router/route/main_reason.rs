@@ -1,50 +1,56 @@
-//! Which of a decision's reasons decided it.
+//! Which of a decision's reasons to show first. The route is settled by then.
 
-use crate::base::Rule;
+use crate::base::{Reason, Rule};
 use crate::config::Config;
 use crate::session::Session;
 
-/// The rules that can settle a route, the most decisive first.
-const MAIN_REASON_ORDER: &[Rule] = &[
-    Rule::ModeOff,
-    Rule::ModeUnknownModel,
-    Rule::OptimizeTooLarge,
-    Rule::AuthorityCap,
-    Rule::AuthorityCommand,
-    Rule::AuthorityHost,
-    Rule::AuthoritySession,
-    Rule::AuthorityRole,
-    Rule::RouteUnchanged,
-    Rule::SwitchHold,
-    Rule::OptimizeCheaper,
-    Rule::LadderRescue,
-    Rule::LadderModel,
-    Rule::LadderEffort,
-    Rule::OptimizeNone,
-    Rule::OptimizeIneligible,
-    Rule::FloorCritical,
-    Rule::FloorTask,
-    Rule::FloorFailure,
-    Rule::FloorElevated,
-    Rule::FloorLearned,
-    Rule::FloorPath,
-    Rule::FloorUnknowns,
-    Rule::OptimizePlanMode,
-    Rule::RouteContinue,
-    Rule::OptimizeTask,
-    Rule::OptimizeUnsure,
+/// The rules that can settle a route, the most decisive first, each as a user would say it.
+const MAIN_RULES: &[(Rule, &str)] = &[
+    (Rule::ModeOff, "routing is off"),
+    (Rule::ModeUnknownModel, "an unknown model"),
+    (Rule::OptimizeTooLarge, "too large for any model"),
+    (Rule::AuthorityCap, "capped by max_model"),
+    (Rule::AuthorityCommand, "pinned by the prompt"),
+    (Rule::AuthorityHost, "chosen in Claude Code"),
+    (Rule::AuthoritySession, "pinned for the session"),
+    (Rule::AuthorityRole, "a workflow's role"),
+    (Rule::RouteUnchanged, "the same work goes on"),
+    (Rule::SwitchHold, "a switch would lose the cache"),
+    (Rule::OptimizeCheaper, "cheaper at this size"),
+    (Rule::LadderRescue, "the last attempt failed"),
+    (Rule::LadderModel, "the last attempt failed"),
+    (Rule::LadderEffort, "the last attempt failed"),
+    (Rule::OptimizeNone, "a model is unavailable"),
+    (Rule::OptimizeIneligible, "a model is unavailable"),
+    (Rule::FloorCritical, "critical risk"),
+    (Rule::FloorTask, "risk earlier in the task"),
+    (Rule::FloorFailure, "failure earlier in the task"),
+    (Rule::FloorElevated, "elevated risk"),
+    (Rule::FloorLearned, "learned in this project"),
+    (Rule::FloorPath, "a sensitive file"),
+    (Rule::FloorUnknowns, "open questions"),
+    (Rule::OptimizePlanMode, "plan mode"),
+    (Rule::RouteContinue, "the same work goes on"),
+    (Rule::OptimizeTask, "the task has needed this model"),
+    (Rule::OptimizeUnsure, "the size is unclear"),
+    (Rule::OptimizeWork, "the size of the work"),
 ];
 
-pub(super) fn main_rule(config: &Config, session: &Session<'_>) -> Rule {
-    let minimum = session.turn().map(|turn| turn.minimum);
+/// A rule that settles routes, as a user would say it. Any other keeps its id.
+pub fn rule_in_words(id: &str) -> &str {
+    MAIN_RULES.iter().find(|(rule, _)| rule.id() == id).map_or(id, |(_, words)| words)
+}
+
+pub(super) fn main_rule(config: &Config, session: &Session, reasons: &[Reason]) -> Rule {
+    let minimum = session.turn.as_ref().map(|turn| turn.minimum);
     // A floor under what the work itself needs has decided nothing.
     let binds = |rule| match rule {
         Rule::FloorCritical => Some(config.floors.critical_model) >= minimum,
         Rule::FloorElevated | Rule::FloorUnknowns => Some(config.floors.elevated_model) >= minimum,
-        Rule::FloorTask | Rule::FloorLearned | Rule::FloorPath => session.risk_floor().model >= minimum,
-        Rule::FloorFailure => session.failure_floor() >= minimum,
+        Rule::FloorTask | Rule::FloorLearned | Rule::FloorPath => session.task.floor.least.model >= minimum,
+        Rule::FloorFailure => session.task.ladder.least.model >= minimum,
         _ => true,
     };
-    let decided = MAIN_REASON_ORDER.iter().copied().find(|&rule| session.has_reason(rule) && binds(rule));
-    decided.unwrap_or(Rule::OptimizeWork)
+    let mut rules = MAIN_RULES.iter().map(|&(rule, _)| rule);
+    rules.find(|&rule| reasons.iter().any(|reason| reason.is(rule)) && binds(rule)).unwrap_or(Rule::OptimizeWork)
 }

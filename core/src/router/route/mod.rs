@@ -6,11 +6,12 @@ mod hint;
 mod main_reason;
 mod request;
 
-use self::choose::{Chosen, Inputs};
+use self::choose::start_turn;
 use self::main_reason::main_rule;
-pub use self::request::{Audit, Decision, RouteRequest};
+pub use self::main_reason::rule_in_words;
+pub use self::request::{Decision, RouteRequest};
 use super::Router;
-use crate::base::{Reason, Risk, Rule, VERSION};
+use crate::base::{Choice, Reason, Risk, Rule, VERSION};
 use crate::config::{Judges, Mode};
 use crate::pipeline::assess::{Context, assess};
 use crate::pipeline::delegation::score_delegation;
@@ -18,7 +19,7 @@ use crate::pipeline::floor::{Facts, Floor, floor};
 use crate::pipeline::judge::{JudgeRequests, Opinion};
 use crate::pipeline::read::{Reading, read};
 use crate::pipeline::{Stance, Verdict, judge};
-use crate::session::{Session, Signs};
+use crate::session::{Control, Notes, Opening, Session, Signs, State, Task};
 
 impl Router {
     /// Decides the model and effort for a prompt.
@@ -32,99 +33,112 @@ impl Router {
     /// assert_eq!(second.model, Some(Rung::Opus));
     /// ```
     pub fn route(&self, request: impl Into<RouteRequest>) -> Decision {
-        let mut request = request.into();
-        let mut session = Session::open(&self.config, request.state.take());
-        let idle_seconds = session.record_host(request.host_facts(&self.agents));
-        session.read_meter(request.meter);
+        self.route_prompt(request.into(), false)
+    }
 
-        let reading = read(&self.config, &request.prompt);
-        let stored_reply = if reading.is_injected() { None } else { session.take_last_reply() };
+    /// With `is_past`, the prompt's turn is over, and it is routed again only for its floor and its model.
+    pub(crate) fn route_prompt(&self, mut request: RouteRequest, is_past: bool) -> Decision {
+        let (State(mut session), mut notes) = (request.state.take().unwrap_or_default(), Notes::default());
+        let config = &self.config;
+        let idle_seconds = session.host.clock.set(request.now);
+        request.describe_host(&mut session, &self.agents);
+
+        let reading = read(config, &request.prompt);
+        let unchanged = reading.is_injected();
+        let stored_reply = if unchanged { None } else { session.conversation.last_reply.take() };
         let last_reply = request.last_reply.as_deref().or(stored_reply.as_deref());
-        let has_floor = self.has_floor(&session, &request);
+        let has_floor = self.has_floor(&session.task, &request);
         let context = Context { last_reply, attachments: request.attachments, plan_mode: request.plan_mode, has_floor };
         let (mut verdict, opinion) = self.verdict(&reading, &request, context);
-        session.doubt_lone_risk(&mut verdict, opinion.as_ref());
-        let task_so_far = if verdict.stance == Stance::NewTask { None } else { session.task_outline() };
-        session.explain(verdict.reasons.iter().cloned());
+        session.task.floor.doubt_lone_risk(config, &session.conversation, &mut verdict, opinion.as_ref());
+        let task_so_far = if verdict.stance == Stance::NewTask { None } else { session.task.brief.outline() };
+        notes.reasons.extend_from_slice(&verdict.reasons);
 
-        let mut starts_task = false;
-        let held = if reading.is_injected() {
-            session.explain([Reason::new(Rule::RouteUnchanged, "only the host wrote this, so the route stays")]);
-            false
+        let (mut starts_task, mut held) = (false, false);
+        if unchanged {
+            notes.reasons.push(Reason::new(Rule::RouteUnchanged, "only the host wrote this, so the route stays"));
         } else {
-            let floor = self.floor(&request, &reading, &verdict);
-            let says_new_task = opinion.iter().chain(&request.verdict).any(|opinion| opinion.new_task);
-            let signs =
-                Signs { verdict: &verdict, floor: &floor, judged: opinion.as_ref(), says_new_task, idle_seconds };
-            starts_task = session.record_prompt(&reading, &signs);
-            if !request.is_past {
-                session.record_words(&reading, &verdict, last_reply);
+            session.host.clock.count_prompt();
+            if reading.commands().reset {
+                session.reset_pins();
             }
-            start_turn(&mut session, &reading, &request, &verdict)
-        };
+            let mut supervisor = session.supervisor(config, &mut notes);
+            starts_task = supervisor.on_prompt(&Signs {
+                verdict: &verdict,
+                floor: &self.floor(&request, &reading, &verdict),
+                judged: opinion.as_ref(),
+                says_new_task: opinion.iter().chain(&request.verdict).any(|opinion| opinion.new_task),
+                is_ended_by_user: reading.commands().new,
+                idle_seconds,
+            });
+            if !is_past {
+                supervisor.record_words(&reading, &verdict, last_reply);
+            }
+            held = start_turn(config, &mut session, &reading, &request, &verdict, &mut notes);
+        }
         if let Some(replies) = &request.judge_replies {
-            session.record_judges(replies);
+            session.host.judges.record(replies, session.host.clock);
         }
-        let judges = self
-            .asks_judges(&mut session, &reading, &request, &verdict)
-            .then(|| judge::requests(&self.config, &reading, context, task_so_far.as_deref()))
-            .map(|judges| JudgeRequests { model_id: session.model_id(judges.model).to_owned(), ..judges });
+        let judges = self.asks_judges(&session, &reading, &request, &verdict, &mut notes).then(|| {
+            let control = session.control(config);
+            let judges = judge::requests(&control.served_config(), &reading, context, task_so_far.as_deref());
+            JudgeRequests { model_id: control.model_id(judges.model).to_owned(), ..judges }
+        });
 
-        verdict.risk = session.task_risk();
-        let mut delegation = score_delegation(&self.config, &reading, &verdict);
-        let directive = self.directive(&mut session, &reading, &verdict, &mut delegation);
-        if !reading.is_injected() && !reading.is_blank() {
-            session.offer_compaction(&verdict, starts_task);
+        verdict.risk = session.task.floor.risk;
+        let mut delegation = score_delegation(config, &reading, &verdict);
+        let directive = self.directive(&mut session, &reading, &verdict, &mut delegation, &mut notes);
+        let control = Control { config, host: &session.host, choices: &session.choices };
+        let (mode, turn) = (control.mode(), session.turn.as_ref());
+        if let Some(turn) = turn.filter(|_| !unchanged && !reading.is_blank()) {
+            let opening =
+                Opening { turn, verdict: &verdict, starts_task, task_needs_detail: session.task.needs_detail() };
+            session.conversation.offer_compaction(control, opening, &mut notes);
         }
-        let without_commands = reading.without_commands();
-        if self.config.commands
-            && session.mode() != Mode::Off
-            && let Some(hint) = hint::misspelt_command(without_commands.as_deref().unwrap_or(&request.prompt))
+        if config.commands
+            && mode != Mode::Off
+            && let Some(hint) = hint::misspelt_command(reading.after_commands())
         {
-            session.notify(hint);
+            notes.notify(hint);
         }
-        session.explain(session.mode_reason());
-        let rule = main_rule(&self.config, &session).id();
+        notes.reasons.extend(control.mode_reason(turn));
 
-        let mode = session.mode();
-        let recommended = session.turn().map(|turn| turn.route).unwrap_or_default();
-        let minimum = session.turn().map_or(self.config.policy().unsure_model, |turn| turn.minimum);
-        let risks = session.task_risks().to_vec();
-        let outcome = session.close();
+        let (Choice { model, effort }, model_id) = session.applied(config);
         Decision {
-            model: outcome.applied.model,
-            model_id: outcome.model_id,
-            effort: outcome.applied.effort,
-            recommended,
-            minimum,
+            model,
+            model_id,
+            effort,
+            recommended: turn.map(|turn| turn.route).unwrap_or_default(),
+            minimum: turn.map_or(config.policy().unsure_model, |turn| turn.minimum),
             held,
+            unchanged,
             tier: verdict.tier,
             kind: verdict.kind,
             sure: verdict.sure,
             risk: verdict.risk,
-            risks,
+            risks: session.task.floor.risks.clone(),
             delegation,
-            prompt: if mode == Mode::Off { None } else { without_commands },
+            prompt: if mode == Mode::Off { None } else { reading.without_commands() },
             directive,
             judges,
-            actions: outcome.actions,
-            rule,
-            reasons: outcome.reasons,
+            actions: notes.actions,
+            rule: main_rule(config, &session, &notes.reasons).id().into(),
+            reasons: notes.reasons,
             mode,
-            version: VERSION,
+            version: VERSION.into(),
             config_fingerprint: self.fingerprint.clone(),
-            state: outcome.state,
+            state: State(session),
         }
     }
 
     /// Whether anything but the prompt sets a floor. Only the user's own rules ask, so without them it is not worked out.
-    fn has_floor(&self, session: &Session<'_>, request: &RouteRequest) -> bool {
+    fn has_floor(&self, task: &Task, request: &RouteRequest) -> bool {
         if self.config.rules.is_empty() && self.config.risk.ignore_words.is_empty() {
             return false;
         }
         let mut of_files = Floor::default();
         of_files.raise_for_files(&self.config, &request.files, request.cwd.as_deref());
-        session.task_risk().max(of_files.risk) > Risk::None || session.has_climbed() || !request.unknowns.is_empty()
+        task.floor.risk.max(of_files.risk) > Risk::None || task.ladder.has_climbed() || !request.unknowns.is_empty()
     }
 
     /// The verdict, and the judges' own opinion if they gave one.
@@ -149,77 +163,45 @@ impl Router {
 
     /// The floor that the prompt, its files and the project's lessons set.
     fn floor(&self, request: &RouteRequest, reading: &Reading<'_>, verdict: &Verdict) -> Floor {
-        let (mut learned, mut learned_from) = (None, Vec::new());
-        if let Some(lessons) = &request.learned
-            && self.config.learning
-        {
-            // A rule that calls the work something else does not get it past a lesson.
-            let unruled = verdict.own.unruled.map(|(kind, tier)| Verdict { tier, kind, ..verdict.clone() });
-            let readings = || unruled.iter().chain([verdict]);
-            learned = readings().filter_map(|work| lessons.start(work.kind, work.tier, request.now)).max();
-            if !readings().all(Verdict::is_aside)
-                && let Some((model, shared)) = lessons.start_for(reading, &request.files, request.now)
-                && Some(model) >= learned
-            {
-                learned = Some(model);
-                learned_from = shared;
-            }
-        }
         let RouteRequest { files, cwd, unknowns, .. } = request;
-        floor(
-            &self.config,
-            verdict,
-            Facts { files, cwd: cwd.as_deref(), unknowns, learned, learned_from: &learned_from },
-        )
+        let start = match &request.learned {
+            Some(learned) if self.config.learning => learned.start_for(reading, verdict, files, request.now),
+            _ => None,
+        };
+        let (learned, shared) = start.unzip();
+        let learned_from = &shared.unwrap_or_default();
+        floor(&self.config, verdict, Facts { files, cwd: cwd.as_deref(), unknowns, learned, learned_from })
     }
 
     /// The judges are asked only where their answer could change the route.
     fn asks_judges(
         &self,
-        session: &mut Session<'_>,
+        session: &Session,
         reading: &Reading<'_>,
         request: &RouteRequest,
         verdict: &Verdict,
+        notes: &mut Notes,
     ) -> bool {
+        let (control, task) = (session.control(&self.config), &session.task);
         let is_open = request.judge_replies.is_none()
             && !reading.is_blank()
             && verdict.stance != Stance::Continue
             && request.verdict.as_ref().is_none_or(|given| given.tier.is_none())
-            && session.pinned().model.is_none()
-            && session.abilities().judges
-            && session.mode() != Mode::Off
-            && !session.is_on_unknown_model();
+            && control.pinned().model.is_none()
+            && session.host.abilities.judges
+            && control.mode() != Mode::Off
+            && !control.is_on_unknown_model();
         let could_matter = match self.config.judges {
             Judges::Never => false,
             Judges::Always => true,
-            Judges::Unsure if session.task_risk() == Risk::Critical => session.judges_could_end_floor(verdict),
-            Judges::Unsure => verdict.needs_judges && session.turn().is_some_and(|turn| turn.eligible.len() > 1),
+            Judges::Unsure if task.floor.risk == Risk::Critical => task.judges_could_end_floor(verdict),
+            Judges::Unsure => verdict.needs_judges && session.turn.as_ref().is_some_and(|turn| turn.eligible.len() > 1),
         };
-        if !is_open || !could_matter {
+        if is_open && could_matter && session.host.judges.is_resting(session.host.clock) {
+            let text = "the judges have not been answering, so they are not asked";
+            notes.reasons.push(Reason::new(Rule::JudgeResting, text));
             return false;
         }
-        let resting = session.judges_resting();
-        let asks = resting.is_none();
-        session.explain(resting);
-        asks
+        is_open && could_matter
     }
-}
-
-/// Chooses the route and stores the turn. Returns whether the running model was held.
-fn start_turn(session: &mut Session<'_>, reading: &Reading<'_>, request: &RouteRequest, verdict: &Verdict) -> bool {
-    let commands = reading.commands();
-    session.climb_at_prompt(verdict, choose::pinned_this_turn(session, request, commands));
-    let inherited = choose::inherited_verdict(session, request, commands, verdict);
-    let work = inherited.as_ref().unwrap_or(verdict);
-    let config = session.within_means(session.served_config());
-    let Chosen { turn, held, forced_rewrite, reasons } =
-        Inputs { config: &config, session, request, commands, work }.choose_route();
-    session.explain_shortage();
-    session.explain(reasons);
-    if let Some((model, rewrite)) = turn.route.model.zip(forced_rewrite) {
-        session.tell_of_forced_switch(model, rewrite);
-    }
-    session.start_turn(turn, work);
-    session.explain_rests();
-    held
 }

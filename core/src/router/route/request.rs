@@ -1,22 +1,23 @@
 //! What goes into a route, and what comes out.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
 
 use crate::agents::AgentIndex;
 use crate::base::catalogue::is_inherit;
-use crate::base::{CacheTtl, Category, Choice, Effort, Kind, Reason, Risk, Role, Rule, Rung, Tier, Timestamp, VERSION};
+use crate::base::{CacheTtl, Category, Choice, Effort, Kind, Reason, Risk, Role, Rung, Tier, Timestamp};
 use crate::config::Mode;
 use crate::pipeline::delegation::Delegation;
 use crate::pipeline::judge::{JudgeReplies, JudgeRequests, Opinion};
 use crate::session::event::{Action, Meter};
 use crate::session::learning::Learned;
-use crate::session::{Abilities, HostFacts, Setup, State};
+use crate::session::{Abilities, Session, Setup, State};
 
 /// A prompt, and what the host knows around it. Only the prompt is required.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct RouteRequest {
     /// The prompt, as submitted.
     pub prompt: String,
@@ -62,9 +63,6 @@ pub struct RouteRequest {
     pub learned: Option<Learned>,
     /// The state from the session's previous call.
     pub state: Option<State>,
-    /// The prompt's turn is over, and it is routed again only for its floor and its model.
-    #[serde(skip)]
-    pub(crate) is_past: bool,
 }
 
 impl RouteRequest {
@@ -79,20 +77,22 @@ impl RouteRequest {
         Self { state: Some(state), ..self }
     }
 
-    pub(super) fn host_facts(&self, agents: &AgentIndex) -> HostFacts<'_> {
-        let agent = self.setup.as_ref().and_then(|setup| agents.get(setup.agent.as_deref()?));
-        let agents_model = agent.and_then(|agent| agent.model.as_deref());
-        HostFacts {
-            model: self.session_model.as_deref(),
-            abilities: self.host,
-            cache_ttl: self.cache_ttl,
-            now: self.now,
-            context_tokens: self.context_tokens,
-            plan_mode: self.plan_mode,
-            setup: self.setup.as_deref(),
-            agent_has_model: agents_model.is_some_and(|name| !is_inherit(name)),
-            available: self.available.as_deref(),
+    /// Gives each part of the session what the request says of it. What is absent stays as it was, but for `available`.
+    pub(super) fn describe_host(&self, Session { host, choices, conversation, .. }: &mut Session, agents: &AgentIndex) {
+        host.abilities = self.host.unwrap_or(host.abilities);
+        host.set_available(self.available.as_deref());
+        if let Some(model) = &self.session_model {
+            choices.select(model);
         }
+        choices.plan_mode = self.plan_mode;
+        if let Some(setup) = &self.setup {
+            let agents_model = setup.agent.as_deref().and_then(|name| agents.get(name)?.model.as_deref());
+            choices.set_host_pin(setup.fast, agents_model.is_some_and(|name| !is_inherit(name)));
+            host.setup = setup.shortened();
+        }
+        conversation.tokens = self.context_tokens.unwrap_or(conversation.tokens);
+        conversation.cache_ttl = self.cache_ttl.unwrap_or(conversation.cache_ttl);
+        conversation.ledger.read(self.meter);
     }
 }
 
@@ -125,6 +125,9 @@ pub struct Decision {
     pub minimum: Rung,
     /// Whether the running model stays because a switch would waste the cache.
     pub held: bool,
+    /// Whether only the host wrote the text. The route then stays as it was, and is not worth showing.
+    #[serde(default)]
+    pub unchanged: bool,
     /// The size of the work.
     pub tier: Tier,
     /// The sort of work.
@@ -151,34 +154,15 @@ pub struct Decision {
     /// Why, in the order of the stages.
     pub reasons: Vec<Reason>,
     /// The rule, among `reasons`, that did most to settle the route.
-    #[serde(deserialize_with = "known_rule")]
-    #[cfg_attr(feature = "schema", schemars(with = "String"))]
-    pub rule: StaticStr,
+    pub rule: Cow<'static, str>,
     /// The mode in force.
     pub mode: Mode,
     /// The version of Tierwise.
-    #[serde(deserialize_with = "known_version")]
-    #[cfg_attr(feature = "schema", schemars(with = "String"))]
-    pub version: StaticStr,
+    pub version: Cow<'static, str>,
     /// Differs between configurations, and between releases whose defaults differ.
     pub config_fingerprint: String,
     /// The state for the session's next call.
     pub state: State,
-}
-
-/// Spelt out in a field, this type would make serde borrow from the input.
-type StaticStr = &'static str;
-
-/// What a decision from another release holds for a rule or a version that this one lacks.
-const UNKNOWN: &str = "unknown";
-
-fn known_rule<'de, D: Deserializer<'de>>(deserializer: D) -> Result<&'static str, D::Error> {
-    let id = String::deserialize(deserializer)?;
-    Ok(Rule::ALL.iter().map(|rule| rule.id()).find(|&known| known == id).unwrap_or(UNKNOWN))
-}
-
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<&'static str, D::Error> {
-    Ok(if String::deserialize(deserializer)? == VERSION { VERSION } else { UNKNOWN })
 }
 
 impl Decision {
@@ -186,52 +170,4 @@ impl Decision {
     pub fn main_reason(&self) -> Option<&Reason> {
         self.reasons.iter().rfind(|reason| reason.rule == self.rule)
     }
-
-    /// Whether a person wrote the prompt. Text that only the host wrote keeps the route, and is not worth showing.
-    pub fn is_for_prompt(&self) -> bool {
-        !self.reasons.iter().any(|reason| reason.is(Rule::RouteUnchanged))
-    }
-
-    /// The decision with no text from the prompt, for logs.
-    pub fn audit(&self) -> Audit {
-        Audit {
-            applied: Choice { model: self.model, effort: self.effort },
-            recommended: self.recommended,
-            minimum: self.minimum,
-            held: self.held,
-            tier: self.tier,
-            kind: self.kind,
-            sure: self.sure,
-            risk: self.risk,
-            risks: self.risks.clone(),
-            delegate: self.delegation.delegate,
-            rule: self.rule.to_owned(),
-            rules: self.reasons.iter().map(|reason| reason.rule.to_string()).collect(),
-            mode: self.mode,
-            version: self.version.to_owned(),
-            config_fingerprint: self.config_fingerprint.clone(),
-        }
-    }
-}
-
-/// A decision with no text from the prompt. The fields are those of [`Decision`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "documented on `Decision`")]
-pub struct Audit {
-    pub applied: Choice,
-    pub recommended: Choice,
-    pub minimum: Rung,
-    pub held: bool,
-    pub tier: Tier,
-    pub kind: Kind,
-    pub sure: bool,
-    pub risk: Risk,
-    pub risks: Vec<Category>,
-    pub delegate: bool,
-    pub rule: String,
-    pub rules: Vec<String>,
-    pub mode: Mode,
-    pub version: String,
-    pub config_fingerprint: String,
 }

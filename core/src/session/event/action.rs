@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::escalation::{Escalation, Setback};
+use super::escalation::Escalation;
 use super::request::Purpose;
 use crate::base::{Effort, Kind, Money, Role, Rung};
+use crate::session::learning::Lesson;
 
 /// Something that the host should do.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,7 +14,6 @@ use crate::base::{Effort, Kind, Money, Role, Rung};
 #[non_exhaustive]
 pub enum Action {
     /// Block the stop, and give the main agent this message.
-    #[non_exhaustive]
     SendBack {
         /// The message for the model.
         message: String,
@@ -21,7 +21,6 @@ pub enum Action {
     /// Start this agent, wait for it, and report `agent_finished`.
     Spawn(Assignment),
     /// Tell the user.
-    #[non_exhaustive]
     Notify {
         /// The message for the user.
         message: String,
@@ -33,7 +32,7 @@ pub enum Action {
     /// Replace the conversation by a summary before this turn's first request, and report `compacted`.
     Compact(Compaction),
     /// Give this to `learn` with the escalation before it, so that the lesson covers only such work.
-    Setback(Setback),
+    Setback(Lesson),
     /// Log what this request outside the main thread has cost.
     Charge(Charge),
 }
@@ -79,6 +78,8 @@ pub struct Assignment {
     pub model: Rung,
     /// That model's id.
     pub model_id: String,
+    /// The model to go on with if that one fails: the user's own. Null means that there is no other.
+    pub fallback_id: Option<String>,
     /// Its effort.
     pub effort: Option<Effort>,
     /// Its brief.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Effort, Kind, Rung, Tier, Timestamp};
+use crate::base::{Effort, Kind, Rung, Tier};
 
 word_enum! {
     /// A step on the ladder.
@@ -55,30 +55,4 @@ pub struct Escalation {
     pub kind: Kind,
     /// The size of the task.
     pub tier: Tier,
-}
-
-/// A task that needed a stronger model, and what it was about. It holds no secret.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Setback {
-    /// The sort of task.
-    pub kind: Kind,
-    /// Its size.
-    pub tier: Tier,
-    /// The model that it moved to.
-    pub model: Rung,
-    /// The model of the same task's last setback, if it had one.
-    pub counted_for: Option<Rung>,
-    /// Up to 12 telling words of its ask.
-    pub words: Vec<String>,
-    /// Up to 4 files that it changed.
-    pub paths: Vec<String>,
-    /// When the project learned from it.
-    pub at: Option<Timestamp>,
-}
-
-impl Setback {
-    pub(crate) const MAX_WORDS: usize = 12;
-    pub(crate) const MAX_PATHS: usize = 4;
 }

@@ -9,7 +9,7 @@ mod work;
 use serde::{Deserialize, Serialize};
 
 pub use self::action::{Action, Assignment, Charge, Compaction, Gap};
-pub use self::escalation::{Escalation, Setback, Sign, Step};
+pub use self::escalation::{Escalation, Sign, Step};
 pub use self::request::{Failure, Meter, Purpose, SideUsage, Usage};
 pub use self::user::{Interjection, ModelSwitch, Pin, SessionChange};
 pub use self::work::{AgentReport, AgentStart, BackgroundTask, Stop, TaskStatus, ToolUse, WorkflowStage};

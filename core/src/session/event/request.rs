@@ -8,7 +8,6 @@ use crate::base::{CacheTtl, Money, Timestamp, Tokens};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Failure {
     /// The model that it went to.
     pub model: String,
@@ -22,7 +21,6 @@ pub struct Failure {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Usage {
     /// The model that answered.
     pub model: String,
@@ -63,7 +61,6 @@ impl Usage {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Meter {
     /// Its total. Absent means the sum of the usage that it reports.
     pub spent: Option<Money>,
@@ -75,7 +72,6 @@ pub struct Meter {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct SideUsage {
     /// What it was for.
     pub purpose: Purpose,

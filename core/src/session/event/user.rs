@@ -10,7 +10,6 @@ use crate::config::Mode;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Pin {
     /// The model, as the host spells it.
     pub model: Option<String>,
@@ -27,7 +26,6 @@ pub struct Pin {
 /// A change of the session's model, in the fields of Claude Code's `PostModelSwitch`. Its other fields are ignored.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct ModelSwitch {
     /// What caused it, such as `command`, `picker` or `sdk`.
     pub source: String,
@@ -41,7 +39,6 @@ pub struct ModelSwitch {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Interjection {
     /// The prompt, as submitted.
     pub prompt: String,
@@ -51,7 +48,6 @@ pub struct Interjection {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct SessionChange {
     /// The model that the user selected. It is no pin.
     pub model: Option<String>,

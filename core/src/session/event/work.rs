@@ -7,7 +7,6 @@ use serde_json::Value;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct ToolUse {
     /// The tool's name.
     pub tool: String,
@@ -30,7 +29,6 @@ pub struct ToolUse {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Stop {
     /// The main agent's last message. Its end is kept for the next prompt.
     pub last_reply: Option<String>,
@@ -46,7 +44,6 @@ pub struct Stop {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
-#[non_exhaustive]
 pub struct BackgroundTask {
     /// Its sort, such as `subagent` or `shell`.
     pub r#type: String,
@@ -56,7 +53,6 @@ pub struct BackgroundTask {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct AgentStart {
     /// The host's id for it.
     pub id: String,
@@ -68,7 +64,6 @@ pub struct AgentStart {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct AgentReport {
     /// Its answer. Absent if it failed, was refused or was interrupted.
     pub answer: Option<String>,

@@ -1,19 +1,21 @@
-//! Groups setbacks by what they share.
+//! Groups lessons by what they share.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{LESSONS_NEEDED, MAX_LESSONS};
+use super::lesson::{Lesson, MAX_PATHS, MAX_WORDS};
 use crate::base::{Kind, Rung, Tier, text};
-use crate::session::event::Setback;
 
+/// How many failures of like work it takes.
+pub const LESSONS_NEEDED: usize = 3;
+/// A set of lessons has one bit for each.
+pub(super) const MAX_LESSONS: usize = u128::BITS as usize;
 /// How many words, and how many files, are named to the user.
 const MAX_SHOWN: usize = 4;
 
 /// Work that has needed a stronger model. The program shows it as a lesson.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Habit {
     /// What [`Learned::forget`](super::Learned::forget) takes.
     pub id: String,
@@ -32,60 +34,64 @@ pub struct Habit {
 }
 
 impl Habit {
-    pub(super) fn of_all_work(kind: Kind, tier: Tier, failures: usize, starts_on: Option<Rung>) -> Self {
-        let id = id(&format!("{tier} {kind}"));
-        Self { id, kind, tier, failures, starts_on, words: Vec::new(), paths: Vec::new() }
-    }
-
-    /// Its first few words and files, quoted and safe to print.
-    pub fn subject(&self) -> String {
+    /// Its first few words and files, quoted and safe to print. Absent if it covers all work of its kind and tier.
+    pub fn subject(&self) -> Option<String> {
         let shown = self.words.iter().take(MAX_SHOWN).chain(self.paths.iter().take(MAX_SHOWN));
-        shown.map(|term| format!("{term:?}")).collect::<Vec<_>>().join(" or ")
+        shown.map(|term| format!("{term:?}")).reduce(|all, term| format!("{all} or {term}"))
+    }
+
+    pub(super) fn is_of_all(&self, kind: Kind, tier: Tier) -> bool {
+        self.words.is_empty() && self.paths.is_empty() && (self.kind, self.tier) == (kind, tier)
     }
 }
 
-fn id(name: &str) -> String {
-    format!("{:06x}", text::fingerprint(name.as_bytes()) % (1 << 24))
-}
-
+/// What lessons can have in common.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Term<'a> {
+    AllWork(Kind, Tier),
     Word(&'a str),
     Path(&'a str),
 }
 
-/// One habit for each set of the newest setbacks that share a word or a file. A set that is still too small to count
-/// is left out where a larger one includes it.
-pub(super) fn among(setbacks: &[&Setback]) -> Vec<Habit> {
-    let setbacks = &setbacks[setbacks.len().saturating_sub(MAX_LESSONS)..];
-    // A set of setbacks has one bit for each.
-    let mut sets: BTreeMap<Term<'_>, u64> = BTreeMap::new();
-    for (index, setback) in setbacks.iter().enumerate() {
-        let words = setback.words.iter().take(Setback::MAX_WORDS).map(|word| Term::Word(word));
-        for term in words.chain(setback.paths.iter().take(Setback::MAX_PATHS).map(|path| Term::Path(path))) {
-            *sets.entry(term).or_default() |= 1 << index;
-        }
+fn terms(lesson: &Lesson) -> impl Iterator<Item = Term<'_>> {
+    let words = lesson.words.iter().take(MAX_WORDS).map(|word| Term::Word(word));
+    let paths = lesson.paths.iter().take(MAX_PATHS).map(|path| Term::Path(path));
+    words.chain(paths).chain((!lesson.has_subject()).then_some(Term::AllWork(lesson.kind, lesson.tier)))
+}
+
+/// One habit for each set of the newest lessons that share a term, those on all work first. A set that is still too
+/// small to count is left out where a larger one includes it.
+pub(super) fn among(lessons: &[&Lesson]) -> Vec<Habit> {
+    let lessons = &lessons[lessons.len().saturating_sub(MAX_LESSONS)..];
+    let mut sets: BTreeMap<Term<'_>, u128> = BTreeMap::new();
+    for (index, lesson) in lessons.iter().enumerate() {
+        terms(lesson).for_each(|term| *sets.entry(term).or_default() |= 1 << index);
     }
-    let mut groups: BTreeMap<u64, Vec<Term<'_>>> = BTreeMap::new();
+    let mut groups: BTreeMap<u128, Vec<Term<'_>>> = BTreeMap::new();
     for (term, set) in sets {
         groups.entry(set).or_default().push(term);
     }
-    let is_included = |set: u64| groups.keys().any(|&other| other != set && other & set == set);
+    let is_included = |set: u128| groups.keys().any(|&other| other != set && other & set == set);
     let habits = groups.iter().filter_map(|(&set, terms)| {
-        let members = setbacks.iter().enumerate().filter(|(index, _)| set >> index & 1 == 1);
-        let habit = habit(&members.map(|(_, setback)| *setback).collect::<Vec<_>>(), terms)?;
+        let members = lessons.iter().enumerate().filter(|(index, _)| set >> index & 1 == 1);
+        let habit = habit(&members.map(|(_, lesson)| *lesson).collect::<Vec<_>>(), terms)?;
         (habit.starts_on.is_some() || !is_included(set)).then_some(habit)
     });
-    habits.collect()
+    let mut habits: Vec<_> = habits.collect();
+    habits.sort_by_key(|habit| !habit.is_of_all(habit.kind, habit.tier));
+    habits
 }
 
-fn habit(setbacks: &[&Setback], terms: &[Term<'_>]) -> Option<Habit> {
-    let Setback { kind, tier, .. } = **setbacks.last()?;
-    let (Term::Word(first) | Term::Path(first)) = terms.first()?;
+fn habit(lessons: &[&Lesson], terms: &[Term<'_>]) -> Option<Habit> {
+    let Lesson { kind, tier, .. } = **lessons.last()?;
+    let name = match *terms.first()? {
+        Term::AllWork(kind, tier) => &format!("{tier} {kind}"),
+        Term::Word(name) | Term::Path(name) => name,
+    };
     // A task that climbs twice counts once for each model.
-    let needed = |rung| setbacks.iter().filter(|it| it.model >= rung && it.counted_for < Some(rung)).count();
+    let needed = |rung| lessons.iter().filter(|it| it.model >= rung && it.counted_for < Some(rung)).count();
     let mut habit = Habit {
-        id: id(first),
+        id: format!("{:06x}", text::fingerprint(name.as_bytes()) % (1 << 24)),
         kind,
         tier,
         failures: needed(Rung::Sonnet).max(needed(Rung::Opus)),
@@ -95,6 +101,7 @@ fn habit(setbacks: &[&Setback], terms: &[Term<'_>]) -> Option<Habit> {
     };
     for term in terms {
         match *term {
+            Term::AllWork(..) => {}
             Term::Word(word) => habit.words.push(word.to_owned()),
             Term::Path(path) => habit.paths.push(path.to_owned()),
         }

@@ -29,7 +29,7 @@ static COMMON_WORDS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
 
 /// The words that set a prompt apart from other work, in order, in lower case and in the singular. A short prompt that
 /// has none stands for itself.
-pub(in crate::session) fn words(reading: &Reading<'_>) -> Vec<String> {
+pub(super) fn words(reading: &Reading<'_>) -> Vec<String> {
     const GRAMMAR: Tags = Tags::of(&[Tags::ACTION, Tags::ARTICLE, Tags::PREPOSITION, Tags::JOIN, Tags::POINTER]);
     let own = &reading.own;
     let spelt = |token: &Token| letters(own.between(*token, *token)).collect::<String>();

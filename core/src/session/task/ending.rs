@@ -1,19 +1,33 @@
 //! Notices that a task's risky work is over, so that its floor ends, and that ended work is taken up again.
 
+use serde::{Deserialize, Serialize};
+
+use super::Task;
+use super::floor::{LastTurn, RiskyEdits, TaskFloor};
+use super::ladder::Ladder;
 use crate::base::{Reason, Risk, Rule};
 use crate::pipeline::floor::{self, Floor};
 use crate::pipeline::judge::Opinion;
 use crate::pipeline::{Stance, Verdict};
-use crate::session::Session;
 use crate::session::event::TaskStatus;
-use crate::session::state::floor::{EndedFloor, LastTurn, RiskyEdits, TaskFloor};
-use crate::session::state::task::{Ladder, Task};
+use crate::session::notes::Notes;
 
 const BREAK_SECONDS: u64 = 3_600;
 /// A floor outlasts this many prompts in a row that have nothing to do with its risk.
 const CALM_PROMPTS: u8 = 2;
 /// For this many prompts after a floor has ended, its work can bring it back.
 const RESUMABLE_PROMPTS: u32 = 8;
+
+/// A critical floor whose task has ended. It is kept for a while, in case that work is taken up again.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct EndedFloor {
+    floor: TaskFloor,
+    /// The number of the prompt at which it ended.
+    prompt: u32,
+    /// Other code has changed since, so a complaint may be about that.
+    other_work: bool,
+}
 
 /// What a prompt shows of whether the task goes on.
 pub(crate) struct Signs<'a> {
@@ -24,6 +38,8 @@ pub(crate) struct Signs<'a> {
     pub judged: Option<&'a Opinion>,
     /// Whether the judges or the caller say that other work begins.
     pub says_new_task: bool,
+    /// Whether the user says so, with `am:new`. Then nothing brings the floor back.
+    pub is_ended_by_user: bool,
     pub idle_seconds: u64,
 }
 
@@ -75,26 +91,34 @@ impl Signs<'_> {
     }
 }
 
-impl Session<'_> {
+impl Task {
     /// Ends the task or its floor where the evidence says so, or brings an ended floor back. Returns whether other
     /// work begins.
-    pub(in crate::session) fn follow_task(&mut self, signs: &Signs<'_>) -> bool {
-        let task = &mut self.memory.task;
-        if task.floor.edits == RiskyEdits::Open && task.work.status() == TaskStatus::Verified {
-            task.floor.edits = RiskyEdits::Checked;
+    pub(in crate::session) fn follow(
+        &mut self,
+        signs: &Signs<'_>,
+        prompt: u32,
+        awaits_review: bool,
+        notes: &mut Notes,
+    ) -> bool {
+        if self.floor.edits == RiskyEdits::Open && self.work.status() == TaskStatus::Verified {
+            self.floor.edits = RiskyEdits::Checked;
         }
-        let ending = self.ending(signs);
+        let ending = self.ending(signs, awaits_review);
         if let Some(ending) = ending {
-            self.end_task(ending);
-        } else if self.is_taken_up_again(signs) {
-            self.resume_floor();
+            self.end(ending, prompt, notes);
+        } else if self.is_taken_up_again(signs, prompt) {
+            self.resume_floor(notes);
         }
-        self.end_ladder_if_moved_on(signs);
+        if signs.is_ended_by_user {
+            self.ended_floor = None;
+        }
+        self.end_ladder_if_moved_on(signs, notes);
         if !signs.carries_on() {
-            self.memory.task.needed = None;
+            self.needed = None;
         }
 
-        let held = &mut self.memory.task.floor;
+        let held = &mut self.floor;
         let asked = signs.renews(held) || held.last_turn.asked && signs.carries_on();
         held.last_turn = LastTurn { asked, edited: false };
         if asked {
@@ -108,21 +132,17 @@ impl Session<'_> {
     /// Whether the judges' word could end a critical floor at this prompt.
     pub(crate) fn judges_could_end_floor(&self, verdict: &Verdict) -> bool {
         let is_bare_go_ahead = verdict.stance == Stance::GoAhead && verdict.risk == Risk::None;
-        let follows_up = verdict.complaint || is_bare_go_ahead && self.memory.task.floor.last_turn.asked;
-        self.task_risk() == Risk::Critical
-            && verdict.risk < Risk::Critical
-            && !follows_up
-            && !self.has_open_risky_edit()
+        let follows_up = verdict.complaint || is_bare_go_ahead && self.floor.last_turn.asked;
+        self.floor.risk == Risk::Critical && verdict.risk < Risk::Critical && !follows_up && !self.has_open_risky_edit()
     }
 
     fn has_open_risky_edit(&self) -> bool {
-        let task = &self.memory.task;
-        task.floor.edits == RiskyEdits::Open
-            || task.floor.edits != RiskyEdits::None && task.work.status() == TaskStatus::Failing
+        self.floor.edits == RiskyEdits::Open
+            || self.floor.edits != RiskyEdits::None && self.work.status() == TaskStatus::Failing
     }
 
-    fn ending(&self, signs: &Signs<'_>) -> Option<Ending> {
-        let held = &self.memory.task.floor;
+    fn ending(&self, signs: &Signs<'_>, awaits_review: bool) -> Option<Ending> {
+        let held = &self.floor;
         if signs.verdict.stance == Stance::NewTask {
             return Some(Ending::NewTask);
         }
@@ -146,60 +166,51 @@ impl Session<'_> {
         held.least.model?;
         // With nothing left open, a prompt that stands alone ends it one sooner.
         let patience = if is_open || signs.points_back() { CALM_PROMPTS } else { CALM_PROMPTS - 1 };
-        if !is_open && self.is_risky_change_finished() && !signs.points_back() {
+        let is_finished = held.edits == RiskyEdits::Committed || held.edits == RiskyEdits::Checked && !awaits_review;
+        if !is_open && is_finished && !signs.points_back() {
             Some(Ending::Finished)
         } else if signs.judged.is_some() && !is_open && !held.last_turn.edited && !follows_up {
             Some(Ending::JudgedSafe)
-        } else if held.calm_prompts >= patience && self.task_status() != TaskStatus::Failing {
+        } else if held.calm_prompts >= patience && self.work.status() != TaskStatus::Failing {
             Some(Ending::Calm)
         } else {
             None
         }
     }
 
-    fn is_risky_change_finished(&self) -> bool {
-        match self.memory.task.floor.edits {
-            RiskyEdits::Committed => true,
-            RiskyEdits::Checked => !self.awaits_review(),
-            RiskyEdits::None | RiskyEdits::Open => false,
-        }
-    }
-
-    fn end_task(&mut self, ending: Ending) {
-        let has_climbed = self.has_climbed();
-        let task = &mut self.memory.task;
-        let floor = std::mem::take(&mut task.floor);
-        if floor.least.model.is_some() || has_climbed && ending.starts_afresh() {
+    fn end(&mut self, ending: Ending, prompt: u32, notes: &mut Notes) {
+        let floor = std::mem::take(&mut self.floor);
+        if floor.least.model.is_some() || self.ladder.has_climbed() && ending.starts_afresh() {
             let text = format!("the last task's floor has ended: {}", ending.describe());
-            self.reasons.push(Reason::new(Rule::TaskEnded, text).quoting(&floor.words));
+            notes.reasons.push(Reason::new(Rule::TaskEnded, text).quoting(&floor.words));
         }
         if ending.starts_afresh() {
-            *task = Task::default();
+            *self = Self { ended_floor: self.ended_floor.take(), ..Self::default() };
         } else {
-            task.work.reviewed = false;
+            self.work.reviewed = false;
         }
         if floor.risk == Risk::Critical {
-            self.memory.ended_floor = Some(EndedFloor { floor, prompt: self.memory.prompts, other_work: false });
+            self.ended_floor = Some(EndedFloor { floor, prompt, other_work: false });
         }
     }
 
     /// What failure has added lasts until the work is right and the user asks for something else.
-    fn end_ladder_if_moved_on(&mut self, signs: &Signs<'_>) {
-        let is_right = matches!(self.task_status(), TaskStatus::Verified | TaskStatus::Clear);
-        if self.has_climbed() && is_right && !signs.carries_on() {
-            self.memory.task.ladder = Ladder::default();
+    fn end_ladder_if_moved_on(&mut self, signs: &Signs<'_>, notes: &mut Notes) {
+        let is_right = matches!(self.work.status(), TaskStatus::Verified | TaskStatus::Clear);
+        if self.ladder.has_climbed() && is_right && !signs.carries_on() {
+            self.ladder = Ladder::default();
             let text = "the steps that failure took have ended: no check fails, and the work has moved on";
-            self.reasons.push(Reason::new(Rule::TaskEnded, text));
+            notes.reasons.push(Reason::new(Rule::TaskEnded, text));
         }
     }
 
-    fn resumable_floor(&self) -> Option<&EndedFloor> {
-        let ended = self.memory.ended_floor.as_ref()?;
-        (self.memory.prompts.saturating_sub(ended.prompt) <= RESUMABLE_PROMPTS).then_some(ended)
+    fn resumable_floor(&self, prompt: u32) -> Option<&EndedFloor> {
+        let ended = self.ended_floor.as_ref()?;
+        (prompt.saturating_sub(ended.prompt) <= RESUMABLE_PROMPTS).then_some(ended)
     }
 
-    fn is_taken_up_again(&self, signs: &Signs<'_>) -> bool {
-        self.resumable_floor().is_some_and(|ended| {
+    fn is_taken_up_again(&self, signs: &Signs<'_>, prompt: u32) -> bool {
+        self.resumable_floor(prompt).is_some_and(|ended| {
             let is_same_area = ended.floor.shares_area(&signs.floor.risks);
             let is_about_last_change = !ended.other_work && ended.floor.edits != RiskyEdits::None;
             is_same_area && (signs.judged.is_none() || signs.verdict.complaint)
@@ -207,23 +218,29 @@ impl Session<'_> {
         })
     }
 
-    pub(super) fn resume_floor_for_edit(&mut self, path: &str, is_sensitive: bool) {
+    pub(super) fn resume_floor_for_edit(
+        &mut self,
+        path: &str,
+        is_sensitive: bool,
+        is_small: bool,
+        prompt: u32,
+        notes: &mut Notes,
+    ) {
         // An ordinary file is weak evidence: enough only if the risky work changed no other, and a move is affordable.
-        let is_small = self.memory.conversation.tokens < self.config.rescue_tokens;
         let is_its_file =
             |floor: &TaskFloor| floor.has_file(path) && (is_sensitive || is_small && floor.files.len() == 1);
-        if self.resumable_floor().is_some_and(|ended| is_its_file(&ended.floor)) {
-            self.resume_floor();
-        } else if let Some(ended) = &mut self.memory.ended_floor {
+        if self.resumable_floor(prompt).is_some_and(|ended| is_its_file(&ended.floor)) {
+            self.resume_floor(notes);
+        } else if let Some(ended) = &mut self.ended_floor {
             ended.other_work = true;
         }
     }
 
-    fn resume_floor(&mut self) {
-        let Some(EndedFloor { floor: ended, .. }) = self.memory.ended_floor.take() else { return };
-        let held = &mut self.memory.task.floor;
+    fn resume_floor(&mut self, notes: &mut Notes) {
+        let Some(EndedFloor { floor: ended, .. }) = self.ended_floor.take() else { return };
+        let held = &mut self.floor;
         if held.risk < ended.risk {
-            self.reasons.push(Reason::new(Rule::TaskResumed, "risky work is taken up again").quoting(&ended.words));
+            notes.reasons.push(Reason::new(Rule::TaskResumed, "risky work is taken up again").quoting(&ended.words));
             let other = std::mem::replace(held, TaskFloor { calm_prompts: 0, ..ended });
             held.least = held.least.at_least(other.least);
             held.last_turn = LastTurn::default();

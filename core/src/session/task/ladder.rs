@@ -1,15 +1,12 @@
 //! Answers evidence of failure with one step up: effort, then the model, or a rescue builder in its place.
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::{Choice, Effort, Reason, Rule, Rung};
-use crate::config::{Mode, StrongStep};
-use crate::pipeline::Verdict;
-use crate::pipeline::file_risk::{self, Purpose};
-use crate::pipeline::read::Reading;
-use crate::session::event::{Action, Escalation, Setback, Sign, Step};
-use crate::session::learning::subject;
-use crate::session::state::brief::Latest;
-use crate::session::state::task::Handoff;
-use crate::session::{Session, Turn};
+use crate::config::StrongStep;
+use crate::session::control::Control;
+use crate::session::event::{Sign, Step};
+use crate::session::turn::Turn;
 
 /// A model that takes over failed work starts here.
 const FRESH_EFFORT: Effort = Effort::High;
@@ -32,175 +29,128 @@ impl Sign {
     }
 }
 
-/// A step that could be taken, and where it leads.
-#[derive(Clone, Copy)]
-struct Move {
-    step: Step,
-    model: Rung,
-    effort: Option<Effort>,
+/// The steps that failure has taken.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Ladder {
+    /// The floor that failure has set.
+    pub least: Choice,
+    /// Evidence whose step the host cannot take between tool calls.
+    pub waiting: Option<Sign>,
+    /// The model on which strong evidence has already raised the effort.
+    effort_raised_on: Option<Rung>,
+    /// The model of the latest rescue builder.
+    rescued_on: Option<Rung>,
+    complaints_in_a_row: u8,
 }
 
-impl Session<'_> {
+/// Where the work runs now, which decides the steps that are open to it.
+#[derive(Clone, Copy)]
+pub(crate) struct Position<'a> {
+    pub control: Control<'a>,
+    pub turn: &'a Turn,
+    pub pinned: Choice,
+    /// The effort that the task's risk demands.
+    pub least_effort: Option<Effort>,
+    /// Whether the conversation is small enough to write again on another model.
+    pub is_small: bool,
+}
+
+/// A step that could be taken, and where it leads.
+#[derive(Clone, Copy)]
+pub(crate) struct Move {
+    pub step: Step,
+    pub model: Rung,
+    pub effort: Option<Effort>,
+}
+
+impl Ladder {
     /// Whether failure has raised the task's model or effort.
     pub(crate) fn has_climbed(&self) -> bool {
-        self.memory.task.ladder.least != Choice::default()
+        self.least != Choice::default()
     }
 
-    /// Takes the step for a complaint, or for evidence that has waited for this prompt. The new route then follows
-    /// from the raised floor.
-    pub(crate) fn climb_at_prompt(&mut self, verdict: &Verdict, pinned_this_turn: Choice) {
-        let ladder = &mut self.memory.task.ladder;
-        ladder.complaints_in_a_row = if verdict.complaint { ladder.complaints_in_a_row.saturating_add(1) } else { 0 };
-        let complaint = match ladder.complaints_in_a_row {
+    /// The evidence at a prompt: its complaint, or what has waited for it.
+    pub(crate) fn take_sign(&mut self, is_complaint: bool) -> Option<Sign> {
+        self.complaints_in_a_row = if is_complaint { self.complaints_in_a_row.saturating_add(1) } else { 0 };
+        let complaint = match self.complaints_in_a_row {
             0 => None,
             1 => Some(Sign::Complaint),
             _ => Some(Sign::RepeatedComplaint),
         };
-        let pinned = pinned_this_turn.or(self.session_pins());
-        if let Some(sign) = self.memory.task.ladder.waiting.take().max(complaint)
-            && let Some(next) = self.next_move(sign, pinned)
-        {
-            self.record_move(sign, next);
-        } else if let Some(model) = self.memory.task.ladder.least.model {
-            let text = format!("failure has moved this task to {model} until its checks pass");
-            self.reasons.push(Reason::new(Rule::FloorFailure, text));
-        }
+        self.waiting.take().max(complaint)
     }
 
-    /// Between tool calls the host can change only the model. Any other step waits.
-    pub(super) fn climb_between_calls(&mut self, sign: Sign) {
-        if self.next_move(sign, self.pinned()).is_some_and(|next| next.step == Step::Model) {
-            self.climb(sign);
-        } else if self.config.escalation {
-            self.memory.task.ladder.waiting = self.memory.task.ladder.waiting.max(Some(sign));
-            self.reasons.push(Reason::new(Rule::LadderWaiting, format!("{} waits for the next stop", sign.describe())));
-        }
+    pub(crate) fn wait(&mut self, sign: Sign) -> Reason {
+        self.waiting = self.waiting.max(Some(sign));
+        Reason::new(Rule::LadderWaiting, format!("{} waits for the next stop", sign.describe()))
     }
 
-    /// Takes one step in the running turn, if there is one left.
-    pub(super) fn climb(&mut self, sign: Sign) -> Option<Step> {
-        let next = self.next_move(sign, self.pinned())?;
-        self.record_move(sign, next);
-        let turn = self.memory.turn.as_mut()?;
-        match next.step {
-            Step::Effort => turn.raise_effort(next.effort),
-            Step::Model => turn.hand_over(next.model, next.effort),
-            Step::Rescue => {}
-        }
-        Some(next.step)
-    }
-
-    /// Raises the task's floor by a step. All evidence so far is then used up.
-    fn record_move(&mut self, sign: Sign, Move { step, model, effort }: Move) {
-        let Some(turn) = &self.memory.turn else { return };
-        let task = &mut self.memory.task;
-        task.work.count_failures();
-        task.ladder.waiting = None;
+    /// Takes a step, and says which.
+    pub(crate) fn take(&mut self, sign: Sign, Move { step, model, effort }: Move) -> Reason {
+        self.waiting = None;
         let (rule, outcome) = match step {
             Step::Effort => {
                 if sign.is_strong() {
-                    task.ladder.effort_raised_on = Some(model);
+                    self.effort_raised_on = Some(model);
                 }
-                task.ladder.least.effort = effort;
+                self.least.effort = effort;
                 (Rule::LadderEffort, format!("raises the effort to {}", effort.unwrap_or(FRESH_EFFORT)))
             }
             Step::Model => {
-                task.ladder.least = Choice { model: Some(model), effort };
+                self.least = Choice { model: Some(model), effort };
                 (Rule::LadderModel, format!("moves the task to {model}"))
             }
             Step::Rescue => {
-                task.ladder.rescued_on = Some(model);
-                task.handoff = Some(Handoff::RescueDue(model));
+                self.rescued_on = Some(model);
                 (Rule::LadderRescue, format!("hands the task to a fresh builder on {model}"))
             }
         };
-        let (kind, tier) = task.brief.work.unwrap_or((turn.kind, turn.tier));
-        self.reasons.push(Reason::new(rule, format!("{} {outcome}", sign.describe())));
-        self.actions.push(Action::Escalation(Escalation { step, sign, model, effort, kind, tier }));
-        if step != Step::Effort {
-            let setback = self.take_setback(model);
-            self.actions.extend(setback.map(Action::Setback));
-        }
+        Reason::new(rule, format!("{} {outcome}", sign.describe()))
     }
 
-    /// A pin to a stronger model, with a complaint or right after one, is a step up that the user took.
-    pub(in crate::session) fn learn_from_pin(&mut self, pinned: Option<Rung>, complains: bool) {
-        // Fable runs only by a pin, so the most that one teaches is Opus.
-        let Some(model) = pinned.map(|rung| rung.min(Rung::Opus)) else { return };
-        let is_stronger = self.turn().and_then(|turn| turn.route.model).is_some_and(|running| running < model);
-        let follows_complaint = complains || self.memory.task.brief.latest == Latest::Complaint;
-        if is_stronger
-            && follows_complaint
-            && self.config.escalation
-            && self.mode() != Mode::Off
-            && let Some(setback) = self.take_setback(model)
-        {
-            let Setback { kind, tier, .. } = setback;
-            let escalation = Escalation { step: Step::Model, sign: Sign::Pin, model, effort: None, kind, tier };
-            self.actions.extend([Action::Escalation(escalation), Action::Setback(setback)]);
-        }
-    }
-
-    /// What the project can learn from the latest ask's move to a model. It is given once for each model.
-    fn take_setback(&mut self, model: Rung) -> Option<Setback> {
-        let task = &mut self.memory.task;
-        if !self.config.learning || task.brief.latest == Latest::Aside || task.brief.taught >= Some(model) {
+    pub(crate) fn next_move(&self, sign: Sign, at: Position<'_>) -> Option<Move> {
+        let config = at.control.config;
+        if !config.escalation {
             return None;
         }
-        let (kind, tier) = task.brief.work?;
-        let mut words = subject::words(&Reading::plain(task.brief.latest_ask()?));
-        words.truncate(Setback::MAX_WORDS);
-        let code = task.work.files.iter().rev().filter(|path| file_risk::purpose(path) == Purpose::Code);
-        let paths = code.take(Setback::MAX_PATHS).cloned().collect();
-        let counted_for = task.brief.taught.replace(model);
-        Some(Setback { kind, tier, model, counted_for, words, paths, at: None })
-    }
-
-    fn next_move(&self, sign: Sign, pinned: Choice) -> Option<Move> {
-        if !self.config.escalation {
-            return None;
-        }
-        let turn = self.turn()?;
-        let running = self.next_model().or(turn.route.model)?;
-        let more_effort =
-            self.more_effort(turn, running, pinned, if sign.is_strong() { Effort::Xhigh } else { Effort::High });
+        let running = at.control.next_model(Some(at.turn)).or(at.turn.route.model)?;
+        let more_effort = self.more_effort(at, running, if sign.is_strong() { Effort::Xhigh } else { Effort::High });
         if !sign.is_strong() {
             return more_effort;
         }
-        let stronger_model = self.stronger_model(turn, running, pinned);
-        let has_had_more_effort = self.memory.task.ladder.effort_raised_on == Some(running);
-        if self.config.strong_step == StrongStep::EffortFirst && !has_had_more_effort {
+        let stronger_model = self.stronger_model(at, running);
+        if config.strong_step == StrongStep::EffortFirst && self.effort_raised_on != Some(running) {
             more_effort.or(stronger_model)
         } else {
             stronger_model.or(more_effort)
         }
     }
 
-    fn more_effort(&self, turn: &Turn, running: Rung, pinned: Choice, most: Effort) -> Option<Move> {
-        if !self.allowed_changes().effort || pinned.effort.is_some() {
+    fn more_effort(&self, at: Position<'_>, running: Rung, most: Effort) -> Option<Move> {
+        if !at.control.allowed_changes().effort || at.pinned.effort.is_some() {
             return None;
         }
         // The step starts from what work on the task gets, not from the low effort of a side question.
-        let task = &self.memory.task;
-        let current = Some(turn.route.effort?).max(task.ladder.least.effort).max(task.floor.least.effort);
+        let current = Some(at.turn.route.effort?).max(self.least.effort).max(at.least_effort);
         let higher = Effort::ALL.iter().copied().find(|&next| Some(next) > current && next <= most)?;
         Some(Move { step: Step::Effort, model: running, effort: Some(higher) })
     }
 
     /// The next model takes over the conversation or, where that is too large to write again, a fresh agent's.
-    fn stronger_model(&self, turn: &Turn, running: Rung, pinned: Choice) -> Option<Move> {
-        let allowed = self.allowed_changes();
-        let (step, weaker) = if pinned.model.is_some() {
+    fn stronger_model(&self, at: Position<'_>, running: Rung) -> Option<Move> {
+        let allowed = at.control.allowed_changes();
+        let (step, weaker) = if at.pinned.model.is_some() {
             return None;
-        } else if allowed.model && self.memory.conversation.tokens < self.config.rescue_tokens {
+        } else if allowed.model && at.is_small {
             (Step::Model, running)
         } else if allowed.agents {
-            (Step::Rescue, self.memory.task.ladder.rescued_on.unwrap_or(running).max(running))
+            (Step::Rescue, self.rescued_on.unwrap_or(running).max(running))
         } else {
             return None;
         };
-        let model = turn.eligible.iter().copied().find(|&rung| rung > weaker)?;
-        let takes_effort = self.serving(model).is_some_and(|known| known.model.efforts.is_some());
-        Some(Move { step, model, effort: takes_effort.then_some(pinned.effort.unwrap_or(FRESH_EFFORT)) })
+        let model = at.turn.eligible.iter().copied().find(|&rung| rung > weaker)?;
+        let takes_effort = at.control.serving(model).is_some_and(|known| known.model.efforts.is_some());
+        Some(Move { step, model, effort: takes_effort.then_some(at.pinned.effort.unwrap_or(FRESH_EFFORT)) })
     }
 }

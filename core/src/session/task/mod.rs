@@ -1,46 +1,101 @@
-//! Follows one task from its first prompt to its end: its floor, its work, and the answer to failure.
+//! One piece of work, from its first prompt to its end: its risk, its edits and checks, and the ladder.
 
-mod agents;
-mod delegation;
-pub(super) mod ending;
+pub(super) mod brief;
+mod ending;
 mod floor;
-mod gate;
-mod ladder;
-mod review;
-mod tools;
-mod workflow;
+pub(super) mod gate;
+pub(super) mod ladder;
+pub(super) mod review;
+pub(super) mod tools;
+pub(super) mod work;
+pub(super) mod workflow;
 
-use super::Session;
-use super::event::{Action, TaskStatus, WorkflowStage};
+use serde::{Deserialize, Serialize};
 
-/// How often the gate, review and escalation together may continue one turn.
-const MAX_CONTINUATIONS: u8 = 4;
-/// How much of an agent's answer is kept and passed on.
-const ANSWER_BYTES: usize = 6_000;
+use self::brief::Brief;
+use self::ending::EndedFloor;
+pub(crate) use self::ending::Signs;
+use self::floor::TaskFloor;
+use self::ladder::Ladder;
+use self::work::Work;
+use self::workflow::Workflow;
+use super::event::TaskStatus;
+use super::stored::is_default;
+use crate::base::{Choice, Reason, Risk, Rule, Rung};
+use crate::pipeline::Verdict;
+use crate::pipeline::floor::risk_in_words;
 
-impl Session<'_> {
-    pub(crate) fn task_status(&self) -> TaskStatus {
-        self.memory.task.work.status()
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Task {
+    pub brief: Brief,
+    /// The model that a sure verdict called for, for as long as prompts only carry that work on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub needed: Option<Rung>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub floor: TaskFloor,
+    #[serde(skip_serializing_if = "is_default")]
+    ended_floor: Option<EndedFloor>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub ladder: Ladder,
+    #[serde(skip_serializing_if = "is_default")]
+    pub work: Work,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) handoff: Option<Handoff>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub workflow: Option<Workflow>,
+}
+
+/// Work that is with another agent, or goes to one at the next stop.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Handoff {
+    RescueDue(Rung),
+    WorkflowDue,
+    Rescuing,
+    Reviewing,
+    InWorkflow,
+}
+
+impl Task {
+    /// Whether another agent starts at the next stop, so that the main agent should do nothing until then.
+    pub(crate) const fn is_handoff_due(&self) -> bool {
+        matches!(self.handoff, Some(Handoff::RescueDue(_) | Handoff::WorkflowDue))
     }
 
-    pub(crate) fn workflow_stage(&self) -> Option<WorkflowStage> {
-        self.memory.task.workflow.as_ref().map(|workflow| workflow.stage)
+    /// Whether a summary of the conversation would lose what the task still depends on.
+    pub(crate) fn needs_detail(&self) -> bool {
+        self.work.status() == TaskStatus::Failing || self.handoff.is_some()
     }
 
-    pub(crate) fn task_outline(&self) -> Option<String> {
-        self.memory.task.brief.outline()
+    /// What its risk and its failures demand together.
+    pub(crate) fn least(&self) -> Choice {
+        self.floor.least.at_least(self.ladder.least)
     }
 
-    /// Blocks a stop. That is the one moment inside a turn at which the host takes a new effort.
-    fn send_back(&mut self, message: String) {
-        let is_effort_pinned = self.pinned().effort.is_some();
-        let next_model = self.next_model();
-        if let Some(turn) = &mut self.memory.turn {
-            if !is_effort_pinned {
-                turn.raise_effort(self.memory.task.floor.least.effort);
-            }
-            turn.running_model = next_model;
+    /// The floor for one prompt. Its model holds for the whole task, and its effort only for work that changes something.
+    pub(crate) fn least_for(&self, verdict: &Verdict) -> Choice {
+        let (mut of_risk, mut of_failure) = (self.floor.least, self.ladder.least);
+        if verdict.is_harmless_talk() {
+            of_risk.effort = None;
         }
-        self.actions.push(Action::SendBack { message });
+        if verdict.is_harmless_talk() || verdict.is_quick_routine() && !verdict.complaint {
+            of_failure.effort = None;
+        }
+        of_risk.at_least(of_failure)
+    }
+
+    /// Why it has a floor, if it has one, with the words or paths that raised it.
+    pub(crate) fn floor_reason(&self) -> Option<Reason> {
+        let floor = &self.floor;
+        if self.ladder.least.model > floor.least.model {
+            return Some(Reason::new(Rule::FloorFailure, "an attempt that failed"));
+        }
+        floor.least.model?;
+        let reason = match floor.risk {
+            Risk::None => Reason::new(Rule::FloorLearned, "what such work has needed here before"),
+            risk => Reason::new(Rule::FloorTask, risk_in_words(risk, &floor.risks)),
+        };
+        Some(reason.quoting(&floor.words))
     }
 }

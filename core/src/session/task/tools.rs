@@ -1,14 +1,40 @@
-//! Turns tool calls into edits and checks.
+//! Turns a tool call into the task's edits and checks.
 
+use super::Task;
+use super::work::Edit;
 use crate::base::tools::{self, Tool};
-use crate::base::{Reason, Risk, Rule, Tier};
-use crate::commands::evidence::{Account, Change, CheckRun, CommandRun, Evidence, Happening};
-use crate::commands::footprint::Footprint;
+use crate::base::{Reason, Risk, Rule};
+use crate::commands::evidence::{Account, Change, CommandRun, Happening};
 use crate::commands::{is_temporary, is_within};
+use crate::config::Config;
 use crate::pipeline::file_risk::{self, Diff, Purpose};
-use crate::session::Session;
+use crate::pipeline::floor::Floor;
 use crate::session::event::{Sign, TaskStatus, ToolUse};
-use crate::session::state::work::Edit;
+use crate::session::notes::Notes;
+
+/// Records one tool call in a task.
+pub(crate) struct Recorder<'a> {
+    pub config: &'a Config,
+    pub task: &'a mut Task,
+    pub notes: &'a mut Notes,
+    /// The number of the latest prompt.
+    pub prompt: u32,
+    /// Whether that prompt was surely quick work.
+    pub is_quick: bool,
+    /// Whether the conversation is small enough to move on weak evidence.
+    pub is_small: bool,
+    pub effect: Effect,
+}
+
+/// What a tool call means for the turn.
+#[derive(Default)]
+pub(crate) struct Effect {
+    /// It changed more than docs.
+    pub edited: bool,
+    pub delegated: bool,
+    /// Evidence of failure that the ladder should answer.
+    pub sign: Option<Sign>,
+}
 
 /// How a tool call changed a file.
 #[derive(Clone, Copy)]
@@ -18,24 +44,21 @@ struct Touch<'a> {
     cwd: Option<&'a str>,
 }
 
-impl Session<'_> {
-    pub(crate) fn footprint(&self) -> &Footprint {
-        &self.memory.task.work.footprint
-    }
-
-    pub(crate) fn on_tool(&mut self, call: &ToolUse) {
+impl Recorder<'_> {
+    pub(crate) fn record(mut self, call: &ToolUse) -> Effect {
         match (Tool::of(&call.tool, &call.input), call.input["command"].as_str()) {
             (Some(Tool::Edit), _) if !call.failed && !self.is_repeat(call) => self.on_edit_tool(call),
             (Some(tool @ (Tool::Shell | Tool::PowerShell | Tool::Monitor)), Some(command)) if !self.is_repeat(call) => {
                 self.on_command(tool, command, call);
             }
-            (Some(Tool::Spawn), _) => self.on_delegated(),
+            (Some(Tool::Spawn), _) => self.effect.delegated = true,
             _ => {}
         }
+        self.effect
     }
 
     fn is_repeat(&mut self, call: &ToolUse) -> bool {
-        call.id.as_deref().is_some_and(|id| self.memory.task.work.is_repeat(id))
+        call.id.as_deref().is_some_and(|id| self.task.work.is_repeat(id))
     }
 
     fn on_edit_tool(&mut self, call: &ToolUse) {
@@ -49,7 +72,7 @@ impl Session<'_> {
             paths.push("");
         }
         for path in paths {
-            let footprint = &mut self.memory.task.work.footprint;
+            let footprint = &mut self.task.work.footprint;
             if is_whole {
                 footprint.record_write(path, cwd);
             } else {
@@ -67,7 +90,7 @@ impl Session<'_> {
         let account =
             Account::new(self.config, CommandRun { command, output: &call.output, exit_code, cwd }, tool, finished);
         if !call.failed {
-            account.add_to(&mut self.memory.task.work.footprint, cwd);
+            account.add_to(&mut self.task.work.footprint, cwd);
         }
 
         let evidence = &account.evidence;
@@ -78,11 +101,24 @@ impl Session<'_> {
                 Happening::Change(Change::Commit) if call.failed => {}
                 Happening::Change(change) => self.on_change(change, Touch { diff, is_whole: false, cwd }),
                 // When one line checks both the old code and the new, its failures may be of either.
-                Happening::Check(_) if self.memory.task.work.is_reverted() && account.checks_both_versions => {}
-                Happening::Check(run) => sign = sign.or(self.on_check(run, evidence)),
+                Happening::Check(_) if self.task.work.is_reverted() && account.checks_both_versions => {}
+                Happening::Check(run) => {
+                    sign = sign.or(self.task.work.check(run, evidence));
+                    if let Some(check) = self.task.work.failing() {
+                        self.task.brief.note_failure(&check.name_and_summary());
+                    }
+                }
             }
         }
-        self.after_checks(evidence, sign);
+
+        let Some(name) = &evidence.check else { return };
+        let text = format!("a check ran, with the outcome {}", evidence.outcome);
+        self.notes.reasons.push(Reason::new(Rule::EvidenceCheck, text).quoting([name]));
+        if sign.is_some() && self.task.handoff.is_none() {
+            self.effect.sign = sign;
+        } else if self.task.work.status() == TaskStatus::Verified {
+            self.task.ladder.waiting = None;
+        }
     }
 
     fn on_change(&mut self, change: &Change, touch: Touch<'_>) {
@@ -90,18 +126,18 @@ impl Session<'_> {
             Change::Write(paths) => paths.iter().for_each(|path| self.on_edit(path, Touch { is_whole: true, ..touch })),
             Change::Edit(paths) => paths.iter().for_each(|path| self.on_edit(path, touch)),
             Change::Remove(paths) => paths.iter().for_each(|path| self.on_removal(path, touch)),
-            Change::Revert { paths, to_last_commit } => self.memory.task.work.revert(paths, *to_last_commit),
-            Change::Restore => self.memory.task.work.restore(),
+            Change::Revert { paths, to_last_commit } => self.task.work.revert(paths, *to_last_commit),
+            Change::Restore => self.task.work.restore(),
             Change::Commit => {
-                self.memory.task.work.commit();
-                self.on_commit();
+                self.task.work.commit();
+                self.task.floor.record_commit();
             }
         }
     }
 
     /// To remove what the task has just made is no edit.
     fn on_removal(&mut self, path: &str, touch: Touch<'_>) {
-        let work = &mut self.memory.task.work;
+        let work = &mut self.task.work;
         let is_listed = work.files.iter().any(|file| file == path);
         let is_made_folder = work.footprint.made_folder(path, touch.cwd);
         let was_new = work.remove_new(path) && (is_listed || is_made_folder);
@@ -117,41 +153,39 @@ impl Session<'_> {
             return;
         }
         let purpose = file_risk::purpose(path);
-        let risk = touch.diff.risk(&self.config.risk, path, self.task_risk());
-        self.weigh_edit(path, risk);
+        let risk = touch.diff.risk(&self.config.risk, path, self.task.floor.risk);
+        self.weigh_edit(path, purpose == Purpose::Code, risk);
 
-        let is_quick = self.turn().is_some_and(|turn| turn.sure && turn.tier == Tier::T0);
-        let task = &mut self.memory.task;
-        let is_cosmetic = is_quick && risk == Risk::None && task.floor.risk == Risk::None && task.handoff.is_none();
+        let task = &mut *self.task;
+        let is_cosmetic =
+            self.is_quick && risk == Risk::None && task.floor.risk == Risk::None && task.handoff.is_none();
         let needs_check = !is_cosmetic && file_risk::is_checkable(path);
         task.work.edit(Edit { path, purpose, needs_check, is_whole: touch.is_whole });
         task.work.unreviewed = task.work.unreviewed.max(risk);
-        if purpose != Purpose::Docs
-            && let Some(turn) = &mut self.memory.turn
-        {
-            turn.progress.edited = true;
-            turn.progress.reported = false;
-        }
+        self.effect.edited |= purpose != Purpose::Docs;
     }
 
-    fn on_check(&mut self, run: &CheckRun, evidence: &Evidence) -> Option<Sign> {
-        let task = &mut self.memory.task;
-        let sign = task.work.check(run, evidence);
-        if let Some(check) = task.work.failing() {
-            task.brief.note_failure(&check.name_and_summary());
-        }
-        sign
-    }
+    /// What an edit does to the floor: it can raise it, confirm a suspicion, keep it, or bring an ended one back.
+    /// `diff_risk` is the risk of the changed lines in that file.
+    fn weigh_edit(&mut self, path: &str, is_code: bool, diff_risk: Risk) {
+        let mut floor = Floor::default();
+        floor.raise_for_files(self.config, &[path.to_owned()], None);
+        let is_sensitive = floor.risk > Risk::None;
 
-    fn after_checks(&mut self, evidence: &Evidence, sign: Option<Sign>) {
-        let Some(name) = &evidence.check else { return };
-        let text = format!("a check ran, with the outcome {}", evidence.outcome);
-        self.reasons.push(Reason::new(Rule::EvidenceCheck, text).quoting([name]));
-        let task = &mut self.memory.task;
-        match sign {
-            Some(sign) if task.handoff.is_none() => self.climb_between_calls(sign),
-            _ if task.work.status() == TaskStatus::Verified => task.ladder.waiting = None,
-            _ => {}
+        let held = &self.task.floor;
+        let is_confirmed_by_path = held.last_turn.asked && self.is_small && held.is_suspected_in(&floor.risks);
+        if held.suspected && diff_risk == Risk::Critical || is_confirmed_by_path {
+            let reason = Reason::new(Rule::FloorConfirmed, "an edit confirms the suspected risk").quoting([path]);
+            floor.raise(self.config, Risk::Critical, &[], reason);
+        }
+        if is_code {
+            self.task.resume_floor_for_edit(path, is_sensitive, self.is_small, self.prompt, self.notes);
+        }
+
+        let held = &mut self.task.floor;
+        held.raise(floor, &[], self.notes);
+        if is_sensitive || is_code && (held.last_turn.asked || held.has_file(path)) {
+            held.record_edit(path);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 use tierwise::Config;
-use tierwise::guard::{Caller, ToolCall, inspect};
+use tierwise::internal::{Caller, ToolCall, inspect};
 
 use super::choices::Choices;
 
@@ -120,7 +120,10 @@ pub fn assert_agreement(script: &str) -> bool {
         .stdin(Stdio::null())
         .output()
         .unwrap();
-    let found = inspect(&Config::default(), ToolCall::new("Bash", &json!({ "command": script }), Caller::Subagent));
+    let found = inspect(
+        &Config::default(),
+        ToolCall { tool: "Bash", input: &json!({ "command": script }), caller: Caller::Subagent, cwd: None },
+    );
     let is_read = found.reasons.iter().all(|reason| reason.rule != "guard.unreadable");
     let complaint = String::from_utf8_lossy(&parsed.stderr);
     // Inside braces, Bash takes a pattern that is a lone `}` for their end.

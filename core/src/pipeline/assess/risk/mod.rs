@@ -35,6 +35,7 @@ const MAX_ONE_SUBJECT_WORDS: usize = 300;
 pub(super) struct PromptRisk {
     pub(super) risk: Risk,
     pub(super) categories: Vec<Category>,
+    pub(super) words: Vec<String>,
     /// Whether an order says the critical risk outright.
     pub(super) is_ordered: bool,
     /// Whether the words may mean a critical risk, and do not say so plainly.
@@ -210,7 +211,9 @@ fn conclude(found: &[RiskyWords<'_>], has_one_subject: bool, reasons: &mut Vec<R
             (Risk::Elevated, Rule::RiskElevated, "asks for work near a risky area (")
         };
         let area_name = area.map_or("that the configuration names", Category::as_str);
-        reasons.push(Reason::new(rule, [text, area_name, ")"].concat()).quoting(in_area().map(|words| words.words)));
+        let reason = Reason::new(rule, [text, area_name, ")"].concat()).quoting(in_area().map(|words| words.words));
+        all.words.extend_from_slice(&reason.words);
+        reasons.push(reason);
         all.risk = all.risk.max(risk);
         all.categories.extend(area);
     }

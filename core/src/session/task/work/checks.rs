@@ -16,7 +16,6 @@ const MAX_KNOWN_FAILURES: usize = 64;
 pub(crate) struct Check {
     pub name: String,
     pub summary: String,
-    #[serde(default)]
     pub(super) scope: CheckScope,
     result: Run,
     revision: u32,
@@ -44,10 +43,7 @@ impl Check {
 
     /// Whether this run says all that an earlier one did.
     fn supersedes(&self, earlier: &Self) -> bool {
-        // The first release stored a name and no scope.
-        let has_scope = earlier.scope != CheckScope::default();
-        let covers = if has_scope { self.scope.covers(&earlier.scope) } else { earlier.name.contains(&self.name) };
-        covers && !(self.result == Run::Blocked && earlier.result == Run::Failed)
+        self.scope.covers(&earlier.scope) && !(self.result == Run::Blocked && earlier.result == Run::Failed)
     }
 }
 
@@ -141,9 +137,9 @@ impl Work {
         self.current(Run::Blocked)
     }
 
-    /// Whether a failing run has yet to move the ladder. With only tests changed, red is what was asked for.
-    pub(crate) fn has_fresh_failure(&self) -> bool {
-        self.code_revision > 0 && self.failing().is_some_and(|check| !check.counted)
+    /// A failing run that has yet to move the ladder. With only tests changed, red is what was asked for.
+    pub(crate) fn fresh_failure(&self) -> Option<&Check> {
+        self.failing().filter(|check| self.has_code_changes() && !check.counted)
     }
 
     pub(crate) fn count_failures(&mut self) {

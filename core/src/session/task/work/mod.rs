@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::checks::Check;
 use self::checks::Run;
 pub(crate) use self::edits::Edit;
-use super::is_default;
 use crate::base::Risk;
 use crate::base::text::remember;
 use crate::commands::footprint::{Footprint, fingerprint};
 use crate::session::event::TaskStatus;
+use crate::session::stored::is_default;
 
 const MAX_CALLS: usize = 32;
 const NAME_BYTES: usize = 160;

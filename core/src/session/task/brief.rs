@@ -2,16 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
 use crate::base::text::{self, redact_and_shorten, remember, wrap_in_tag};
 use crate::base::{Kind, Rung, Tier};
 use crate::pipeline::read::Reading;
 use crate::pipeline::{Stance, Verdict};
+use crate::session::learning::Lesson;
+use crate::session::stored::is_default;
 
 const ASK_BYTES: usize = 1_200;
 const NOTE_BYTES: usize = 400;
 const OUTLINE_BYTES: usize = 200;
 const MAX_NOTES: usize = 3;
+/// How much of an agent's answer is kept and passed on.
+const ANSWER_BYTES: usize = 6_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,16 +27,16 @@ pub(crate) struct Brief {
     #[serde(skip_serializing_if = "is_default")]
     failures: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
-    pub latest: Latest,
+    latest: Latest,
     /// The strongest model that the latest ask has taught the project.
     #[serde(skip_serializing_if = "is_default")]
-    pub taught: Option<Rung>,
+    taught: Option<Rung>,
 }
 
 /// What the latest prompt had to do with the latest ask.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Latest {
+enum Latest {
     /// It was that ask.
     #[default]
     Ask,
@@ -79,8 +82,20 @@ impl Brief {
         self.work = Some((verdict.kind, verdict.tier));
     }
 
-    pub(crate) fn latest_ask(&self) -> Option<&str> {
-        self.asks.last().map(String::as_str)
+    /// Whether the latest prompt complained of the latest ask.
+    pub(crate) fn ends_in_complaint(&self) -> bool {
+        self.latest == Latest::Complaint
+    }
+
+    /// What the project can learn from the latest ask's move to a model. It is given once for each model.
+    pub(crate) fn take_lesson(&mut self, model: Rung, files: &[String]) -> Option<Lesson> {
+        if self.latest == Latest::Aside || self.taught >= Some(model) {
+            return None;
+        }
+        let (kind, tier) = self.work?;
+        let mut lesson = Lesson::of_all_work(kind, tier, model).narrowed_to(self.asks.last()?, files)?;
+        lesson.counted_for = self.taught.replace(model);
+        Some(lesson)
     }
 
     pub(crate) fn note_failure(&mut self, what: &str) {
@@ -112,4 +127,9 @@ impl Brief {
 pub(crate) fn agent_prompt(instruction: &str, sections: &[(&str, String)]) -> String {
     let sections = sections.iter().filter(|(_, text)| !text.is_empty()).map(|(tag, text)| wrap_in_tag(tag, text));
     [instruction.to_owned()].into_iter().chain(sections).collect::<Vec<_>>().join("\n\n")
+}
+
+/// An agent's answer, fit to be kept and passed on.
+pub(crate) fn agents_answer(answer: &str) -> String {
+    redact_and_shorten(answer, ANSWER_BYTES)
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Session;
+use super::Control;
 use crate::base::Rung;
 use crate::base::catalogue::{self, Known, is_cloud_id};
 use crate::config::Config;
@@ -10,14 +10,14 @@ use crate::config::Config;
 const LARGE_WINDOW_MARK: &str = "[1m]";
 const LARGE_WINDOW: u64 = 1_000_000;
 
-impl<'a> Session<'a> {
+impl<'a> Control<'a> {
     /// The id to send for a rung: the user's own, untouched, else one that the lists of models allow.
-    pub(crate) fn model_id(&self, rung: Rung) -> &str {
+    pub(crate) fn model_id(&self, rung: Rung) -> &'a str {
         self.exact_id(rung).unwrap_or(self.config.catalogue.id(rung))
     }
 
     /// The id for a rung on which the host's own alias will not do.
-    pub(crate) fn exact_id(&self, rung: Rung) -> Option<&str> {
+    pub(crate) fn exact_id(&self, rung: Rung) -> Option<&'a str> {
         self.users_id(rung).or_else(|| self.approved_id(rung))
     }
 
@@ -51,20 +51,20 @@ impl<'a> Session<'a> {
 
     /// Whether every rung is simply served by the model that is bound to it, since nothing names another.
     fn names_no_models(&self) -> bool {
-        let host = &self.memory.host;
-        self.selected_model().is_none()
-            && self.turn().is_none_or(|turn| turn.progress.pinned_model.is_none())
+        let host = self.host;
+        self.choices.selected_model().is_none()
+            && self.choices.pinned_models() == [None, None]
             && host.answered.is_empty()
             && Rung::ALL.iter().all(|&rung| host.setup.alias(rung).is_none())
             && self.model_lists().is_empty()
     }
 
     /// The rungs that the host's list and its advisor leave, weakest first.
-    pub(super) fn allowed_rungs(&self) -> Vec<Rung> {
+    pub(crate) fn allowed_rungs(&self) -> Vec<Rung> {
         let catalogue = &self.config.catalogue;
-        let advisor = self.memory.host.setup.advisor.as_deref().and_then(|name| catalogue.rung_of(name));
+        let advisor = self.host.setup.advisor.as_deref().and_then(|name| catalogue.rung_of(name));
         // The host itself leaves out an advisor that is weaker than the session's model.
-        let limit = advisor.filter(|&advisor| Some(advisor) >= self.own_model());
+        let limit = advisor.filter(|&advisor| Some(advisor) >= self.own_rung());
         let lists = self.model_lists();
         let is_allowed = |&rung: &Rung| {
             limit.is_none_or(|limit| rung <= limit)
@@ -73,37 +73,21 @@ impl<'a> Session<'a> {
         Rung::ALL.iter().copied().filter(is_allowed).collect()
     }
 
-    pub(crate) fn record_available(&mut self, names: &[String]) {
-        self.memory.host.set_available(Some(names));
-    }
-
-    /// Notes which model the host runs when it is asked for a rung by its alias.
-    pub(super) fn learn_serving(&mut self, answered: Known<'_>) {
-        if self.exact_id(answered.rung).is_some() {
-            return;
-        }
-        if answered.id == self.config.catalogue.id(answered.rung) {
-            self.memory.host.answered.remove(&answered.rung);
-        } else {
-            self.memory.host.answered.insert(answered.rung, answered.id.to_owned());
-        }
-    }
-
-    /// Whether a change of effort would lose what this model has cached.
+    /// Whether a change of effort would lose whatever this model has cached.
     pub(crate) fn effort_change_loses_cache(&self, known: Known<'_>) -> bool {
-        let host_loses_it = self.memory.host.setup.effort_loses_cache || self.selected_model().is_some_and(is_cloud_id);
-        (host_loses_it || !known.model.effort_keeps_cache) && self.cached_tokens(known.rung) > 0
+        self.host.setup.effort_loses_cache
+            || self.choices.selected_model().is_some_and(is_cloud_id)
+            || !known.model.effort_keeps_cache
     }
 
-    fn users_id(&self, rung: Rung) -> Option<&str> {
+    fn users_id(&self, rung: Rung) -> Option<&'a str> {
         let catalogue = &self.config.catalogue;
         let is_on_rung = |name: &&str| !catalogue.is_alias(name) && catalogue.rung_of(name) == Some(rung);
-        let for_turn = self.turn().and_then(|turn| turn.progress.pinned_model.as_deref());
-        let pinned = [for_turn, self.pinned_model()].into_iter().flatten().find(is_on_rung);
+        let pinned = self.choices.pinned_models().into_iter().flatten().find(is_on_rung);
         let is_wanted = |known: Known<'_>| {
             self.is_allowed(rung, known) && (known.id == catalogue.id(rung) || !self.is_rebound(rung))
         };
-        let own = self.memory.host.model.as_deref().filter(is_on_rung);
+        let own = self.choices.unpinned_model().filter(is_on_rung);
         pinned.or(own.filter(|name| catalogue.find(name).is_some_and(is_wanted)))
     }
 
@@ -113,19 +97,19 @@ impl<'a> Session<'a> {
     }
 
     /// Where the model behind the alias is not allowed, the newest that is, spelt as the host's list spells it.
-    fn approved_id(&self, rung: Rung) -> Option<&str> {
+    fn approved_id(&self, rung: Rung) -> Option<&'a str> {
         if self.model_lists().is_empty() || self.behind_alias(rung).is_some_and(|known| self.is_allowed(rung, known)) {
             return None;
         }
         let catalogue = &self.config.catalogue;
         let id = catalogue.newest_allowed(rung, &self.model_lists())?.id;
-        let mut names = self.memory.host.available.iter().flatten().map(String::as_str);
+        let mut names = self.host.available.iter().flatten().map(String::as_str);
         let is_spelling = |name: &&str| !catalogue.is_alias(name) && catalogue.find(name).is_some_and(|it| it.id == id);
         Some(names.find(is_spelling).unwrap_or(id))
     }
 
     fn behind_alias(&self, rung: Rung) -> Option<Known<'a>> {
-        let host = &self.memory.host;
+        let host = self.host;
         let told = host.setup.alias(rung).filter(|_| !self.is_rebound(rung));
         let names = [told, host.answered.get(&rung).map(String::as_str)];
         let catalogue = &self.config.catalogue;
@@ -137,6 +121,6 @@ impl<'a> Session<'a> {
     }
 
     fn model_lists(&self) -> Vec<&[String]> {
-        [&self.config.available, &self.memory.host.available].into_iter().flatten().map(Vec::as_slice).collect()
+        [&self.config.available, &self.host.available].into_iter().flatten().map(Vec::as_slice).collect()
     }
 }

@@ -1,86 +1,52 @@
-//! What the host has said of itself.
+//! What the host has said of itself, and what it has shown.
+
+mod clock;
+mod judges;
+mod rests;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{is_default, model_name};
-use crate::base::{CacheTtl, Rung, Timestamp};
-use crate::config::{Config, Mode};
+use self::clock::Clock;
+use self::judges::JudgeHealth;
+use self::rests::Rests;
+use super::stored::{is_default, model_name};
+use crate::base::catalogue::Known;
+use crate::base::{Catalogue, Rung};
 
 const MAX_AVAILABLE: usize = 64;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Host {
-    /// The model that the user selected, which is no pin.
-    pub model: Option<String>,
-    /// A mode for this session alone.
-    pub mode: Option<Mode>,
     pub abilities: Abilities,
-    pub cache_ttl: CacheTtl,
-    /// The latest time that the host has given.
-    pub now: Option<Timestamp>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub plan_mode: bool,
+    pub clock: Clock,
     #[serde(skip_serializing_if = "is_default")]
     pub setup: Setup,
-    /// Whether the main agent runs as a definition that names its model.
-    #[serde(skip_serializing_if = "is_default")]
-    pub agent_has_model: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub available: Option<Vec<String>>,
     /// The catalogue's id for the model that answered on a rung, where that is not the one that is bound to it.
     #[serde(skip_serializing_if = "is_default")]
     pub answered: BTreeMap<Rung, String>,
-    /// The routed model that the host took for the session's own when it resumed.
     #[serde(skip_serializing_if = "is_default")]
-    pub restored: Option<String>,
-}
-
-/// What a host says of itself with a prompt. What is absent stays as it was, but for `available`.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct HostFacts<'a> {
-    pub model: Option<&'a str>,
-    pub abilities: Option<Abilities>,
-    pub cache_ttl: Option<CacheTtl>,
-    pub now: Option<Timestamp>,
-    pub context_tokens: Option<u64>,
-    pub plan_mode: bool,
-    pub setup: Option<&'a Setup>,
-    pub agent_has_model: bool,
-    pub available: Option<&'a [String]>,
+    pub rests: Rests,
+    #[serde(skip_serializing_if = "is_default")]
+    pub judges: JudgeHealth,
 }
 
 impl Host {
-    pub(crate) fn mode(&self, config: &Config) -> Mode {
-        self.mode.unwrap_or(config.mode)
-    }
-
-    pub(crate) fn update(&mut self, facts: HostFacts<'_>) {
-        if let Some(model) = facts.model {
-            self.set_model(model);
-        }
-        if let Some(setup) = facts.setup {
-            self.setup = setup.shortened();
-            self.agent_has_model = facts.agent_has_model;
-        }
-        self.set_available(facts.available);
-        self.plan_mode = facts.plan_mode;
-        self.abilities = facts.abilities.unwrap_or(self.abilities);
-        self.cache_ttl = facts.cache_ttl.unwrap_or(self.cache_ttl);
-        self.now = facts.now.or(self.now);
-    }
-
-    pub(crate) fn set_model(&mut self, model: &str) {
-        if self.restored.as_deref() != Some(model) {
-            self.model = Some(model_name(model));
-            self.restored = None;
-        }
-    }
-
     pub(crate) fn set_available(&mut self, names: Option<&[String]>) {
         self.available = names.map(|names| names.iter().take(MAX_AVAILABLE).map(|name| model_name(name)).collect());
+    }
+
+    /// Notes which model the host runs when it is asked for a rung by its alias.
+    pub(crate) fn note_behind_alias(&mut self, answered: Known<'_>, catalogue: &Catalogue) {
+        if answered.id == catalogue.id(answered.rung) {
+            self.answered.remove(&answered.rung);
+        } else {
+            self.answered.insert(answered.rung, answered.id.to_owned());
+        }
     }
 }
 
@@ -88,7 +54,6 @@ impl Host {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Setup {
     /// The model that the host's alias `haiku` stands for. Absent means what usage has shown, else the catalogue's.
     pub haiku: Option<String>,
@@ -116,7 +81,7 @@ impl Setup {
         }
     }
 
-    fn shortened(&self) -> Self {
+    pub(crate) fn shortened(&self) -> Self {
         let [haiku, sonnet, opus, advisor, agent] = [&self.haiku, &self.sonnet, &self.opus, &self.advisor, &self.agent]
             .map(|name| name.as_deref().map(model_name));
         Self { haiku, sonnet, opus, advisor, agent, ..*self }
@@ -127,7 +92,6 @@ impl Setup {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Abilities {
     /// Set the main agent's model.
     pub model: bool,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::gap::DelegationGap;
-use super::is_default;
+use super::stored::is_default;
 use crate::base::{Choice, Effort, Kind, Rung, Tier};
 use crate::pipeline::optimize::nearest_eligible;
 
@@ -22,11 +22,7 @@ pub(crate) struct Turn {
     pub minimum: Rung,
     pub eligible: Vec<Rung>,
     /// The model that is making the tool calls. A raised route is not that until a request has used it.
-    #[serde(rename = "issuer")]
     pub running_model: Option<Rung>,
-    /// What an `am:` command or a role pinned for this turn.
-    #[serde(rename = "fixed", default, skip_serializing_if = "is_default")]
-    pub pinned: Choice,
     #[serde(default, skip_serializing_if = "is_default")]
     pub progress: Progress,
 }
@@ -41,14 +37,10 @@ pub(crate) struct Progress {
     pub reported: bool,
     /// How often a stop has been turned into more work.
     pub continuations: u8,
-    #[serde(rename = "offer")]
     pub gap: Option<DelegationGap>,
-    /// The model that was pinned for this turn, as the user spelt it.
-    #[serde(skip_serializing_if = "is_default")]
-    pub pinned_model: Option<String>,
     /// The route's model when the last request was answered.
     #[serde(skip_serializing_if = "is_default")]
-    pub last_routed: Option<Rung>,
+    last_routed: Option<Rung>,
     /// Whether the host ran that request on another model than the route's.
     #[serde(skip_serializing_if = "is_default")]
     pub is_off_route: bool,
@@ -88,15 +80,21 @@ impl Turn {
         }
     }
 
-    /// Whether a request that ran on `model` did not follow the route, which may have moved since it was sent.
-    pub(crate) fn is_off_route(&self, model: Option<Rung>) -> bool {
-        let (earlier, now) = (self.earlier_route(), self.route.model);
-        model < earlier.min(now) || model > earlier.max(now)
+    /// Compares the model that answered a request with the route, which may have moved since the request was sent.
+    /// When the host first leaves the route, it returns the model that should have run.
+    pub(crate) fn compare_with_route(&mut self, answered: Option<Rung>) -> Option<Rung> {
+        let now = self.route.model;
+        let earlier = self.progress.last_routed.or(self.running_model).or(now);
+        let is_off_route = answered < earlier.min(now) || answered > earlier.max(now);
+        let is_news = is_off_route && !self.progress.is_off_route;
+        self.progress.is_off_route = is_off_route;
+        self.progress.last_routed = now;
+        if is_news { earlier } else { None }
     }
 
-    /// The route's model as it was before the latest request.
-    pub(crate) fn earlier_route(&self) -> Option<Rung> {
-        self.progress.last_routed.or(self.running_model).or(self.route.model)
+    /// The main agent has been told to delegate to this model.
+    pub(crate) fn expect_delegation(&mut self, model: Rung) {
+        self.progress.gap = Some(DelegationGap::new(model));
     }
 
     /// Keeps the route, but no longer makes a prompt that carries on start above this model.
@@ -105,6 +103,7 @@ impl Turn {
         self.wanted = self.wanted.min(Some(model));
     }
 
+    /// The cache that held a model is gone, so a turn that has not begun takes the route that it wanted.
     pub(crate) fn release_hold(&mut self) {
         if let Some(route) = self.without_hold.take().filter(|route| route.model == self.wanted) {
             self.route = route;

@@ -1,0 +1,117 @@
+//! Which parts of the session each event reaches.
+
+use crate::base::{Choice, Reason, Rule, Rung};
+use crate::config::{Config, Mode};
+use crate::pipeline::assess::{Context, assess};
+use crate::pipeline::floor::{Facts, floor};
+use crate::pipeline::read::read;
+use crate::router::Router;
+use crate::session::event::{Action, Event, Failure, ModelSwitch, Pin, Purpose, Usage};
+use crate::session::{Choices, Notes, Session, Task};
+
+pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes: &mut Notes) {
+    let config = &router.config;
+    let (mode, risk_before) = (session.control(config).mode(), session.task.floor.risk);
+    match event {
+        Event::Usage(usage) => on_usage(config, &usage, session, notes),
+        Event::SideUsage(side) => {
+            let ledger = &mut session.conversation.ledger;
+            notes.actions.push(Action::Charge(ledger.charge(&side, &config.catalogue)));
+            if side.purpose != Purpose::Question {
+                ledger.warn_of_runaway(mode, notes);
+            }
+        }
+        Event::TaskEnded => {
+            session.task = Task::default();
+            if let Some(turn) = &mut session.turn {
+                turn.relax_to(config.policy().code_model);
+            }
+            notes.reasons.push(Reason::new(Rule::TaskEnded, "you ended the task"));
+        }
+        Event::Compacted => {
+            session.conversation.forget();
+            if let Some(turn) = &mut session.turn {
+                turn.release_hold();
+            }
+        }
+        Event::Cleared => session.clear(),
+        Event::Pin(pin) => on_pin(config, &pin, session, notes),
+        Event::ModelSwitch(switch) => on_model_switch(config, &switch, session, notes),
+        Event::Session(change) => {
+            session.choices.change(&change);
+            session.host.clock.set(change.now);
+            session.conversation.ledger.read(change.meter);
+        }
+        _ if mode == Mode::Off => {}
+        Event::Interjection(interjection) => {
+            let reading = read(config, &interjection.prompt);
+            let verdict = assess(&router.rules, &reading, Context::default());
+            if reading.commands().reset {
+                session.reset_pins();
+            }
+            if session.turn.is_some() {
+                session.choices.pin_turn(reading.commands().choice(), None);
+            }
+            let floor = floor(config, &verdict, Facts::default());
+            session.supervisor(config, notes).on_interjection(&reading, &verdict, floor);
+        }
+        Event::Failed(failure) => on_failed(config, &failure, session, notes),
+        Event::Tool(mut tool) => {
+            config.translate_tool(&mut tool.tool, &mut tool.input);
+            session.supervisor(config, notes).on_tool(&tool);
+        }
+        Event::Stop(stop) => {
+            session.conversation.record_stop(&stop);
+            session.supervisor(config, notes).on_stop(&stop);
+        }
+        Event::AgentStarted(start) => session.subagents.mark_started(&start.agent, &start.id),
+        Event::AgentFinished(report) => session.supervisor(config, notes).on_agent_finished(report.answer.as_deref()),
+    }
+    if session.task.floor.risk > risk_before {
+        session.supervisor(config, notes).on_risk_raised();
+    }
+}
+
+fn on_usage(config: &Config, usage: &Usage, session: &mut Session, notes: &mut Notes) {
+    let known = config.catalogue.find(&usage.model);
+    let growth = usage.tokens().context().saturating_sub(session.conversation.tokens);
+    session.supervisor(config, notes).on_request(usage, known, growth);
+    session.record_request(config, usage, known, notes);
+}
+
+fn on_failed(config: &Config, failure: &Failure, session: &mut Session, notes: &mut Notes) {
+    session.host.clock.set(failure.at);
+    let Some(failed) = config.catalogue.rung_of(&failure.model) else { return };
+    // A pin is final, even where it fails.
+    if session.control(config).pinned().model != Some(failed) {
+        let is_news = session.host.rests.start(failed, failure.status, session.host.clock);
+        session.supervisor(config, notes).fall_back(failed, failure.status, is_news);
+    }
+}
+
+fn on_pin(config: &Config, pin: &Pin, session: &mut Session, notes: &mut Notes) {
+    let model = pin.model.as_deref().and_then(|name| config.catalogue.rung_of(name));
+    session.supervisor(config, notes).learn_from_pin(model, false);
+    if !pin.turn {
+        session.choices.pin_session(pin);
+    } else if session.turn.is_some() {
+        session.choices.pin_turn(Choice { model, effort: pin.effort }, pin.model.as_deref());
+        let pinned = [model.map(|model| model.to_string()), pin.effort.map(|effort| format!("{effort} effort"))];
+        let reason = |pinned| Reason::new(Rule::AuthorityHost, format!("{pinned} is pinned for this turn"));
+        notes.reasons.extend(pinned.into_iter().flatten().map(reason));
+    }
+    session.supervisor(config, notes).follow_pins();
+}
+
+fn on_model_switch(config: &Config, switch: &ModelSwitch, session: &mut Session, notes: &mut Notes) {
+    let to_model = config.catalogue.rung_of(&switch.to_model);
+    if let Some(pin) = Choices::pin_in(switch) {
+        on_pin(config, &pin, session, notes);
+    } else if switch.source == "resume" {
+        let may_be_routed = session.host.abilities.model && to_model == session.conversation.last_model;
+        session.choices.resume_on(&switch.to_model, may_be_routed);
+    } else if switch.source == "auto" && session.choices.follows_plan_mode() {
+        session.choices.plan_mode = to_model == Some(Rung::Opus);
+        session.supervisor(config, notes).follow_pins();
+    }
+}

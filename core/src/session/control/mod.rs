@@ -1,0 +1,171 @@
+//! What Tierwise may change in this session, and so which model really runs.
+
+mod serving;
+
+use super::choices::Choices;
+use super::host::Host;
+use super::turn::Turn;
+use crate::base::catalogue::Known;
+use crate::base::{Choice, Reason, Risk, Rule, Rung};
+use crate::config::{Config, Mode};
+use crate::pipeline::optimize::fits;
+
+/// The configuration, the host and the user's choices, read together.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Control<'a> {
+    pub config: &'a Config,
+    pub host: &'a Host,
+    pub choices: &'a Choices,
+}
+
+/// What may be changed now, given the host, the mode and the session's model.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct AllowedChanges {
+    pub model: bool,
+    pub effort: bool,
+    /// Routing of subagents, and delegation.
+    pub subagents: bool,
+    /// Starting a reviewer, a rescue builder or a workflow.
+    pub agents: bool,
+    /// Stopping a tool call, or sending the model back.
+    pub intervene: bool,
+}
+
+impl<'a> Control<'a> {
+    pub(crate) fn mode(&self) -> Mode {
+        self.choices.mode.unwrap_or(self.config.mode)
+    }
+
+    pub(crate) fn session_pins(&self) -> Choice {
+        self.choices.session_pins(&self.config.catalogue)
+    }
+
+    /// What no evidence may change in this turn.
+    pub(crate) fn pinned(&self) -> Choice {
+        self.choices.turn_pins().or(self.session_pins())
+    }
+
+    /// The model that would run without Tierwise.
+    pub(crate) fn own_model(&self) -> Option<Known<'a>> {
+        self.config.catalogue.find(self.choices.selected_model()?)
+    }
+
+    fn own_rung(&self) -> Option<Rung> {
+        self.own_model().map(|known| known.rung)
+    }
+
+    pub(crate) fn is_on_unknown_model(&self) -> bool {
+        self.choices.selected_model().is_some() && self.own_model().is_none()
+    }
+
+    pub(crate) fn allowed_changes(&self) -> AllowedChanges {
+        let (mode, host) = (self.mode(), self.host.abilities);
+        let is_known = !self.is_on_unknown_model();
+        let subagents = is_known && matches!(mode, Mode::On | Mode::SubagentsOnly);
+        AllowedChanges {
+            model: is_known && host.model && mode == Mode::On,
+            effort: is_known && host.effort && matches!(mode, Mode::On | Mode::EffortOnly),
+            subagents,
+            agents: subagents && host.agents,
+            intervene: mode.intervenes(),
+        }
+    }
+
+    /// The model that the main agent's next request will use, where that is known.
+    pub(crate) fn next_model(&self, turn: Option<&Turn>) -> Option<Rung> {
+        self.model_under(turn.and_then(|turn| turn.route.model))
+    }
+
+    /// The model that would run under a route: the routed one if it can be applied, else the user's.
+    pub(crate) fn model_under(&self, routed: Option<Rung>) -> Option<Rung> {
+        if routed.is_some() && self.allowed_changes().model { routed } else { self.own_rung() }
+    }
+
+    /// A command is the user's own word, so it holds even in a session that is otherwise left alone.
+    fn obeys(&self, turn_pins: Choice) -> bool {
+        turn_pins.model.is_some() && self.host.abilities.model && self.mode() == Mode::On
+    }
+
+    /// The part of the turn's route that the host should apply.
+    pub(crate) fn applied(&self, turn: Option<&Turn>) -> Choice {
+        let Some(turn) = turn else { return Choice::default() };
+        if self.obeys(self.choices.turn_pins()) {
+            return turn.route;
+        }
+        let allowed = self.allowed_changes();
+        Choice {
+            model: if allowed.model { turn.route.model } else { None },
+            effort: if allowed.effort { turn.route.effort } else { None },
+        }
+    }
+
+    /// The model for the host's own requests that carry the conversation, unless the host would choose as well.
+    pub(crate) fn side_model_id(&self, cheapest_reader: Rung) -> Option<&'a str> {
+        if !self.allowed_changes().model || self.session_pins().model.is_some() {
+            return self.choices.displaced_model();
+        }
+        let hosts_model = self.choices.hosts_model().and_then(|name| self.config.catalogue.rung_of(name));
+        (hosts_model != Some(cheapest_reader)).then(|| self.model_id(cheapest_reader))
+    }
+
+    /// The model whose effort a route sets. Where only the effort is applied, that is the user's own.
+    pub(crate) fn model_taking_effort(&self, routed: Option<Rung>, turn_pins: Choice) -> Option<Known<'a>> {
+        let allowed = self.allowed_changes();
+        let is_applied = routed.is_some() && (allowed.model || self.obeys(turn_pins));
+        match self.own_model() {
+            Some(own) if allowed.effort && !is_applied => Some(own),
+            _ => self.serving(routed?),
+        }
+    }
+
+    /// Those of these models that work of this risk may go to while others rest. The session's own model is the last
+    /// resort, since it would have run without Tierwise. Critical work never falls below it.
+    pub(crate) fn without_resting(&self, mut models: Vec<Rung>, risk: Risk) -> Vec<Rung> {
+        let is_resting = |&model: &Rung| self.host.rests.is_resting(model, self.host.clock);
+        if !models.iter().any(is_resting) {
+            return models;
+        }
+        let own = self.own_rung().map(|own| self.config.capped(own));
+        let least = if risk == Risk::Critical { own.unwrap_or(Rung::Sonnet) } else { Rung::Haiku };
+        models.retain(|model| *model >= least && *model < Rung::Fable && !is_resting(model));
+        if models.is_empty() {
+            models.extend(own);
+        }
+        models
+    }
+
+    /// An agent whose model fails goes on with the session's own, unless that is the same.
+    pub(crate) fn fallback_id(&self, model_id: &str) -> Option<String> {
+        let own = self.choices.selected_model()?;
+        let catalogues_id = |name| self.config.catalogue.find(name).map(|known| known.id);
+        (catalogues_id(own) != catalogues_id(model_id)).then(|| own.to_owned())
+    }
+
+    /// The models that work of this risk may go to now.
+    pub(crate) fn usable_models(&self, risk: Risk) -> Vec<Rung> {
+        self.without_resting(self.allowed_rungs(), risk)
+    }
+
+    /// Whether a turn of this size does without the model only because it has failed.
+    pub(crate) fn is_lost_to_rest(&self, model: Rung, turn: &Turn, tokens: u64) -> bool {
+        self.host.rests.has_failed(model)
+            && !turn.eligible.contains(&model)
+            && model <= self.config.capped(Rung::Opus)
+            && self.served_config().catalogue.on(model).is_some_and(|served| fits(served, tokens))
+    }
+
+    /// Why less than the whole route is applied, if that is so.
+    pub(crate) fn mode_reason(&self, turn: Option<&Turn>) -> Option<Reason> {
+        let (rule, text) = match self.mode() {
+            Mode::Off => (Rule::ModeOff, "routing is off"),
+            _ if self.is_on_unknown_model() && self.applied(turn).model.is_none() => {
+                (Rule::ModeUnknownModel, "the session's model is not in the catalogue")
+            }
+            Mode::On => return None,
+            Mode::Shadow => (Rule::ModeShadow, "shadow mode applies nothing"),
+            Mode::EffortOnly => (Rule::ModeEffortOnly, "only the effort is applied"),
+            Mode::SubagentsOnly => (Rule::ModeSubagentsOnly, "only subagents are routed"),
+        };
+        Some(Reason::new(rule, text))
+    }
+}

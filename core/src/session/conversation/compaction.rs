@@ -1,0 +1,93 @@
+//! Offers a compaction when it pays, and when losing detail would do least harm.
+
+use super::Conversation;
+use crate::base::{Money, Reason, Rule, Rung};
+use crate::config::{Compact, Mode};
+use crate::pipeline::Verdict;
+use crate::pipeline::compaction::{self, LEAST_TOKENS, Occasion, Reader};
+use crate::pipeline::optimize::fits;
+use crate::pipeline::switch::expected_requests;
+use crate::session::control::Control;
+use crate::session::event::{Action, Compaction};
+use crate::session::notes::Notes;
+use crate::session::turn::Turn;
+
+/// A turn that has its route, and has made no request yet.
+#[derive(Clone, Copy)]
+pub(crate) struct Opening<'a> {
+    pub turn: &'a Turn,
+    pub verdict: &'a Verdict,
+    pub starts_task: bool,
+    /// Whether the task fails, or is with another agent. A summary must not lose the details of either.
+    pub task_needs_detail: bool,
+}
+
+impl Conversation {
+    pub(crate) fn offer_compaction(&mut self, control: Control<'_>, opening: Opening<'_>, notes: &mut Notes) {
+        if !self.may_compact(control, opening) {
+            return;
+        }
+        let Some((occasion, saving)) = self.compaction_that_pays(control, opening) else { return };
+        let model = self.cheapest_reader(control, Some(opening.turn));
+        let model_id = control.model_id(model).to_owned();
+        let ask = control.config.compact == Compact::Ask;
+        self.compaction_offered_at = Some(self.tokens);
+        let text = format!("{}, so a summary would save about {saving}", occasion.describe());
+        notes.reasons.push(Reason::new(Rule::CompactPays, text));
+        notes.actions.push(Action::Compact(Compaction { model, model_id, tokens: self.tokens, saving, ask }));
+    }
+
+    /// The model that reads the whole conversation most cheaply: the one that has it cached, else the weakest that can.
+    pub(crate) fn cheapest_reader(&self, control: Control<'_>, turn: Option<&Turn>) -> Rung {
+        let eligible = turn.map_or(Rung::ALL, |turn| &turn.eligible);
+        let can_read = |&rung: &Rung| control.serving(rung).is_some_and(|known| fits(known.model, self.tokens));
+        let warm = self.last_model.filter(|&rung| self.has_most_cached(rung, control));
+        warm.or_else(|| eligible.iter().copied().find(can_read)).or(control.next_model(turn)).unwrap_or(Rung::Haiku)
+    }
+
+    fn has_most_cached(&self, model: Rung, control: Control<'_>) -> bool {
+        self.cached_tokens(model, control.host.clock.now) > self.tokens / 2
+    }
+
+    fn may_compact(&self, control: Control<'_>, opening: Opening<'_>) -> bool {
+        let is_wanted = control.host.abilities.compact && control.config.compact != Compact::Off;
+        let needs_detail = opening.verdict.complaint || opening.task_needs_detail || self.has_background_agents;
+        // An offer that no compaction followed was declined, or failed.
+        let has_changed = self
+            .compaction_offered_at
+            .is_none_or(|size| opening.starts_task || self.tokens >= size.saturating_add(size / 2));
+        is_wanted && control.mode() == Mode::On && !control.is_on_unknown_model() && !needs_detail && has_changed
+    }
+
+    fn compaction_that_pays(&self, control: Control<'_>, opening: Opening<'_>) -> Option<(Occasion, Money)> {
+        let Opening { turn, verdict, starts_task, .. } = opening;
+        let is_expired = !self.last_model.is_some_and(|model| self.has_most_cached(model, control));
+        // A held turn takes the model that it wanted once the conversation is small.
+        let everyday = control.config.policy().code_model;
+        let mut worker =
+            control.model_under(if turn.wanted >= Some(everyday) { turn.wanted } else { turn.route.model })?;
+        // A short trip to a weak model saves nothing itself. With no cache left, the work after it does.
+        let is_short_trip = worker < everyday && control.pinned().model.is_none();
+        if self.tokens < LEAST_TOKENS || is_short_trip && !is_expired {
+            return None;
+        }
+        if is_short_trip {
+            worker = everyday;
+        }
+        let occasion = if is_expired {
+            Occasion::Expired
+        } else if starts_task {
+            Occasion::NewTask
+        } else if self.has_most_cached(worker, control) {
+            Occasion::Large
+        } else {
+            Occasion::ModelChange
+        };
+        let now = control.host.clock.now;
+        let reader = |rung| Some(Reader { model: control.serving(rung)?.model, cached: self.cached_tokens(rung, now) });
+        let (writer, worker) = (reader(self.cheapest_reader(control, Some(turn)))?, reader(worker)?);
+        let requests = u64::from(expected_requests(verdict)) + u64::from(control.config.switch.requests);
+        let saving = compaction::saving(self.tokens, requests, self.cache_ttl, writer, worker);
+        (saving >= occasion.least_saving()).then_some((occasion, saving))
+    }
+}

@@ -1,0 +1,90 @@
+//! The conversation: its size, what each model has cached of it, and what it has cost.
+
+mod compaction;
+mod ledger;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::compaction::Opening;
+use self::ledger::Ledger;
+use super::control::Control;
+use super::event::{Stop, Usage};
+use super::stored::is_default;
+use crate::base::catalogue::Known;
+use crate::base::text::{self, redact_and_shorten};
+use crate::base::tools::is_agent_task;
+use crate::base::{CacheTtl, Rung, Timestamp, Tokens};
+use crate::pipeline::switch::Caches;
+
+const LAST_REPLY_BYTES: usize = 800;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Conversation {
+    pub tokens: u64,
+    /// The model that answered last.
+    pub last_model: Option<Rung>,
+    pub caches: Caches,
+    pub cache_ttl: CacheTtl,
+    /// The end of the last reply. It serves the next prompt alone.
+    pub last_reply: Option<String>,
+    /// Whether agents were still running when the main agent last stopped.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_background_agents: bool,
+    /// The size at which a compaction was last offered, if none has happened since.
+    #[serde(skip_serializing_if = "is_default")]
+    compaction_offered_at: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub ledger: Ledger,
+}
+
+impl Conversation {
+    /// How much of the conversation a request to this model would find cached now.
+    pub(crate) fn cached_tokens(&self, model: Rung, now: Option<Timestamp>) -> u64 {
+        self.caches.readable(model, self.tokens, now, self.cache_ttl)
+    }
+
+    /// Prices and records a main-thread request, which ran on `ran_on` if the catalogue knows its model.
+    pub(crate) fn record_request(&mut self, usage: &Usage, ran_on: Option<Known<'_>>, control: Control<'_>) {
+        self.ledger.read(usage.meter);
+        let tokens = usage.tokens();
+        if let Some(ran_on) = ran_on {
+            let ttl = usage.cache_ttl.unwrap_or(self.cache_ttl);
+            let unswitched = self.tokens_without_switch(usage, ran_on.rung, ttl);
+            let baselines = [control.serving(Rung::Sonnet), control.own_model()];
+            let [on_sonnet, on_own_model] = baselines.map(|known| known.unwrap_or(ran_on).model.cost(unswitched, ttl));
+            self.ledger.count(ran_on.model.cost(tokens, ttl), on_sonnet, on_own_model);
+        }
+        self.tokens = tokens.context();
+        self.last_model = ran_on.map(|known| known.rung);
+        self.caches.record(self.last_model, tokens, usage.at);
+    }
+
+    /// A session on one model would have read from the cache what a change of model has to write again.
+    fn tokens_without_switch(&self, usage: &Usage, model: Rung, ttl: CacheTtl) -> Tokens {
+        let tokens = usage.tokens();
+        let Some(before) = self.last_model.filter(|&before| before != model) else { return tokens };
+        let cached = tokens.cache_read.saturating_add(tokens.cache_write);
+        let cache_read = self.caches.readable(before, cached, usage.at, ttl).max(tokens.cache_read);
+        Tokens { cache_read, cache_write: cached - cache_read, ..tokens }
+    }
+
+    pub(crate) fn record_stop(&mut self, stop: &Stop) {
+        self.last_reply = stop.last_reply.as_deref().map(end_of_reply);
+        self.has_background_agents =
+            stop.background || stop.background_tasks.iter().any(|task| is_agent_task(&task.r#type));
+    }
+
+    /// After a compaction or a clear, only the system prompt and the tools are left.
+    pub(crate) fn forget(&mut self) {
+        self.caches.forget_conversation();
+        self.compaction_offered_at = None;
+        self.tokens = self.caches.largest();
+    }
+}
+
+/// Secrets are removed from a longer piece first, since a cut could leave one unrecognisable.
+fn end_of_reply(reply: &str) -> String {
+    let redacted = redact_and_shorten(text::tail(reply, 2 * LAST_REPLY_BYTES), usize::MAX);
+    text::tail(&redacted, LAST_REPLY_BYTES).to_owned()
+}

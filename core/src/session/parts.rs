@@ -1,0 +1,92 @@
+//! A session's parts together.
+
+use serde::{Deserialize, Serialize};
+
+use super::choices::Choices;
+use super::control::Control;
+use super::conversation::Conversation;
+use super::event::Usage;
+use super::host::Host;
+use super::notes::Notes;
+use super::stored::is_default;
+use super::subagents::Subagents;
+use super::supervisor::Supervisor;
+use super::task::Task;
+use super::turn::Turn;
+use crate::base::catalogue::Known;
+use crate::base::{Choice, Rung};
+use crate::config::Config;
+
+/// All that a session remembers.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Session {
+    pub host: Host,
+    #[serde(skip_serializing_if = "is_default")]
+    pub choices: Choices,
+    #[serde(skip_serializing_if = "is_default")]
+    pub conversation: Conversation,
+    pub task: Task,
+    /// Absent until the first prompt.
+    pub turn: Option<Turn>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub subagents: Subagents,
+}
+
+impl Session {
+    pub(crate) const fn control<'a>(&'a self, config: &'a Config) -> Control<'a> {
+        Control { config, host: &self.host, choices: &self.choices }
+    }
+
+    pub(crate) fn supervisor<'a>(&'a mut self, config: &'a Config, notes: &'a mut Notes) -> Supervisor<'a> {
+        let control = Control { config, host: &self.host, choices: &self.choices };
+        Supervisor { control, conversation: &self.conversation, task: &mut self.task, turn: self.turn.as_mut(), notes }
+    }
+
+    /// The model that the main agent's next request will use, where that is known.
+    pub(crate) fn next_model(&self, config: &Config) -> Option<Rung> {
+        self.control(config).next_model(self.turn.as_ref())
+    }
+
+    /// The part of the route that the host should apply, with its model's id.
+    pub(crate) fn applied(&self, config: &Config) -> (Choice, Option<String>) {
+        let control = self.control(config);
+        let applied = control.applied(self.turn.as_ref());
+        (applied, applied.model.map(|rung| control.model_id(rung).to_owned()))
+    }
+
+    /// Takes in a main-thread request, which ran on `ran_on` if the catalogue knows its model.
+    pub(crate) fn record_request(
+        &mut self,
+        config: &Config,
+        usage: &Usage,
+        ran_on: Option<Known<'_>>,
+        notes: &mut Notes,
+    ) {
+        let control = Control { config, host: &self.host, choices: &self.choices };
+        self.conversation.record_request(usage, ran_on, control);
+        self.conversation.ledger.warn_of_runaway(control.mode(), notes);
+        if let Some(known) = ran_on {
+            if control.exact_id(known.rung).is_none() {
+                self.host.note_behind_alias(known, &config.catalogue);
+            }
+            self.host.rests.end(known.rung);
+        }
+        self.host.clock.set(usage.at);
+    }
+
+    /// `am:reset` gives every choice back to routing, and every model another chance.
+    pub(crate) fn reset_pins(&mut self) {
+        self.choices.reset_pins();
+        self.host.rests.end_all();
+    }
+
+    /// The session's pins are the user's standing choice, so they outlast the conversation.
+    pub(crate) fn clear(&mut self) {
+        self.conversation.forget();
+        self.conversation.last_reply = None;
+        self.choices.start_turn(Choice::default());
+        self.task = Task::default();
+        self.turn = None;
+    }
+}

@@ -1,0 +1,186 @@
+//! Follows the task through prompts and tool calls, and moves the turn when the task calls for it.
+
+mod requests;
+mod stop;
+
+use super::control::Control;
+use super::conversation::Conversation;
+use super::event::{Action, Escalation, Sign, Step, ToolUse};
+use super::learning::Lesson;
+use super::notes::Notes;
+use super::task::ladder::{Move, Position};
+use super::task::tools::{Effect, Recorder};
+use super::task::{Handoff, Signs, Task, gate};
+use super::turn::Turn;
+use crate::base::{Choice, Reason, Risk, Rule, Rung, Tier};
+use crate::config::Mode;
+use crate::pipeline::Verdict;
+use crate::pipeline::floor::Floor;
+use crate::pipeline::read::Reading;
+
+/// It changes only the task and the turn.
+pub(crate) struct Supervisor<'a> {
+    pub(super) control: Control<'a>,
+    pub(super) conversation: &'a Conversation,
+    pub(super) task: &'a mut Task,
+    pub(super) turn: Option<&'a mut Turn>,
+    pub(super) notes: &'a mut Notes,
+}
+
+impl Supervisor<'_> {
+    /// Ends the task if the signs say so, and adds the prompt's floor to the task that it belongs to. Returns whether
+    /// other work begins.
+    pub(crate) fn on_prompt(&mut self, signs: &Signs<'_>) -> bool {
+        let starts_task = self.task.follow(signs, self.control.host.clock.prompts, self.awaits_review(), self.notes);
+        self.task.floor.raise_for_prompt(signs.floor.clone(), signs.verdict, self.notes);
+        if self.control.mode() == Mode::Off {
+            self.task.floor.words.clear();
+        }
+        self.interrupt_handoff();
+        starts_task
+    }
+
+    /// Keeps what a prompt says for lessons, briefs and the gate. None of them bears on its route.
+    pub(crate) fn record_words(&mut self, reading: &Reading<'_>, verdict: &Verdict, last_reply: Option<&str>) {
+        self.learn_from_pin(reading.commands().model, verdict.complaint);
+        if self.control.mode() != Mode::Off {
+            self.task.brief.record_prompt(reading, verdict, last_reply);
+        }
+        gate::hear_wishes(&mut self.task.work, reading);
+    }
+
+    /// A prompt that joins the running turn can raise the floor, and it ends nothing.
+    pub(crate) fn on_interjection(&mut self, reading: &Reading<'_>, verdict: &Verdict, floor: Floor) {
+        self.record_words(reading, verdict, None);
+        self.task.floor.last_turn.asked |= floor.risk > Risk::None;
+        self.task.floor.raise_for_prompt(floor, verdict, self.notes);
+        self.follow_pins();
+    }
+
+    pub(crate) fn on_tool(&mut self, call: &ToolUse) {
+        let floor_before = self.task.floor.least;
+        let recorder = Recorder {
+            config: self.control.config,
+            prompt: self.control.host.clock.prompts,
+            is_quick: self.turn.as_ref().is_some_and(|turn| turn.sure && turn.tier == Tier::T0),
+            is_small: self.is_small(),
+            task: self.task,
+            notes: self.notes,
+            effect: Effect::default(),
+        };
+        let Effect { edited, delegated, sign } = recorder.record(call);
+        if let Some(turn) = &mut self.turn {
+            turn.progress.edited |= edited;
+            turn.progress.reported &= !edited;
+            turn.progress.gap.take_if(|_| delegated);
+        }
+        if self.task.floor.least != floor_before {
+            self.lift_to_floor();
+        }
+        if let Some(sign) = sign {
+            self.climb_between_calls(sign);
+        }
+    }
+
+    /// Moves a running turn up to the floor's model. The effort follows at the next prompt or blocked stop.
+    fn lift_to_floor(&mut self) {
+        if let (Some(turn), Some(model)) = (&mut self.turn, self.task.floor.least.model) {
+            turn.raise_model(model, self.control.pinned().model.is_some());
+        }
+    }
+
+    /// Brings a running turn into line with the pins or, where there are none, with the floor.
+    pub(crate) fn follow_pins(&mut self) {
+        self.lift_to_floor();
+        let pins = self.control.pinned();
+        if let Some(turn) = &mut self.turn {
+            turn.follow_pins(Choice { model: pins.model.map(|rung| self.control.config.capped(rung)), ..pins });
+        }
+    }
+
+    /// Takes the step for a complaint, or for evidence that has waited for this prompt. The new route then follows
+    /// from the raised floor.
+    pub(crate) fn climb_at_prompt(&mut self, complains: bool, turn_pins: Choice) {
+        if let Some(sign) = self.task.ladder.take_sign(complains)
+            && let Some(next) = self.next_move(sign, turn_pins.or(self.control.session_pins()))
+        {
+            self.record_move(sign, next);
+        } else if let Some(model) = self.task.ladder.least.model {
+            let text = format!("failure has moved this task to {model} until its checks pass");
+            self.notes.reasons.push(Reason::new(Rule::FloorFailure, text));
+        }
+    }
+
+    /// Between tool calls the host can change only the model. Any other step waits.
+    fn climb_between_calls(&mut self, sign: Sign) {
+        if self.next_move(sign, self.control.pinned()).is_some_and(|next| next.step == Step::Model) {
+            self.climb(sign);
+        } else if self.control.config.escalation {
+            self.notes.reasons.push(self.task.ladder.wait(sign));
+        }
+    }
+
+    /// Takes one step in the running turn, if there is one left.
+    fn climb(&mut self, sign: Sign) -> Option<Step> {
+        let next = self.next_move(sign, self.control.pinned())?;
+        self.record_move(sign, next);
+        let turn = self.turn.as_mut()?;
+        match next.step {
+            Step::Effort => turn.raise_effort(next.effort),
+            Step::Model => turn.hand_over(next.model, next.effort),
+            Step::Rescue => {}
+        }
+        Some(next.step)
+    }
+
+    fn next_move(&self, sign: Sign, pinned: Choice) -> Option<Move> {
+        let (control, turn, least_effort) = (self.control, self.turn.as_deref()?, self.task.floor.least.effort);
+        self.task.ladder.next_move(sign, Position { control, turn, pinned, least_effort, is_small: self.is_small() })
+    }
+
+    /// All evidence so far is used up by a step.
+    fn record_move(&mut self, sign: Sign, next @ Move { step, model, effort }: Move) {
+        let Some(turn) = &self.turn else { return };
+        let (kind, tier) = self.task.brief.work.unwrap_or((turn.kind, turn.tier));
+        self.task.work.count_failures();
+        self.notes.reasons.push(self.task.ladder.take(sign, next));
+        self.notes.actions.push(Action::Escalation(Escalation { step, sign, model, effort, kind, tier }));
+        if step == Step::Rescue {
+            self.task.handoff = Some(Handoff::RescueDue(model));
+        }
+        if step != Step::Effort
+            && let Some(lesson) = self.take_lesson(model)
+        {
+            self.notes.actions.push(Action::Setback(lesson));
+        }
+    }
+
+    /// A pin to a stronger model, with a complaint or right after one, is a step up that the user took.
+    pub(crate) fn learn_from_pin(&mut self, pinned: Option<Rung>, complains: bool) {
+        // Fable runs only by a pin, so the most that one teaches is Opus.
+        let Some(model) = pinned.map(|rung| rung.min(Rung::Opus)) else { return };
+        let running = self.turn.as_ref().and_then(|turn| turn.route.model);
+        if running.is_some_and(|running| running < model)
+            && (complains || self.task.brief.ends_in_complaint())
+            && self.control.config.escalation
+            && self.control.mode() != Mode::Off
+            && let Some(lesson @ Lesson { kind, tier, .. }) = self.take_lesson(model)
+        {
+            let escalation = Escalation { step: Step::Model, sign: Sign::Pin, model, effort: None, kind, tier };
+            self.notes.actions.extend([Action::Escalation(escalation), Action::Setback(lesson)]);
+        }
+    }
+
+    fn take_lesson(&mut self, model: Rung) -> Option<Lesson> {
+        if self.control.config.learning { self.task.brief.take_lesson(model, &self.task.work.files) } else { None }
+    }
+
+    fn next_model(&self) -> Option<Rung> {
+        self.control.next_model(self.turn.as_deref())
+    }
+
+    /// Whether another model could take the conversation over at a bearable cost.
+    const fn is_small(&self) -> bool {
+        self.conversation.tokens < self.control.config.rescue_tokens
+    }
+}

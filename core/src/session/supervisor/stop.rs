@@ -1,0 +1,243 @@
+//! What happens when the main agent wants to end its turn: escalation, the gate, review, and the agents that follow.
+
+use super::Supervisor;
+use crate::base::text::wrap_in_tag;
+use crate::base::{Reason, Role, Rule, Rung, Tier};
+use crate::pipeline::optimize::nearest_eligible;
+use crate::pipeline::read::Reading;
+use crate::session::event::{Action, Assignment, Sign, Step, Stop, TaskStatus};
+use crate::session::task::Handoff;
+use crate::session::task::brief::agents_answer;
+use crate::session::task::gate::{self, Demand};
+use crate::session::task::review::{self, Review};
+use crate::session::task::workflow::Workflow;
+
+/// How often the gate, review and escalation together may continue one turn.
+const MAX_CONTINUATIONS: u8 = 4;
+const RESCUE: &str = "Take over a task on which another agent has failed. Its changes are in the working tree. Find the \
+    cause, do not repeat what failed, and end with a passing check.";
+
+impl Supervisor<'_> {
+    pub(crate) fn on_stop(&mut self, stop: &Stop) {
+        if self.conversation.has_background_agents {
+            return self.notes.reasons.push(Reason::new(Rule::GateWaiting, "background agents are still running"));
+        }
+        self.log_gap();
+        if !self.control.allowed_changes().intervene {
+            return;
+        }
+        if self.task.is_handoff_due() {
+            return self.start_handoff();
+        }
+        self.interrupt_handoff();
+
+        let Some(turn) = self.turn.as_ref().filter(|turn| turn.progress.edited) else { return };
+        if let Some(excuse) = gate::excuse(&self.task.work, stop.last_reply.as_deref()) {
+            return self.notes.reasons.push(excuse);
+        }
+        let (config, continuations) = (self.control.config, turn.progress.continuations);
+        let has_checks =
+            stop.has_checks.unwrap_or(true) || !config.checks.is_empty() || self.task.work.has_run_checks();
+        let has_gate = has_checks && config.gate;
+        let goes_on = continuations < MAX_CONTINUATIONS
+            && (self.escalate() || has_gate && self.hold_gate(continuations > 0) || self.review(has_checks));
+
+        let Some(turn) = &mut self.turn else { return };
+        if goes_on {
+            turn.progress.continuations += 1;
+        } else if !std::mem::replace(&mut turn.progress.reported, true) && has_gate {
+            gate::report(&self.task.work, self.notes);
+        }
+    }
+
+    /// Notes a turn that was told to delegate, and did not.
+    fn log_gap(&mut self) {
+        let main = self.next_model().unwrap_or(Rung::Opus);
+        if let Some(turn) = &mut self.turn
+            && let Some(gap) = turn.progress.gap.take()
+        {
+            let gap = gap.estimate(self.control.config, main, turn.kind, self.conversation.cache_ttl);
+            self.notes.actions.push(Action::Gap(gap));
+        }
+    }
+
+    fn escalate(&mut self) -> bool {
+        let Some(demand) = gate::demand_fix(&self.task.work) else { return false };
+        let Some(step) = self.climb(Sign::FailingCheck) else { return false };
+        self.send_back_or_rescue(Some(step), demand);
+        true
+    }
+
+    fn hold_gate(&mut self, has_been_sent_back: bool) -> bool {
+        let Some(demand) = gate::demand_check(&mut self.task.work, has_been_sent_back) else { return false };
+        let step = self.task.ladder.waiting.and_then(|sign| self.climb(sign));
+        self.send_back_or_rescue(step, demand);
+        true
+    }
+
+    pub(super) fn awaits_review(&self) -> bool {
+        review::is_owed(self.control.config, &self.task.work, self.next_model())
+            && self.control.allowed_changes().agents
+    }
+
+    fn review(&mut self, has_checks: bool) -> bool {
+        let is_due = self.awaits_review()
+            && self.task.work.has_code_changes()
+            && (self.task.work.status() == TaskStatus::Verified || !has_checks)
+            && self.turn.as_ref().is_some_and(|turn| !turn.progress.reviewed);
+        if is_due {
+            self.task.handoff = Some(Handoff::Reviewing);
+            self.start_reviewer();
+        }
+        is_due
+    }
+
+    /// Continues with the main agent and tells the user why, unless the ladder has just called for a rescue.
+    fn send_back_or_rescue(&mut self, step: Option<Step>, Demand { reason, message }: Demand) {
+        if step == Some(Step::Rescue) {
+            self.notes.reasons.push(reason);
+            self.start_handoff();
+        } else {
+            self.send_back(&message);
+            self.notes.notify(reason);
+        }
+    }
+
+    /// Blocks a stop. That is the one moment inside a turn at which the host takes a new effort.
+    fn send_back(&mut self, message: &str) {
+        let next_model = self.next_model();
+        if let Some(turn) = &mut self.turn {
+            if self.control.pinned().effort.is_none() {
+                turn.raise_effort(self.task.floor.least.effort);
+            }
+            turn.running_model = next_model;
+        }
+        self.notes.actions.push(Action::SendBack { message: format!("Tierwise: {message}") });
+    }
+
+    pub(crate) fn start_workflow(&mut self, reading: &Reading<'_>) {
+        if reading.is_blank() || !self.control.allowed_changes().agents {
+            let text = "the workflow needs a task, and a host and a mode that can start agents";
+            return self.notes.notify(Reason::new(Rule::WorkflowUnavailable, text));
+        }
+        self.task.workflow = Some(Workflow::new(reading));
+        self.task.handoff = Some(Handoff::WorkflowDue);
+        self.notes.reasons.push(Reason::new(Rule::WorkflowStart, "the workflow starts when the main agent stops"));
+    }
+
+    /// Starts the rescue builder that is due, or else the agent of the workflow's stage.
+    fn start_handoff(&mut self) {
+        let task = &mut *self.task;
+        if let Some(Handoff::RescueDue(model)) = task.handoff {
+            task.handoff = Some(Handoff::Rescuing);
+            let prompt = task.brief.to_prompt(RESCUE, &task.work.files);
+            return self.assign(Role::Builder, model, Tier::T3, prompt);
+        }
+        task.handoff = task.workflow.is_some().then_some(Handoff::InWorkflow);
+        let Some(workflow) = &task.workflow else { return };
+        match workflow.job(&task.work) {
+            Some((role, prompt)) => {
+                self.assign(role, self.control.pinned().model.unwrap_or(role.model()), role.tier(), prompt);
+            }
+            None => self.start_reviewer(),
+        }
+    }
+
+    fn start_reviewer(&mut self) {
+        if let Some(turn) = &mut self.turn {
+            turn.progress.reviewed = true;
+        }
+        let model = review::start(self.control.config, &mut self.task.work);
+        let prompt = self.task.brief.to_prompt(review::INSTRUCTION, &self.task.work.files);
+        self.assign(Role::Reviewer, model, Role::Reviewer.tier(), prompt);
+    }
+
+    /// Asks the host to start an agent, at its model's effort for this tier.
+    fn assign(&mut self, role: Role, wanted: Rung, tier: Tier, prompt: String) {
+        let eligible = match &self.turn {
+            // Fable comes only from a pin, and is in no list of eligible models.
+            Some(turn) if wanted != Rung::Fable => nearest_eligible(&turn.eligible, wanted),
+            _ => None,
+        };
+        let model = self.control.config.capped(eligible.unwrap_or(wanted));
+        let mut effort = self.control.serving(model).and_then(|known| known.model.effort(tier));
+        if role == Role::Builder && effort.is_some() {
+            effort = effort.max(self.task.floor.least.effort);
+        }
+        let (agent, model_id) = (role.agent(), self.control.model_id(model).to_owned());
+        let fallback_id = self.control.fallback_id(&model_id);
+        self.notes.reasons.push(Reason::new(Rule::TaskAgent, format!("the {role} starts on {model}")));
+        self.notes.actions.push(Action::Spawn(Assignment {
+            role,
+            agent,
+            model,
+            model_id,
+            fallback_id,
+            effort,
+            prompt,
+        }));
+    }
+
+    /// A new prompt, or a stop with no report, ends whatever was handed off.
+    pub(super) fn interrupt_handoff(&mut self) {
+        if let Some(Handoff::WorkflowDue | Handoff::InWorkflow) = self.task.handoff.take()
+            && let Some(workflow) = &mut self.task.workflow
+        {
+            self.notes.notify(workflow.give_up("it was interrupted"));
+        }
+    }
+
+    pub(crate) fn on_agent_finished(&mut self, answer: Option<&str>) {
+        if self.task.is_handoff_due() {
+            return;
+        }
+        match (self.task.handoff.take(), answer) {
+            (Some(Handoff::Rescuing), Some(answer)) => {
+                let report = wrap_in_tag("report", &agents_answer(answer));
+                self.send_back(&format!(
+                    "a fresh builder has worked on the task. Tell the user what it did.\n{report}"
+                ));
+            }
+            (Some(Handoff::Rescuing), None) => {
+                self.send_back("the fresh builder did not finish. Carry on with the task yourself.");
+            }
+            (Some(Handoff::Reviewing), _) => self.on_reviewed(answer.unwrap_or_default()),
+            (Some(_), _) => self.on_stage_finished(answer),
+            (None, _) => {}
+        }
+    }
+
+    fn on_reviewed(&mut self, answer: &str) {
+        match Review::read(answer) {
+            Review::Pass => self.notes.notify(Reason::new(Rule::ReviewPass, "the reviewer found no blocker")),
+            Review::Unclear => {
+                self.notes.notify(Reason::new(Rule::ReviewUnclear, "unreviewed: the reviewer gave no verdict"));
+            }
+            Review::Block => {
+                let answer = agents_answer(answer);
+                self.task.brief.note_failure(&format!("review: {answer}"));
+                let findings = wrap_in_tag("review", &answer);
+                let demand = Demand {
+                    reason: Reason::new(Rule::ReviewBlock, "the reviewer found a blocker"),
+                    message: format!("A reviewer found a blocker. Fix it, or say why it is none.\n{findings}"),
+                };
+                let step = self.climb(Sign::Blocker);
+                self.send_back_or_rescue(step, demand);
+            }
+        }
+    }
+
+    fn on_stage_finished(&mut self, answer: Option<&str>) {
+        let Some(workflow) = &mut self.task.workflow else { return };
+        let Some(ending) = workflow.advance(answer, self.task.work.status()) else { return self.start_handoff() };
+        // The workflow has had its rounds, so the gate does not start on the main agent's closing words.
+        if let Some(turn) = &mut self.turn {
+            turn.progress.continuations = MAX_CONTINUATIONS;
+        }
+        let files = wrap_in_tag("files", &self.task.work.files.join("\n"));
+        let report = wrap_in_tag("report", &agents_answer(answer.unwrap_or_default()));
+        let message = format!("{ending}. Tell the user.\n{files}\n{report}");
+        self.notes.notify(ending);
+        self.send_back(&message);
+    }
+}
