@@ -3,15 +3,15 @@
 /** @import { Offered, Report, Signal, SkillPrompt, Spawn, Spawned, Stop, ToolCall } from '../types/host.js' */
 /** @import { Answers, Assignment, Effort, Event } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
-/** @import { Session } from './session.js' */
+/** @import { PluginSession } from './session.js' */
 /**
  * @typedef {object} Subagent
  * @property {string} name
- * @property {number} depth
+ * @property {number} [depth] as the program gave it
  * @property {string} [startedOn] the model of its first request, as the host has it
- * @property {string} [model] the one to send in its place, where a spawn could not set it or it has failed
- * @property {boolean} [isRouted] whether Tierwise chose its model
- * @property {string | number | null} [effort]
+ * @property {string | null} [model] the one to send in its place, where a spawn could not set it or it has failed
+ * @property {string | null} [fallback] the model to go on with if its own fails
+ * @property {Effort | null} [effort]
  * @property {(answer?: string) => void} [finish] only while the plugin waits for its answer
  */
 import { choiceOf, effortOf } from "./pins.js";
@@ -29,7 +29,7 @@ export class Agents {
   /** The agent of the program's own that is at work. @type {Assignment | undefined} */
   assignment;
 
-  /** @param {Session} session */
+  /** @param {PluginSession} session */
   constructor(session) {
     this.#session = session;
   }
@@ -71,29 +71,33 @@ export class Agents {
   async spawn(host, spawn, start) {
     const name = spawn.subagentType;
     const parent = spawn.parentAgentId ? await this.find(spawn.parentAgentId) : undefined;
-    const depth = parent?.depth ?? (spawn.parentAgentId ? 1 : 0);
-    const agent = { name, depth: depth + 1 };
-    if (spawn.resume) return this.#start(start(spawn), this.#known.get(spawn.resume.agentId) ?? agent);
+    if (spawn.resume) return this.#start(start(spawn), this.#known.get(spawn.resume.agentId) ?? { name });
 
+    // Only a fork needs the main agent's route spelt out, as its last request had it.
+    const caller = spawn.parentAgentId
+      ? { model: parent?.model ?? spawn.parentModel, effort: parent?.effort }
+      : (spawn.fork && this.#session.sent) || undefined;
     const decision = await this.#session.ask(host, "spawn", {
       prompt: spawn.prompt,
       agent: name,
       model: spawn.model,
       effort: this.#askedEfforts.get(spawn.tool_use_id),
+      fork: spawn.fork,
       user_model: (await host.subagentVariable()) || undefined,
+      session_model: this.#session.selected,
       parent: parent?.name,
-      parent_model: spawn.parentAgentId && (parent?.model ?? spawn.parentModel),
-      depth,
+      parent_id: spawn.parentAgentId,
+      parent_model: caller?.model,
+      parent_effort: effortOf(caller?.effort),
+      depth: parent?.depth,
     });
     if (decision?.denied) return { deny: `Tierwise: ${decision.reasons.at(-1)?.text}` };
-    if (spawn.fork) {
-      // A fork shares its parent's cache only on the parent's route. The host would give it the session's model.
-      const { model, effort } = (spawn.parentAgentId ? parent : this.#session.sent) ?? {};
-      return this.#start(start(spawn), { ...agent, model, effort, isRouted: true });
-    }
+    const agent = { name, depth: decision?.depth };
+    const routed = { ...agent, effort: decision?.effort, fallback: decision?.fallback_id };
+    // A fork's spawn takes no model, so it goes on the requests.
+    if (spawn.fork) return this.#start(start(spawn), { ...routed, model: decision?.model_id });
     const model = this.#session.modelFor(decision);
     if (!model || this.#unreadable.has(name)) return this.#start(start(spawn), agent);
-    const routed = { ...agent, effort: decision?.effort, isRouted: isRouted(decision) };
     return this.#start(start({ ...spawn, model }), routed);
   }
 
@@ -109,9 +113,10 @@ export class Agents {
     const user_model = model ?? ((await host.subagentVariable()) || undefined);
     // The skill's own model outranks its agent's.
     const agent = model ? undefined : name;
-    const decision = await this.#session.ask(host, "spawn", { prompt: text, agent, effort, user_model });
-    const route = { model: this.#session.modelFor(decision), effort: decision?.effort, isRouted: isRouted(decision) };
-    this.#known.set(id, { name, depth: 1, ...route });
+    const session_model = this.#session.selected;
+    const decision = await this.#session.ask(host, "spawn", { prompt: text, agent, effort, user_model, session_model });
+    const route = { model: this.#session.modelFor(decision), effort: decision?.effort };
+    this.#known.set(id, { name, depth: decision?.depth, fallback: decision?.fallback_id, ...route });
   }
 
   /**
@@ -155,7 +160,7 @@ export class Agents {
   async #run(host, assignment, signal) {
     const { role, agent: name, effort, prompt } = assignment;
     /** @type {Subagent} */
-    const agent = { name, depth: 1, model: this.#session.modelFor(assignment), effort, isRouted: true };
+    const agent = { name, model: this.#session.modelFor(assignment), effort, fallback: assignment.fallback_id };
     /** @type {Promise<string | undefined>} */
     const answer = new Promise((resolve) => (agent.finish = resolve));
     // A plugin's own spawn takes only an alias, so an exact id goes on the requests.
@@ -190,12 +195,4 @@ export class Agents {
     this.#starting.add(started);
     return started.finally(() => this.#starting.delete(started));
   }
-}
-
-/**
- * Whether Tierwise chose the model. One that a person named is not left, even if it fails.
- * @param {Answers['spawn'] | undefined} decision
- */
-function isRouted(decision) {
-  return Boolean(decision?.model) && !decision?.reasons.some((reason) => reason.rule === "spawn.file");
 }

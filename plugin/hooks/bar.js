@@ -3,7 +3,7 @@
 /** @import { Limit, Text, TextStyle, Timer } from '../types/host.js' */
 /** @import { Agents } from './agents.js' */
 /** @import { Host } from './register.js' */
-/** @import { Session } from './session.js' */
+/** @import { PluginSession } from './session.js' */
 /** @typedef {[string, TextStyle]} Span */
 import { describeLimit, dollars, fullestLimit, spentOf } from "./money.js";
 import { explain, shortName } from "./text.js";
@@ -25,7 +25,7 @@ export class Bar {
   #tick;
 
   /**
-   * @param {Session} session
+   * @param {PluginSession} session
    * @param {Agents} agents
    */
   constructor(session, agents) {

@@ -2,7 +2,7 @@
 
 /** @import { Bar, Compact, Everywhere, Mode, Preset, Route } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
-/** @import { Session } from './session.js' */
+/** @import { PluginSession } from './session.js' */
 import { describeLimit, dollars, fullestLimit, meterOf } from "./money.js";
 import { explain, literal } from "./text.js";
 import { correct, endTask } from "./wrong.js";
@@ -37,7 +37,7 @@ export const COMMAND = /** @type {const} */ ({
 
 /**
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  * @param {string} args
  */
 export async function runCommand(host, session, args) {
@@ -71,7 +71,7 @@ function isIn(words, typed) {
 
 /**
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  */
 async function describeStatus(host, session) {
   const [usage, now] = await Promise.all([host.usage(), host.now()]);
@@ -106,7 +106,7 @@ function nothingChanged(error) {
   return `Nothing changed: ${literal(error instanceof Error ? error.message : String(error))}.`;
 }
 
-/** @param {Session} session */
+/** @param {PluginSession} session */
 function why({ decision, later, ranOn, trouble }) {
   if (!decision)
     return trouble ? `The last prompt got no route: ${literal(trouble)}.` : "No prompt has been routed yet.";
@@ -129,7 +129,7 @@ function describe({ model, effort }) {
 
 /**
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  * @param {Mode} mode
  */
 async function setMode(host, session, mode) {
@@ -144,7 +144,7 @@ async function setMode(host, session, mode) {
 /**
  * @template {keyof Everywhere} Key
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  * @param {Key} key
  * @param {Everywhere[Key]} value
  */

@@ -3,26 +3,19 @@
 /** @import { Compact, Compacted, Message } from '../types/host.js' */
 /** @import { Offer } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
-/** @import { Session } from './session.js' */
+/** @import { PluginSession } from './session.js' */
 import { setEverywhere } from "./command.js";
 import { dollars } from "./money.js";
 import { askAbout, sideModel } from "./side.js";
 import { ForcedCompaction } from "./tricks.js";
 
 const ANSWERS = ["Yes", "No", "Always", "Never"];
-const SUMMARY = [
-  "Write a summary that will replace this conversation, for an assistant who must carry on the work from it alone.",
-  "Keep: all that the user asked for, and every rule or preference that they stated, in their own words where the",
-  "wording matters; decisions and their reasons; the files read or changed, with the code that still matters;",
-  "errors, what was tried and what fixed them; what has been checked and what has not; what is left to do, and the",
-  "step that was under way.",
-].join(" ");
 
 export class Compaction {
   #session;
   #forced = new ForcedCompaction();
 
-  /** @param {Session} session */
+  /** @param {PluginSession} session */
   constructor(session) {
     this.#session = session;
   }
@@ -59,8 +52,7 @@ export class Compaction {
     if (!model) return undefined;
     if (trigger === "precompute") return { skip: "the session's model does not have the conversation cached" };
 
-    const question = instructions ? `${SUMMARY}\nThe user's instructions for the summary: ${instructions}` : SUMMARY;
-    const summary = await askAbout(host, session, model, question, "summary");
+    const summary = await askAbout(host, session, model, { topic: "summary", text: instructions });
     if (!summary) return offer && { skip: "no summary came, so the conversation stays as it was" };
     const text = `This summary replaces the earlier part of the conversation.\n\n${summary}`;
     return { messages: [{ role: "user", text, toolUses: [] }, ...fromLastResponse(messages)] };

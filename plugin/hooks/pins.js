@@ -3,7 +3,7 @@
 /** @import { Frontmatter, ModelSwitch, Row, SkillPrompt, Step } from '../types/host.js' */
 /** @import { Effort } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
-/** @import { Session } from './session.js' */
+/** @import { PluginSession } from './session.js' */
 import { findForkedSkill, readConfirmation } from "./tricks.js";
 
 /** @type {Effort[]} */
@@ -18,7 +18,7 @@ export class Pins {
   /** The skills that have been loaded, by name. @type {Map<string, SkillPrompt>} */
   #skills = new Map();
 
-  /** @param {Session} session */
+  /** @param {PluginSession} session */
   constructor(session) {
     this.#session = session;
   }

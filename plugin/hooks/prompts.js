@@ -5,7 +5,7 @@
 /** @import { Compaction } from './compaction.js' */
 /** @import { Pins } from './pins.js' */
 /** @import { Host } from './register.js' */
-/** @import { Session } from './session.js' */
+/** @import { PluginSession } from './session.js' */
 import { meterOf } from "./money.js";
 import { WaitingPrompts, clearDroppedPrompt } from "./tricks.js";
 
@@ -22,7 +22,7 @@ export class Prompts {
   #command;
 
   /**
-   * @param {Session} session
+   * @param {PluginSession} session
    * @param {Pins} pins
    * @param {Compaction} compaction
    */
@@ -148,7 +148,7 @@ function hasOnlyCommands(typed, rest) {
  * @param {string} model
  */
 function consult(host, judges, model) {
-  const call = { model, prompt: judges.prompt, effort: "low", timeoutMs: judges.deadline_ms };
+  const call = { model, prompt: judges.prompt, effort: judges.effort ?? undefined, timeoutMs: judges.deadline_ms };
   const systems = [judges.system.effort, judges.system.tier];
   return Promise.all(systems.map((system) => host.complete({ ...call, system }).catch(() => undefined)));
 }

@@ -9,7 +9,7 @@ import { Compaction } from "./compaction.js";
 import { Pins } from "./pins.js";
 import { Prompts } from "./prompts.js";
 import { Requests } from "./requests.js";
-import { Session } from "./session.js";
+import { PluginSession } from "./session.js";
 import { answerAside } from "./side.js";
 import { guard, reportTool, withoutVerdict } from "./tools.js";
 
@@ -82,7 +82,7 @@ function host($) {
 
 /** @param {On} on */
 export function register(on) {
-  const session = new Session();
+  const session = new PluginSession();
   const pins = new Pins(session);
   const compaction = new Compaction(session);
   const prompts = new Prompts(session, pins, compaction);

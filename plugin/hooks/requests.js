@@ -4,7 +4,7 @@
 /** @import { Event } from '../types/wire.js' */
 /** @import { Agents, Subagent } from './agents.js' */
 /** @import { Host } from './register.js' */
-/** @import { Session } from './session.js' */
+/** @import { PluginSession } from './session.js' */
 import { isSameModel } from "./session.js";
 import { Retries, probeStatus, readToContent } from "./tricks.js";
 
@@ -16,7 +16,7 @@ export class Requests {
   #failedTurn;
 
   /**
-   * @param {Session} session
+   * @param {PluginSession} session
    * @param {Agents} agents
    */
   constructor(session, agents) {
@@ -41,9 +41,10 @@ export class Requests {
         session.show(host, sent);
         // The user's own chain of fallbacks is for the session's model, and needs the host's retries.
         const hasChain = isSameModel(sent.model, step.model) && session.hasFallbackChain;
-        const isLastResort = !isRoutable || !session.route?.model || hasChain || tried.has(sent.model);
+        // The program answers a failure with the next model. It names the same again when no other may take over.
+        const isLeftToHost = !isRoutable || !session.route?.model || hasChain || tried.has(sent.model);
         tried.add(sent.model);
-        result = yield* isLastResort ? this.#insist(host, sent, send) : this.#attempt(host, sent, send);
+        result = yield* isLeftToHost ? this.#insist(host, sent, send) : this.#attempt(host, sent, send);
       }
     } finally {
       if (!result?.stopReason) this.#failedTurn = step.turnId;
@@ -66,7 +67,6 @@ export class Requests {
   }
 
   /**
-   * A subagent whose routed model fails goes on with the session's own, on which it would have run anyway.
    * @param {Host} host
    * @param {Subagent | undefined} agent
    * @param {Step} step
@@ -80,12 +80,13 @@ export class Requests {
     if (step.model !== agent.startedOn) return yield* this.#insist(host, step, send);
 
     const sent = { ...step, model: agent.model ?? step.model, effort: agent.effort ?? step.effort };
-    const own = this.#session.ownModel;
-    if (!agent.isRouted || isSameModel(sent.model, own)) return yield* this.#insist(host, sent, send);
+    const model = agent.fallback;
+    if (!model) return yield* this.#insist(host, sent, send);
     const result = yield* this.#attempt(host, sent, send);
     if (result) return result;
-    agent.model = own;
-    return yield* this.#insist(host, { ...sent, model: own }, send);
+    agent.model = model;
+    agent.fallback = null;
+    return yield* this.#insist(host, { ...sent, model }, send);
   }
 
   /**

@@ -35,7 +35,7 @@ const FIRST_STATUS = {
   warnings: [],
 };
 
-export class Session {
+export class PluginSession {
   /** Absent until the start, and for good if there was no program then. @type {Program | undefined} */
   program;
   /** Why the last call got no answer. @type {string | undefined} */

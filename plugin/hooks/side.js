@@ -2,16 +2,14 @@
 // which may have none of it cached.
 
 /** @import { Command, Message } from '../types/host.js' */
+/** @import { Requests } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
-/** @import { Session } from './session.js' */
-
-const MAX_ANSWER_TOKENS = 16_000;
-const RECAP = "Recap the work so far in at most 40 words: the goal, where it stands, and the next step.";
+/** @import { PluginSession } from './session.js' */
 
 /**
  * The model that the program names for such a request now, if it is not the host's own.
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  */
 export async function sideModel(host, session) {
   const answer = await session.observe(host, { type: "session", now: await host.seconds() });
@@ -21,16 +19,17 @@ export async function sideModel(host, session) {
 /**
  * Asks a model about the conversation, in a request that repeats the cached prefix. A failure gives no text.
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  * @param {string} model
- * @param {string} question
- * @param {"summary" | "question"} purpose
+ * @param {Requests['side_prompt']} wanted
  */
-export async function askAbout(host, session, model, question, purpose) {
+export async function askAbout(host, session, model, wanted) {
+  const asked = await session.program?.call("side_prompt", wanted).catch(() => undefined);
+  if (!asked) return undefined;
+  const { prompt, max_tokens, purpose } = asked;
   // Some models lose their cache at another effort.
   const effort = typeof session.sent?.effort === "string" ? session.sent.effort : undefined;
-  const call = { model, effort, maxTokens: MAX_ANSWER_TOKENS };
-  const prompt = `Answer in text alone, and call no tool. ${question}`;
+  const call = { model, effort, maxTokens: max_tokens };
   // There is no prefix to repeat before a resumed session's first request, or close to the window.
   const reply = await host
     .complete({ ...call, prompt, from: {} })
@@ -43,14 +42,15 @@ export async function askAbout(host, session, model, question, purpose) {
 /**
  * Answers `/btw` or `/recap`. With no answer, Claude Code runs the command itself.
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  * @param {Command} typed
  */
 export async function answerAside(host, session, { command, args }) {
-  const question = command === "recap" ? RECAP : args.trim();
+  const topic = command === "recap" ? "recap" : "question";
+  const text = args.trim();
   const { context } = await host.usage();
-  const model = question && context.tokens ? await sideModel(host, session) : undefined;
-  return model && askAbout(host, session, model, question, "question");
+  const model = (topic === "recap" || text) && context.tokens ? await sideModel(host, session) : undefined;
+  return model && askAbout(host, session, model, { topic, text });
 }
 
 /**

@@ -4,7 +4,7 @@
 /** @import { Requests } from '../types/wire.js' */
 /** @import { Agents } from './agents.js' */
 /** @import { Host } from './register.js' */
-/** @import { Session } from './session.js' */
+/** @import { PluginSession } from './session.js' */
 import { explain } from "./text.js";
 import { hasRun } from "./tricks.js";
 
@@ -14,7 +14,7 @@ const OFF_SWITCH =
 /**
  * Returns the guard's objection, if it has one.
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  * @param {Agents} agents
  * @param {ToolCheck} call
  * @returns {Promise<Permission | undefined>}
@@ -45,7 +45,7 @@ export async function guard(host, session, agents, call) {
 /**
  * Denies a call on which the program has not ruled. Only the user is told how to turn the guard off.
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  * @param {ToolCheck} call
  * @param {string | undefined} cause
  * @returns {Permission | undefined}
@@ -60,7 +60,7 @@ export function withoutVerdict(host, session, call, cause) {
 }
 
 /**
- * @param {Session} session
+ * @param {PluginSession} session
  * @param {ToolCheck} call
  */
 function needsVerdict({ isActive, isTurnedOff, status }, call) {
@@ -69,7 +69,7 @@ function needsVerdict({ isActive, isTurnedOff, status }, call) {
 
 /**
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  * @param {ToolCall} call
  * @param {ToolResult} result
  */

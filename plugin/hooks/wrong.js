@@ -2,7 +2,7 @@
 
 /** @import { Choices, Complaint, Fix, SavedFix } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
-/** @import { Session } from './session.js' */
+/** @import { PluginSession } from './session.js' */
 import { literal, printable } from "./text.js";
 
 /** @type {Record<Fix, { verb: string, label: string, question: string }>} */
@@ -20,7 +20,7 @@ const UNCHANGED = "Nothing changed. With no dialog, use `/tierwise wrong risk WO
 
 /**
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  */
 export async function endTask(host, session) {
   await session.record(host, { type: "task_ended" });
@@ -29,7 +29,7 @@ export async function endTask(host, session) {
 
 /**
  * @param {Host} host
- * @param {Session} session
+ * @param {PluginSession} session
  * @param {string[]} args nothing, or a fix's verb and its words
  */
 export async function correct(host, session, [verb, ...words]) {

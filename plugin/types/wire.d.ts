@@ -31,11 +31,15 @@ export type Requests = { [Op in keyof Operations]: Operations[Op]["request"] };
 export type Answers = { [Op in keyof Operations]: Operations[Op]["answer"] };
 export type StoredAnswers = { [Op in SessionOp]: Answers[Op] & { stored: Wire.SessionStatus } };
 
-// The rest is the pipe's alone, and is not generated. It mirrors `cli/src/pipe.rs` and `cli/src/pipe/correct.rs`.
+// The rest is the pipe's alone, and is not generated. It mirrors what `cli/src/pipe.rs` reads and writes.
 
 interface Operations extends Pick<Wire.Operations, SessionOp> {
   set_everywhere: { request: Pick<Wire.Config, keyof Everywhere>; answer: Record<string, never> };
   correct: { request: Complaint; answer: Choices | SavedFix };
+  side_prompt: {
+    request: { topic: "summary" | "recap" | "question"; text?: string };
+    answer: { prompt: string; max_tokens: number; purpose: Wire.Purpose };
+  };
 }
 
 export type Failure = { error: { code: Wire.ErrorCode; message: string } };
