@@ -24,7 +24,6 @@ pub(crate) struct Session {
     pub host: Host,
     #[serde(skip_serializing_if = "is_default")]
     pub choices: Choices,
-    #[serde(skip_serializing_if = "is_default")]
     pub conversation: Conversation,
     pub task: Task,
     /// Absent until the first prompt.
