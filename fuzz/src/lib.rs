@@ -4,9 +4,9 @@ mod invariants;
 mod seeds;
 mod targets;
 
+#[cfg(target_os = "linux")]
 #[path = "../../core/tests/suite/oracles"]
 mod oracles {
-    #[cfg(target_os = "linux")]
     pub mod bash;
     pub mod choices;
 }

@@ -7,7 +7,6 @@ use proc_macro2::{TokenStream, TokenTree};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-#[cfg(target_os = "linux")]
 pub use self::{requests as c_abi, requests as wire};
 
 pub fn agent_file() -> Vec<String> {
@@ -71,6 +70,7 @@ pub fn shell() -> Vec<String> {
 }
 
 /// An oracle reads its input as a list of choices, so any text will do.
+#[cfg(target_os = "linux")]
 pub fn bash_oracle() -> Vec<String> {
     texts("core/tests/fixtures/evidence", "", ".txt")
 }
