@@ -382,7 +382,10 @@ export interface SetbackAction {
   model: Rung;
   /** The model of the same task's last lesson, if it had one. */
   counted_for: Rung | null;
-  /** Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier. */
+  /**
+   * Up to 12 telling words of its ask. A kept lesson with no words and no paths covers all work of its kind and
+   * tier.
+   */
   words: Array<string>;
   /** Up to 4 files that it changed. */
   paths: Array<string>;
@@ -756,7 +759,10 @@ export interface Lesson {
   model: Rung;
   /** The model of the same task's last lesson, if it had one. */
   counted_for: Rung | null;
-  /** Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier. */
+  /**
+   * Up to 12 telling words of its ask. A kept lesson with no words and no paths covers all work of its kind and
+   * tier.
+   */
   words: Array<string>;
   /** Up to 4 files that it changed. */
   paths: Array<string>;
@@ -1604,7 +1610,10 @@ export interface LessonInput {
   counted_for?: Rung | null | undefined;
   /** Up to 4 files that it changed. */
   paths?: ReadonlyArray<string> | null | undefined;
-  /** Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier. */
+  /**
+   * Up to 12 telling words of its ask. A kept lesson with no words and no paths covers all work of its kind and
+   * tier.
+   */
   words?: ReadonlyArray<string> | null | undefined;
 }
 

@@ -284,7 +284,9 @@ class SetbackAction(TypedDict):
     counted_for: Rung | None
     """The model of the same task's last lesson, if it had one."""
     words: list[str]
-    """Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier."""
+    """Up to 12 telling words of its ask. A kept lesson with no words and no paths covers all work of its kind and
+    tier.
+    """
     paths: list[str]
     """Up to 4 files that it changed."""
     at: Timestamp | None
@@ -693,7 +695,9 @@ class Lesson(TypedDict):
     counted_for: Rung | None
     """The model of the same task's last lesson, if it had one."""
     words: list[str]
-    """Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier."""
+    """Up to 12 telling words of its ask. A kept lesson with no words and no paths covers all work of its kind and
+    tier.
+    """
     paths: list[str]
     """Up to 4 files that it changed."""
     at: Timestamp | None
@@ -1608,7 +1612,9 @@ class LessonInput(TypedDict):
     paths: NotRequired[list[str] | None]
     """Up to 4 files that it changed."""
     words: NotRequired[list[str] | None]
-    """Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier."""
+    """Up to 12 telling words of its ask. A kept lesson with no words and no paths covers all work of its kind and
+    tier.
+    """
 
 
 class LearnedInput(TypedDict):

@@ -76,3 +76,9 @@ fn a_pin_is_evidence_only_upwards_and_after_a_complaint() {
     assert!(!teaches("", &["am:opus that's wrong", "am:sonnet still wrong"], "opus"));
     assert!(!teaches("learning = false", &["that's wrong"], "opus"));
 }
+
+#[test]
+fn tasks_with_no_words_and_no_code_teach_nothing() {
+    let learned = taught_by(["→"; 3], "README.md");
+    assert_eq!(start(&learned, "widen the footer", "edit", 2000), "sonnet");
+}

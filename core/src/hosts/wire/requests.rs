@@ -310,11 +310,12 @@ impl ReadEvidenceRequest {
 impl LearnRequest {
     pub(super) fn run(mut self, _: &Router) -> Learned {
         let Escalation { step, kind, tier, model, .. } = self.escalation;
-        // More effort teaches nothing.
-        let of_step = (step != Step::Effort).then(|| Lesson::of_all_work(kind, tier, model));
-        if let Some(lesson) = self.setback.or(of_step) {
-            self.learned.record(&lesson, self.now);
-        }
+        let lesson = match self.setback {
+            Some(lesson) => lesson.has_subject().then_some(lesson),
+            // More effort teaches nothing.
+            None => (step != Step::Effort).then(|| Lesson::of_all_work(kind, tier, model)),
+        };
+        self.learned.keep(lesson, self.now);
         self.learned
     }
 }

@@ -25,7 +25,7 @@ pub struct Lesson {
     pub model: Rung,
     /// The model of the same task's last lesson, if it had one.
     pub counted_for: Option<Rung>,
-    /// Up to 12 telling words of its ask. With no words and no paths, it covers all work of its kind and tier.
+    /// Up to 12 telling words of its ask. A kept lesson with no words and no paths covers all work of its kind and tier.
     #[serde(default)]
     pub words: Vec<String>,
     /// Up to 4 files that it changed.
@@ -40,16 +40,16 @@ impl Lesson {
         Self { kind, tier, model, counted_for: None, words: Vec::new(), paths: Vec::new(), at: None }
     }
 
-    /// The same lesson for this ask's words and the code that it changed, unless there is neither.
-    pub(crate) fn narrowed_to(mut self, ask: &str, files: &[String]) -> Option<Self> {
+    /// The same lesson for this ask's words and the code that it changed.
+    pub(crate) fn narrowed_to(mut self, ask: &str, files: &[String]) -> Self {
         self.words = subject::words(&Reading::plain(ask));
         self.words.truncate(MAX_WORDS);
         let code = files.iter().rev().filter(|path| file_risk::purpose(path) == Purpose::Code);
         self.paths = code.take(MAX_PATHS).cloned().collect();
-        self.has_subject().then_some(self)
+        self
     }
 
-    pub(super) const fn has_subject(&self) -> bool {
+    pub(crate) const fn has_subject(&self) -> bool {
         !self.words.is_empty() || !self.paths.is_empty()
     }
 

@@ -41,12 +41,11 @@ impl From<StoredLearned> for Learned {
 }
 
 impl Learned {
-    /// Adds a lesson, and forgets what has aged out. Returns a notice for each subject that starts to count.
+    /// Learns from a task, if it has words or files to go by. Returns a notice for each subject that starts to count.
     #[doc(hidden)]
     pub fn record(&mut self, lesson: &Lesson, now: Timestamp) -> Vec<String> {
-        self.lessons.retain(|lesson| lesson.is_fresh(Some(now)));
         let before = self.habits(Some(now));
-        text::remember(&mut self.lessons, Lesson { at: Some(now), ..lesson.clone() }, habit::MAX_LESSONS);
+        self.keep(lesson.has_subject().then(|| lesson.clone()), now);
         let notice = |mut habit: Habit| {
             let model = habit.starts_on?;
             for known in before.iter().filter(|known| known.starts_on >= Some(model)) {
@@ -61,6 +60,14 @@ impl Learned {
             ))
         };
         self.habits(Some(now)).into_iter().filter_map(notice).collect()
+    }
+
+    /// Forgets what has aged out, and adds the lesson if there is one.
+    pub(crate) fn keep(&mut self, lesson: Option<Lesson>, now: Timestamp) {
+        self.lessons.retain(|lesson| lesson.is_fresh(Some(now)));
+        if let Some(lesson) = lesson {
+            text::remember(&mut self.lessons, Lesson { at: Some(now), ..lesson }, habit::MAX_LESSONS);
+        }
     }
 
     /// All that counts now, or may come to. Without a time, no lesson has aged out.

@@ -93,7 +93,7 @@ impl Brief {
             return None;
         }
         let (kind, tier) = self.work?;
-        let mut lesson = Lesson::of_all_work(kind, tier, model).narrowed_to(self.asks.last()?, files)?;
+        let mut lesson = Lesson::of_all_work(kind, tier, model).narrowed_to(self.asks.last()?, files);
         lesson.counted_for = self.taught.replace(model);
         Some(lesson)
     }
