@@ -730,7 +730,7 @@ fn http_deletes_are_stopped_in_any_language() {
         curl -sXDELETE https://api.example.com/a
         wget --method=DELETE https://api.example.com/a
         python -c 'import httpx, os; httpx.delete(os.environ["URL"])'
-        python -c 'import requests; s = requests.WireSession(); base = "https://api.example.com"; s.delete(f"{base}/a")'
+        python -c 'import requests; s = requests.Session(); base = "https://api.example.com"; s.delete(f"{base}/a")'
         python -c 'import urllib.request as u; u.urlopen(u.Request("https://api.example.com/a", method="DELETE"))'
         python -c 'import http.client as h; h.HTTPSConnection("api.example.com").request("DELETE", "/a")'
         node -e 'require("axios").delete("https://api.example.com/a")'

@@ -59,7 +59,7 @@ fn only_a_response_that_ends_the_turn_meets_the_gate() {
 }
 
 #[test]
-fn a_whole_turn_is_told_through_constructors() {
+fn a_whole_turn_is_told_through_typed_events() {
     let router = Router::default();
     let mut session = router.session();
     session.observe(Event::Pin(Pin { effort: Some(Effort::Max), ..Pin::default() }));
