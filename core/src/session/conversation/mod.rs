@@ -14,6 +14,7 @@ use crate::base::catalogue::Known;
 use crate::base::text::{self, redact_and_shorten};
 use crate::base::tools::is_agent_task;
 use crate::base::{CacheTtl, Rung, Timestamp, Tokens};
+use crate::config::Config;
 use crate::pipeline::switch::Caches;
 
 const LAST_REPLY_BYTES: usize = 800;
@@ -39,6 +40,11 @@ pub(crate) struct Conversation {
 }
 
 impl Conversation {
+    /// Whether another model could take it over at a bearable cost.
+    pub(crate) const fn is_small(&self, config: &Config) -> bool {
+        self.tokens < config.rescue_tokens
+    }
+
     /// How much of the conversation a request to this model would find cached now.
     pub(crate) fn cached_tokens(&self, model: Rung, now: Option<Timestamp>) -> u64 {
         self.caches.readable(model, self.tokens, now, self.cache_ttl)

@@ -63,7 +63,7 @@ impl Supervisor<'_> {
             config: self.control.config,
             prompt: self.control.host.clock.prompts,
             is_quick: self.turn.as_ref().is_some_and(|turn| turn.sure && turn.tier == Tier::T0),
-            is_small: self.is_small(),
+            is_small: self.conversation.is_small(self.control.config),
             task: self.task,
             notes: self.notes,
             effect: Effect::default(),
@@ -135,7 +135,8 @@ impl Supervisor<'_> {
 
     fn next_move(&self, sign: Sign, pinned: Choice) -> Option<Move> {
         let (control, turn, least_effort) = (self.control, self.turn.as_deref()?, self.task.floor.least.effort);
-        self.task.ladder.next_move(sign, Position { control, turn, pinned, least_effort, is_small: self.is_small() })
+        let is_small = self.conversation.is_small(control.config);
+        self.task.ladder.next_move(sign, Position { control, turn, pinned, least_effort, is_small })
     }
 
     /// All evidence so far is used up by a step.
@@ -177,10 +178,5 @@ impl Supervisor<'_> {
 
     fn next_model(&self) -> Option<Rung> {
         self.control.next_model(self.turn.as_deref())
-    }
-
-    /// Whether another model could take the conversation over at a bearable cost.
-    const fn is_small(&self) -> bool {
-        self.conversation.tokens < self.control.config.rescue_tokens
     }
 }

@@ -196,8 +196,7 @@ impl Task {
 
     /// What failure has added lasts until the work is right and the user asks for something else.
     fn end_ladder_if_moved_on(&mut self, signs: &Signs<'_>, notes: &mut Notes) {
-        let is_right = matches!(self.work.status(), TaskStatus::Verified | TaskStatus::Clear);
-        if self.ladder.has_climbed() && is_right && !signs.carries_on() {
+        if self.ladder.has_climbed() && !self.work.is_open() && !signs.carries_on() {
             self.ladder = Ladder::default();
             let text = "the steps that failure took have ended: no check fails, and the work has moved on";
             notes.reasons.push(Reason::new(Rule::TaskEnded, text));

@@ -75,8 +75,7 @@ impl TaskFloor {
         judged: Option<&Opinion>,
     ) {
         let judges_agree = self.suspected && judged.is_some_and(|opinion| self.shares_area(&opinion.risks));
-        let is_small = conversation.tokens < config.rescue_tokens;
-        let is_second_sign = judges_agree || is_small && self.is_suspected_in(&verdict.risks);
+        let is_second_sign = judges_agree || conversation.is_small(config) && self.is_suspected_in(&verdict.risks);
         let is_lone = verdict.risk == Risk::Critical && !verdict.is_risk_certain && !is_second_sign;
         let is_costly = conversation.tokens >= CHEAP_MOVE_TOKENS
             && self.risk < Risk::Critical

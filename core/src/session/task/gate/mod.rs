@@ -23,13 +23,9 @@ pub(crate) fn hear_wishes(work: &mut Work, reading: &Reading<'_>) {
     work.red_test_wanted = wishes.red_test;
 }
 
-fn is_open(work: &Work) -> bool {
-    matches!(work.status(), TaskStatus::Unverified | TaskStatus::Failing)
-}
-
 /// Why work that is not verified may end with this reply all the same.
 pub(crate) fn excuse(work: &Work, reply: Option<&str>) -> Option<Reason> {
-    let text = if !is_open(work) {
+    let text = if !work.is_open() {
         return None;
     } else if work.checks_declined {
         "you said not to run checks"
@@ -56,7 +52,7 @@ pub(crate) fn demand_fix(work: &Work) -> Option<Demand> {
 /// The demand for a passing check, which is made once in a task.
 pub(crate) fn demand_check(work: &mut Work, has_been_sent_back: bool) -> Option<Demand> {
     let is_said_by_ladder = has_been_sent_back && work.failing().is_some_and(|check| check.counted);
-    if is_said_by_ladder || !is_open(work) || work.could_not_run().is_some() || work.gate_used {
+    if is_said_by_ladder || !work.is_open() || work.could_not_run().is_some() || work.gate_used {
         return None;
     }
     work.gate_used = true;

@@ -71,6 +71,11 @@ impl Work {
         self.code_revision > 0
     }
 
+    /// Whether a check fails, or is still owed.
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.status(), TaskStatus::Unverified | TaskStatus::Failing)
+    }
+
     pub(crate) fn status(&self) -> TaskStatus {
         let is_broken = self.broken().is_some() || (self.lost_failure && !self.reverted);
         if self.failing().is_some() {
