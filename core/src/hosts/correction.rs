@@ -85,10 +85,12 @@ impl CorrectRequest {
         } else if words.len() > MAX_PHRASE_BYTES {
             return refuse(format!("a phrase has at most {MAX_PHRASE_BYTES} bytes"));
         }
-        match (fix, self.stronger_rating(router)) {
-            (Fix::NoRisk(_), _) => Ok(Some(Correction::IgnoreWords(words.trim()))),
-            (Fix::Stronger(_), Some((tier, kind))) => Ok(Some(Correction::Rule(words.trim(), tier, kind))),
-            (Fix::Stronger(_), None) => refuse(format!("routing has no stronger model than {}", self.model)),
+        if matches!(fix, Fix::NoRisk(_)) {
+            return Ok(Some(Correction::IgnoreWords(words.trim())));
+        }
+        match self.stronger_rating(router) {
+            Some((tier, kind)) => Ok(Some(Correction::Rule(words.trim(), tier, kind))),
+            None => refuse(format!("routing has no stronger model than {}", self.model)),
         }
     }
 

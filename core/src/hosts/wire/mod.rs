@@ -80,7 +80,6 @@ macro_rules! operations {
 
         impl Request {
             /// Reads the fields of the named operation.
-            ///
             #[doc(hidden)]
             pub fn new(op: &str, mut fields: Map<String, Value>) -> Result<Self> {
                 stages::unwrap_answers(op, &mut fields);
