@@ -4,7 +4,6 @@ use std::io;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 use tierwise::internal::printable;
 use tierwise::{Result, State};
 
@@ -94,14 +93,20 @@ fn decode(text: &str) -> io::Result<Stored> {
 }
 
 fn later_state(text: &str) -> Option<io::Error> {
+    #[derive(Serialize, Deserialize)]
+    struct WithState {
+        state: String,
+    }
+    impl Format for WithState {
+        const VERSION: u32 = Stored::VERSION;
+    }
     #[derive(Deserialize)]
     struct WithVersion {
         v: u32,
     }
     let version = |state: &str| serde_json::from_str(state).ok().map(|WithVersion { v }| v);
-    let stored: Map<String, Value> = format::decode(text).ok()?;
-    let state = stored.get("state")?.as_str()?;
+    let WithState { state } = format::decode(text).ok()?;
     let problem = state.parse::<State>().err()?;
-    let is_later = version(state) > version(&State::default().to_string());
+    let is_later = version(&state) > version(&State::default().to_string());
     is_later.then(|| io::Error::new(io::ErrorKind::Unsupported, problem))
 }
