@@ -129,13 +129,21 @@ export class WaitingPrompts {
 // Model calls that are made only to see what happens
 
 /**
+ * @param {Host} host
+ * @param {string} model
+ * @param {number} timeoutMs
+ */
+function askForOneToken(host, model, timeoutMs) {
+  return host.complete({ model, prompt: ".", maxTokens: 1, timeoutMs }).catch(() => undefined);
+}
+
+/**
  * A cloud has older models behind the aliases. A call tells which, even if it is cut short at once.
  * @param {Host} host
  * @param {string} alias
  */
 export async function resolveAlias(host, alias) {
-  const reply = await host.complete({ model: alias, prompt: ".", maxTokens: 1, timeoutMs: 1 }).catch(() => undefined);
-  return reply?.model;
+  return (await askForOneToken(host, alias, 1))?.model;
 }
 
 /**
@@ -145,8 +153,7 @@ export async function resolveAlias(host, alias) {
  * @param {string} model
  */
 export async function probeStatus(host, model) {
-  const probe = await host.complete({ model, prompt: ".", maxTokens: 1, timeoutMs: PROBE_MS }).catch(() => undefined);
-  return probe?.status;
+  return (await askForOneToken(host, model, PROBE_MS))?.status;
 }
 
 // Variables of the whole process, which the host reads anew each time
