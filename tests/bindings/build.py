@@ -1,10 +1,12 @@
 """Builds the bindings, and lays each out as its package is."""
 
+import fcntl
 import json
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,15 @@ def run(*argv, check=True, **options):
     done = subprocess.run(list(map(str, argv)), capture_output=True, encoding="utf-8", check=False, **options)
     assert not (check and done.returncode), f"{argv} ended with {done.returncode}:\n{done.stdout}\n{done.stderr}"
     return done
+
+
+@contextmanager
+def locked(name):
+    """Several processes of the tests may want to make the same thing at once."""
+    TARGET.mkdir(parents=True, exist_ok=True)
+    with (TARGET / f"{name}.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def build_workspace(profile="dev"):

@@ -1,10 +1,9 @@
 """The pinned SDKs and LiteLLM. As a script, it installs them ahead of the tests."""
 
-import fcntl
 import sys
 from pathlib import Path
 
-from bindings.build import TARGET, run
+from bindings.build import TARGET, locked, run
 
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 
@@ -13,10 +12,7 @@ def python_with_packages() -> Path:
     """An interpreter that has them. They are large, so it is kept between runs."""
     venv = TARGET / "integrations/venv"
     stamp = venv / REQUIREMENTS.name
-    venv.mkdir(parents=True, exist_ok=True)
-    # Several processes of the tests may want them at once.
-    with venv.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked("integrations"):
         if not stamp.exists() or stamp.read_text() != REQUIREMENTS.read_text():
             run(sys.executable, "-m", "venv", "--without-pip", venv)
             # Most of their modules are never imported.

@@ -1,14 +1,12 @@
 """The releases, and a way to run one beside today's build. As a script, it builds their programs ahead of the tests."""
 
-import fcntl
 import json
 import os
 import shutil
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from bindings.build import ROOT, TARGET, run
+from bindings.build import ROOT, TARGET, locked, run
 
 # Oldest first. They go by commit, since the first two are both 0.1.0.
 RELEASES = {
@@ -16,15 +14,6 @@ RELEASES = {
     "aace7fd": "aace7fd7580e400aef46e121e4f8a3e362f1c788",
 }
 FOLDER = TARGET / "releases"
-
-
-@contextmanager
-def locked(name):
-    """Several processes of the tests may want the same thing at once."""
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    with (FOLDER / f"{name}.lock").open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
 
 
 class Version:
@@ -55,7 +44,7 @@ class Release(Version):
     @cached_property
     def root(self):
         folder = FOLDER / self.commit
-        with locked("source"):
+        with locked("release-source"):
             if not (folder / "source").exists():
                 (folder / "partial").mkdir(parents=True, exist_ok=True)
                 run("git", "archive", "--output", folder / "source.tar", self.commit, cwd=ROOT)
@@ -68,7 +57,7 @@ class Release(Version):
         program, shared = self.root.with_name("tierwise"), FOLDER / "build"
         settings = {"CARGO_TARGET_DIR": str(shared), "CARGO_INCREMENTAL": "0", "CARGO_PROFILE_DEV_DEBUG": "false"}
         options = {"cwd": self.root, "env": {**os.environ, **settings}}
-        with locked("build"):
+        with locked("release-build"):
             if not program.exists():
                 # The releases share their dependencies. Cargo would take one's own crates for another's too.
                 run("cargo", "clean", "-p", "tierwise", "-p", "tierwise-store", "-p", "tierwise-cli", **options)
