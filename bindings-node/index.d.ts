@@ -356,13 +356,13 @@ export interface GapAction {
 /** Replace the conversation by a summary before this turn's first request, and report `compacted`. */
 export interface CompactAction {
   type: "compact";
-  /** The model that writes the summary: the one that has the conversation cached, else Haiku. */
+  /** The model that writes the summary: the cheapest, and Haiku only of its own work. */
   model: Rung;
   /** That model's id. */
   model_id: string;
   /** The size of the conversation. */
   tokens: number;
-  /** The estimated saving, after the cost of the summary. */
+  /** The estimated saving, after the cost of the summary and of the host's own pass over it. */
   saving: Money;
   /** Whether the user must agree first. Where nobody can answer, that means no. */
   ask: boolean;
@@ -525,13 +525,13 @@ export type Class = "git_write" | "recursive_delete" | "destructive" | "check";
 
 /** A compaction that is expected to pay. */
 export interface Compaction {
-  /** The model that writes the summary: the one that has the conversation cached, else Haiku. */
+  /** The model that writes the summary: the cheapest, and Haiku only of its own work. */
   model: Rung;
   /** That model's id. */
   model_id: string;
   /** The size of the conversation. */
   tokens: number;
-  /** The estimated saving, after the cost of the summary. */
+  /** The estimated saving, after the cost of the summary and of the host's own pass over it. */
   saving: Money;
   /** Whether the user must agree first. Where nobody can answer, that means no. */
   ask: boolean;
@@ -804,6 +804,17 @@ export interface Matches {
   pick: string | null;
 }
 
+/** Whether the work can be relied on at the end of a turn. */
+export type TurnStatus = "clear" | "verified" | "unverified" | "blocked";
+
+/** How a turn has ended. */
+export interface TurnOutcome {
+  /** Whether the work can be relied on. */
+  status: TurnStatus;
+  /** Why. Its words are the name of the check, if one is to blame. */
+  cause: Reason;
+}
+
 /** Where the task's changes stand. */
 export type TaskStatus = "clear" | "unverified" | "failing" | "verified";
 
@@ -828,6 +839,10 @@ export interface Observation {
   reasons: Array<Reason>;
   /** The state for the session's next call. */
   state: State;
+  /** How the turn has ended, if this event ends it. */
+  outcome?: TurnOutcome | null;
+  /** After `failed`: another version of that model, for a subagent to try before its `fallback_id`. */
+  substitute_id?: string | null;
 }
 
 /** How likely each outcome is, in percent. The three sizes add up to 100, give or take rounding. */
@@ -863,6 +878,22 @@ export interface Resolution {
   reasons: Array<Reason>;
 }
 
+/** The model that serves a rung in a session. */
+export interface ServedModel {
+  /** Its id in the catalogue. */
+  id: string;
+  /** The effort that Claude Code gives it when nobody has chosen one. */
+  default_effort: Effort | null;
+}
+
+/** The model that serves each rung. */
+export interface SessionStatusServed {
+  fable?: ServedModel;
+  haiku?: ServedModel;
+  opus?: ServedModel;
+  sonnet?: ServedModel;
+}
+
 /** Where a stored session stands. The pipe sends it with every answer, as `stored`. */
 export interface SessionStatus {
   /** The mode in force. */
@@ -874,10 +905,14 @@ export interface SessionStatus {
   /** The ids that Claude Code's own aliases stand for. An alias also works where a provider spells ids its own way. */
   aliased: Array<string>;
   /**
-   * The id of the model that should write a summary or answer a side question: the one that has the conversation
-   * cached, else the weakest that can read it. Null leaves that to the host.
+   * The id of the model that should answer a side question: the one that has the conversation cached, else the
+   * weakest that can read it. Null leaves that to the host.
    */
   side_model: string | null;
+  /** The id of the model that should write a summary. Null leaves that to the host. */
+  summary_model: string | null;
+  /** The model that serves each rung. */
+  served: SessionStatusServed;
   /** The user's own model, where a resumed host has taken a routed one for it. A request with no route goes there. */
   own_model: string | null;
   /** The configuration's preset. */
@@ -1056,6 +1091,9 @@ export interface AssessRequest {
   verdict?: Opinion | Verdict | null | undefined;
 }
 
+/** Where a model that lacks auto mode somewhere has it. */
+export type AutoMode = "direct" | "never";
+
 /** Something that runs in the background. The host's other fields are ignored. */
 export interface BackgroundTask {
   /** Its sort, such as `subagent` or `shell`. */
@@ -1107,8 +1145,14 @@ export interface PriceStep {
 
 /** What routing needs to know of a model. */
 export interface Model {
+  /** It takes an advisor of this rank or above. Absent for a model that takes none. */
+  advisor_rank?: number | null | undefined;
   /** Other names for it. */
   aliases?: ReadonlyArray<string> | null | undefined;
+  /** Where it can run in Claude Code's auto mode. Absent means everywhere. */
+  auto_mode?: AutoMode | null | undefined;
+  /** The effort that Claude Code gives it when nobody has chosen one. */
+  default_effort?: Effort | null | undefined;
   /** Whether the prompt cache survives a change of effort. */
   effort_keeps_cache?: boolean | null | undefined;
   /** Its effort for each tier, from T0 to T4. Absent for a model that takes no effort. */
@@ -1346,6 +1390,8 @@ export interface Config {
   risk?: RiskRules | null | undefined;
   /** The user's own rules from words to a size, a sort of work or delegation points. */
   rules?: ReadonlyArray<WordRule> | null | undefined;
+  /** Whether the model may be sent back to work though a script reads its answer, which it then writes anew. */
+  send_back_in_scripts?: boolean | null | undefined;
   /** The tier of each of the user's slash commands. */
   slash?: Record<string, Tier> | null | undefined;
   /** What strong evidence raises first. */
@@ -1428,6 +1474,45 @@ export interface PinEvent {
   turn?: boolean | null | undefined;
 }
 
+/** How the user has set the host up, as far as that bears on the models. Each list is read up to its 64th entry. */
+export interface Setup {
+  /** The advisor's model. The service refuses a request to a model of a higher `advisor_rank`. */
+  advisor?: string | null | undefined;
+  /**
+   * The definition that the main agent runs as. If it names a model, or is not known, the session's model is
+   * pinned.
+   */
+  agent?: string | null | undefined;
+  /** Whether the permission mode is auto, which some models lack. */
+  auto_mode?: boolean | null | undefined;
+  /** Whether the provider is Bedrock, Google Cloud or Foundry. */
+  cloud?: boolean | null | undefined;
+  /** The models that the host will not use, as in `deniedModels`. */
+  denied?: ReadonlyArray<string> | null | undefined;
+  /** Whether a change of effort loses the cache on every model, as it does through some providers. */
+  effort_loses_cache?: boolean | null | undefined;
+  /** Whether an id in `available` allows no later version, as with `availableModelsMatch: "exact"`. */
+  exact_versions?: boolean | null | undefined;
+  /** Whether fast mode is on, which pins the session's model. */
+  fast?: boolean | null | undefined;
+  /** The model that the host's alias `haiku` stands for. Absent means what usage has shown, else the catalogue's. */
+  haiku?: string | null | undefined;
+  /** The effort that the host sends, whichever is asked for. */
+  locked_effort?: Effort | null | undefined;
+  /** The highest effort that it sends. */
+  max_effort?: Effort | null | undefined;
+  /** The same for single models, in place of `max_effort`. */
+  max_effort_by_model?: Record<string, Effort> | null | undefined;
+  /** The same for `opus`. */
+  opus?: string | null | undefined;
+  /** The provider's own id for each of Anthropic's, as in `modelOverrides`. */
+  overrides?: Record<string, string> | null | undefined;
+  /** Whether a script reads the turn's last message. The model is then not sent back to write another. */
+  script?: boolean | null | undefined;
+  /** The same for `sonnet`. */
+  sonnet?: string | null | undefined;
+}
+
 /** The session's model or mode became known, or changed. */
 export interface SessionEvent {
   type: "session";
@@ -1441,6 +1526,8 @@ export interface SessionEvent {
   now?: TimestampInput | null | undefined;
   /** Go back to the configuration's mode. */
   reset_mode?: boolean | null | undefined;
+  /** How the host is set up, if that has changed since the last prompt. */
+  setup?: Setup | null | undefined;
 }
 
 /** The user wrote during a turn, and the host delivered it into that turn. */
@@ -1514,6 +1601,8 @@ export interface FailedEvent {
   model: string;
   /** When. */
   at?: TimestampInput | null | undefined;
+  /** Whether the model answered with the stop reason `refusal`. The turn then goes on with the user's own model. */
+  refused?: boolean | null | undefined;
   /** The HTTP status, if it is known. */
   status?: number | null | undefined;
 }
@@ -1751,24 +1840,6 @@ export interface ResolvePinsRequest {
   session?: ChoiceInput | null | undefined;
   /** The verdict on the work, in whole or in part. Absent means the prompt's. */
   verdict?: Opinion | Verdict | null | undefined;
-}
-
-/** How the user has set the host up, as far as that bears on the models. */
-export interface Setup {
-  /** The advisor's model. The service refuses a request to a stronger one. */
-  advisor?: string | null | undefined;
-  /** The definition that the main agent runs as. If it names a model, the session's model is pinned. */
-  agent?: string | null | undefined;
-  /** Whether a change of effort loses the cache on every model, as it does through some providers. */
-  effort_loses_cache?: boolean | null | undefined;
-  /** Whether fast mode is on, which pins the session's model. */
-  fast?: boolean | null | undefined;
-  /** The model that the host's alias `haiku` stands for. Absent means what usage has shown, else the catalogue's. */
-  haiku?: string | null | undefined;
-  /** The same for `opus`. */
-  opus?: string | null | undefined;
-  /** The same for `sonnet`. */
-  sonnet?: string | null | undefined;
 }
 
 /** A prompt, and what the host knows around it. Only the prompt is required. */

@@ -22,6 +22,7 @@ __all__ = [
     "AssessRequest",
     "Assignment",
     "Authority",
+    "AutoMode",
     "BackgroundTask",
     "Bar",
     "Cache",
@@ -118,8 +119,10 @@ __all__ = [
     "Rung",
     "ScoreDelegationRequest",
     "SendBackAction",
+    "ServedModel",
     "SessionEvent",
     "SessionStatus",
+    "SessionStatusServed",
     "SetbackAction",
     "Setup",
     "Severity",
@@ -143,6 +146,8 @@ __all__ = [
     "TimestampInput",
     "ToolEvent",
     "ToolKind",
+    "TurnOutcome",
+    "TurnStatus",
     "Usage",
     "UsageEvent",
     "Verdict",
@@ -256,13 +261,13 @@ class CompactAction(TypedDict):
 
     type: Literal["compact"]
     model: Rung
-    """The model that writes the summary: the one that has the conversation cached, else Haiku."""
+    """The model that writes the summary: the cheapest, and Haiku only of its own work."""
     model_id: str
     """That model's id."""
     tokens: int
     """The size of the conversation."""
     saving: Money
-    """The estimated saving, after the cost of the summary."""
+    """The estimated saving, after the cost of the summary and of the host's own pass over it."""
     ask: bool
     """Whether the user must agree first. Where nobody can answer, that means no."""
 
@@ -443,13 +448,13 @@ class Compaction(TypedDict):
     """A compaction that is expected to pay."""
 
     model: Rung
-    """The model that writes the summary: the one that has the conversation cached, else Haiku."""
+    """The model that writes the summary: the cheapest, and Haiku only of its own work."""
     model_id: str
     """That model's id."""
     tokens: int
     """The size of the conversation."""
     saving: Money
-    """The estimated saving, after the cost of the summary."""
+    """The estimated saving, after the cost of the summary and of the host's own pass over it."""
     ask: bool
     """Whether the user must agree first. Where nobody can answer, that means no."""
 
@@ -742,6 +747,19 @@ class Matches(TypedDict):
     """The agent that the prompt asks for by name, or else the best if it fits well and clearly leads."""
 
 
+TurnStatus: TypeAlias = Literal["clear", "verified", "unverified", "blocked"]
+"""Whether the work can be relied on at the end of a turn."""
+
+
+class TurnOutcome(TypedDict):
+    """How a turn has ended."""
+
+    status: TurnStatus
+    """Whether the work can be relied on."""
+    cause: Reason
+    """Why. Its words are the name of the check, if one is to blame."""
+
+
 TaskStatus: TypeAlias = Literal["clear", "unverified", "failing", "verified"]
 """Where the task's changes stand."""
 
@@ -769,6 +787,10 @@ class Observation(TypedDict):
     """Why, in order."""
     state: State
     """The state for the session's next call."""
+    outcome: NotRequired[TurnOutcome | None]
+    """How the turn has ended, if this event ends it."""
+    substitute_id: NotRequired[str | None]
+    """After `failed`: another version of that model, for a subagent to try before its `fallback_id`."""
 
 
 class Odds(TypedDict):
@@ -807,6 +829,24 @@ class Resolution(TypedDict):
     """Why, in order."""
 
 
+class ServedModel(TypedDict):
+    """The model that serves a rung in a session."""
+
+    id: str
+    """Its id in the catalogue."""
+    default_effort: Effort | None
+    """The effort that Claude Code gives it when nobody has chosen one."""
+
+
+class SessionStatusServed(TypedDict):
+    """The model that serves each rung."""
+
+    fable: NotRequired[ServedModel]
+    haiku: NotRequired[ServedModel]
+    opus: NotRequired[ServedModel]
+    sonnet: NotRequired[ServedModel]
+
+
 class SessionStatus(TypedDict):
     """Where a stored session stands. The pipe sends it with every answer, as `stored`."""
 
@@ -819,9 +859,13 @@ class SessionStatus(TypedDict):
     aliased: list[str]
     """The ids that Claude Code's own aliases stand for. An alias also works where a provider spells ids its own way."""
     side_model: str | None
-    """The id of the model that should write a summary or answer a side question: the one that has the conversation
-    cached, else the weakest that can read it. Null leaves that to the host.
+    """The id of the model that should answer a side question: the one that has the conversation cached, else the
+    weakest that can read it. Null leaves that to the host.
     """
+    summary_model: str | None
+    """The id of the model that should write a summary. Null leaves that to the host."""
+    served: SessionStatusServed
+    """The model that serves each rung."""
     own_model: str | None
     """The user's own model, where a resumed host has taken a routed one for it. A request with no route goes there."""
     preset: Preset
@@ -1009,6 +1053,10 @@ class AssessRequest(TypedDict):
     """The caller's own verdict, in whole or in part."""
 
 
+AutoMode: TypeAlias = Literal["direct", "never"]
+"""Where a model that lacks auto mode somewhere has it."""
+
+
 class BackgroundTask(TypedDict):
     """Something that runs in the background. The host's other fields are ignored."""
 
@@ -1068,8 +1116,14 @@ class PriceStep(TypedDict):
 class Model(TypedDict):
     """What routing needs to know of a model."""
 
+    advisor_rank: NotRequired[int | None]
+    """It takes an advisor of this rank or above. Absent for a model that takes none."""
     aliases: NotRequired[list[str] | None]
     """Other names for it."""
+    auto_mode: NotRequired[AutoMode | None]
+    """Where it can run in Claude Code's auto mode. Absent means everywhere."""
+    default_effort: NotRequired[Effort | None]
+    """The effort that Claude Code gives it when nobody has chosen one."""
     effort_keeps_cache: NotRequired[bool | None]
     """Whether the prompt cache survives a change of effort."""
     efforts: NotRequired[Sequence[Effort] | None]
@@ -1325,6 +1379,8 @@ class Config(TypedDict):
     """The user's own risky words and paths."""
     rules: NotRequired[Sequence[WordRule] | None]
     """The user's own rules from words to a size, a sort of work or delegation points."""
+    send_back_in_scripts: NotRequired[bool | None]
+    """Whether the model may be sent back to work though a script reads its answer, which it then writes anew."""
     slash: NotRequired[Mapping[str, Tier] | None]
     """The tier of each of the user's slash commands."""
     strong_step: NotRequired[StrongStep | None]
@@ -1413,6 +1469,45 @@ class PinEvent(TypedDict):
     """It holds for the rest of this turn alone, as a skill's model does."""
 
 
+class Setup(TypedDict):
+    """How the user has set the host up, as far as that bears on the models. Each list is read up to its 64th entry."""
+
+    advisor: NotRequired[str | None]
+    """The advisor's model. The service refuses a request to a model of a higher `advisor_rank`."""
+    agent: NotRequired[str | None]
+    """The definition that the main agent runs as. If it names a model, or is not known, the session's model is
+    pinned.
+    """
+    auto_mode: NotRequired[bool | None]
+    """Whether the permission mode is auto, which some models lack."""
+    cloud: NotRequired[bool | None]
+    """Whether the provider is Bedrock, Google Cloud or Foundry."""
+    denied: NotRequired[list[str] | None]
+    """The models that the host will not use, as in `deniedModels`."""
+    effort_loses_cache: NotRequired[bool | None]
+    """Whether a change of effort loses the cache on every model, as it does through some providers."""
+    exact_versions: NotRequired[bool | None]
+    """Whether an id in `available` allows no later version, as with `availableModelsMatch: "exact"`."""
+    fast: NotRequired[bool | None]
+    """Whether fast mode is on, which pins the session's model."""
+    haiku: NotRequired[str | None]
+    """The model that the host's alias `haiku` stands for. Absent means what usage has shown, else the catalogue's."""
+    locked_effort: NotRequired[Effort | None]
+    """The effort that the host sends, whichever is asked for."""
+    max_effort: NotRequired[Effort | None]
+    """The highest effort that it sends."""
+    max_effort_by_model: NotRequired[Mapping[str, Effort] | None]
+    """The same for single models, in place of `max_effort`."""
+    opus: NotRequired[str | None]
+    """The same for `opus`."""
+    overrides: NotRequired[Mapping[str, str] | None]
+    """The provider's own id for each of Anthropic's, as in `modelOverrides`."""
+    script: NotRequired[bool | None]
+    """Whether a script reads the turn's last message. The model is then not sent back to write another."""
+    sonnet: NotRequired[str | None]
+    """The same for `sonnet`."""
+
+
 class SessionEvent(TypedDict):
     """The session's model or mode became known, or changed."""
 
@@ -1427,6 +1522,8 @@ class SessionEvent(TypedDict):
     """The time, which tells what is still cached."""
     reset_mode: NotRequired[bool | None]
     """Go back to the configuration's mode."""
+    setup: NotRequired[Setup | None]
+    """How the host is set up, if that has changed since the last prompt."""
 
 
 class InterjectionEvent(TypedDict):
@@ -1507,6 +1604,8 @@ class FailedEvent(TypedDict):
     """The model that it went to."""
     at: NotRequired[TimestampInput | None]
     """When."""
+    refused: NotRequired[bool | None]
+    """Whether the model answered with the stop reason `refusal`. The turn then goes on with the user's own model."""
     status: NotRequired[int | None]
     """The HTTP status, if it is known."""
 
@@ -1764,25 +1863,6 @@ class ResolvePinsRequest(TypedDict):
     """The session's pins."""
     verdict: NotRequired[Opinion | Verdict | None]
     """The verdict on the work, in whole or in part. Absent means the prompt's."""
-
-
-class Setup(TypedDict):
-    """How the user has set the host up, as far as that bears on the models."""
-
-    advisor: NotRequired[str | None]
-    """The advisor's model. The service refuses a request to a stronger one."""
-    agent: NotRequired[str | None]
-    """The definition that the main agent runs as. If it names a model, the session's model is pinned."""
-    effort_loses_cache: NotRequired[bool | None]
-    """Whether a change of effort loses the cache on every model, as it does through some providers."""
-    fast: NotRequired[bool | None]
-    """Whether fast mode is on, which pins the session's model."""
-    haiku: NotRequired[str | None]
-    """The model that the host's alias `haiku` stands for. Absent means what usage has shown, else the catalogue's."""
-    opus: NotRequired[str | None]
-    """The same for `opus`."""
-    sonnet: NotRequired[str | None]
-    """The same for `sonnet`."""
 
 
 class RouteRequest(TypedDict):

@@ -10,6 +10,7 @@ mod eval;
 mod gaps;
 mod hook;
 mod learned;
+mod outcome;
 mod pipe;
 mod plugin;
 mod prompt;
@@ -58,6 +59,8 @@ enum Command {
     Doctor(plugin::DoctorArgs),
     /// Show what the plugin has routed, and the estimated saving
     Stats(stats::Args),
+    /// Show how each turn of a session ended; exits with 1 if the last is unverified or blocked
+    Outcome(outcome::Args),
     /// Answer one JSON request a line until input ends
     Pipe(pipe::Args),
     /// Be a Claude Code command hook: a payload on standard input, the answer on standard output
@@ -84,6 +87,7 @@ fn main() -> ExitCode {
         Command::Uninstall(args) => plugin::uninstall(&args, &context),
         Command::Doctor(args) => plugin::doctor(&args, &context),
         Command::Stats(args) => stats::run(&args, &context),
+        Command::Outcome(args) => outcome::run(&args, &context),
         Command::Pipe(args) => pipe::run(&args, &context),
         Command::Hook(args) => hook::run(&args, &context),
         Command::Config(args) => config::run(&args, &context),

@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tierwise::internal::{
-    Answer, MAX_REQUEST_BYTES, SessionStatus, SidePrompt, SidePromptRequest, encode, from_fields, parse_object,
-    take_op, too_large,
+    Answer, MAX_REQUEST_BYTES, OfferAnswer, SessionStatus, SidePrompt, SidePromptRequest, encode, from_fields,
+    parse_object, take_op, too_large, whole_summary,
 };
 use tierwise::wire::Request;
 use tierwise::{Error, ErrorCode, Result};
@@ -50,6 +50,12 @@ struct Stored {
 #[derive(Deserialize)]
 struct WithStored {
     stored: Option<Stored>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Text {
+    text: String,
 }
 
 /// An answer in a stored session, with what a host needs beside it.
@@ -110,6 +116,12 @@ impl Pipe {
         }
         if op == "side_prompt" {
             return Ok(encode(&from_fields::<SidePromptRequest>(fields).map(SidePrompt::from)));
+        }
+        if op == "read_offer_answer" {
+            return Ok(encode(&from_fields(fields).map(|Text { text }| OfferAnswer::read(&text))));
+        }
+        if op == "read_summary" {
+            return Ok(encode(&from_fields(fields).map(|Text { text }| json!({ "summary": whole_summary(&text) }))));
         }
         if op == "correct" {
             let reply = correct::answer(&from_fields(fields)?, &self.options);

@@ -40,7 +40,9 @@ fn expression(key: &str, value: &toml::Value) -> Result<String> {
     let variant = |word: &str| word[..1].to_uppercase() + &word[1..];
     Ok(match (key, value) {
         ("rung", String(word)) => format!("Rung::{}", variant(word)),
-        ("efforts", String(word)) => format!("Effort::{}", variant(word)),
+        ("efforts" | "default_effort", String(word)) => format!("Effort::{}", variant(word)),
+        ("auto_mode", String(word)) => format!("AutoMode::{}", variant(word)),
+        ("advisor_rank", Integer(rank)) => format!("{rank}_u8"),
         ("aliases", String(alias)) => format!("{alias:?}.to_owned()"),
         ("prices", Table(fields)) => literal("Prices", fields)?,
         ("step", Table(fields)) => literal("PriceStep", fields)?,

@@ -74,7 +74,7 @@ pub mod event {
     pub use crate::session::event::{
         AgentReport, AgentStart, Assignment, BackgroundTask, Charge, Compaction, Escalation, Failure, Gap,
         Interjection, Meter, ModelSwitch, Pin, Purpose, SessionChange, SideUsage, Sign, Step, Stop, TaskStatus,
-        ToolUse, Usage, WorkflowStage,
+        ToolUse, TurnOutcome, TurnStatus, Usage, WorkflowStage,
     };
 }
 
@@ -110,6 +110,7 @@ pub mod internal {
     pub use crate::hosts::replay::{Overhead, RecordedCall, RecordedRequest, Replay, Repriced};
     pub use crate::hosts::router_session::Runner;
     pub use crate::hosts::side::{SidePrompt, SidePromptRequest};
+    pub use crate::hosts::summary::{OfferAnswer, whole_summary};
     pub use crate::hosts::wire::{
         Answer, MAX_REQUEST_BYTES, OPERATIONS, Operation, SessionStatus, encode, from_fields, parse_object, take_op,
         too_large,

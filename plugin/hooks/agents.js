@@ -14,7 +14,8 @@
  * @property {Effort | null} [effort]
  * @property {(answer?: string) => void} [finish] only while the plugin waits for its answer
  */
-import { choiceOf, effortOf } from "./pins.js";
+import { choiceOf } from "./pins.js";
+import { effortOf } from "./text.js";
 
 export class Agents {
   #session;

@@ -1,13 +1,10 @@
 // Reports the user's own choices of model and effort.
 
 /** @import { Frontmatter, ModelSwitch, Row, SkillPrompt, Step } from '../types/host.js' */
-/** @import { Effort } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { PluginSession } from './session.js' */
+import { effortOf } from "./text.js";
 import { findForkedSkill, readConfirmation } from "./tricks.js";
-
-/** @type {Effort[]} */
-const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
 
 export class Pins {
   #session;
@@ -126,9 +123,4 @@ export class Pins {
 /** @param {Frontmatter} frontmatter */
 export function choiceOf({ model, effort }) {
   return { model: typeof model === "string" ? model : undefined, effort: effortOf(effort) };
-}
-
-/** @param {unknown} level */
-export function effortOf(level) {
-  return EFFORTS.find((known) => known === String(level).toLowerCase());
 }

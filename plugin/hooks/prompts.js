@@ -95,10 +95,10 @@ export class Prompts {
     const session = this.#session;
     session.route = undefined;
     await this.#compaction.settle(host);
-    const [usage, now, plan_mode] = await Promise.all([
+    const [usage, now, mode] = await Promise.all([
       host.usage(),
       host.now(),
-      host.isPlanMode(),
+      host.permissionMode(),
       this.#pins.fromSettings(host),
     ]);
     const { settings } = session;
@@ -109,11 +109,11 @@ export class Prompts {
       context_tokens: usage.context.tokens,
       cache_ttl: usage.promptCache?.ttl,
       meter: meterOf(usage, now),
-      plan_mode,
+      plan_mode: mode === "plan",
       attachments: typed.attachments?.length,
       available: settings?.available,
       host: { compact: settings?.canCompact },
-      setup: { ...session.setup, advisor: settings?.advisor, fast: settings?.fast },
+      setup: await session.setup(host, mode),
     };
     let decision = await session.ask(host, "route", request);
     if (decision?.judges) {

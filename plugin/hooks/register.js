@@ -1,11 +1,12 @@
 // Connects Claude Code's events to `tierwise pipe`. Every rule lives in that program.
 // A hook that throws is skipped, so routing fails open. The guard has a `.catch`, so it fails closed.
 
-/** @import { Completion, Engine, On, OwnSpawn } from '../types/host.js' */
+/** @import { Completion, Engine, On, OwnSpawn, SettingsSource } from '../types/host.js' */
 import { Agents } from "./agents.js";
 import { Bar } from "./bar.js";
 import { COMMAND, runCommand } from "./command.js";
 import { Compaction } from "./compaction.js";
+import { Credit } from "./credit.js";
 import { Pins } from "./pins.js";
 import { Prompts } from "./prompts.js";
 import { Requests } from "./requests.js";
@@ -35,6 +36,8 @@ function host($) {
     programVariable: () => $.env.get("TIERWISE_BIN"),
     guardVariable: () => $.env.get("TIERWISE_GUARD"),
     effortVariable: () => $.env.get("CLAUDE_CODE_EFFORT_LEVEL"),
+    setEffortVariable: (/** @type {string | undefined} */ level) => $.env.set("CLAUDE_CODE_EFFORT_LEVEL", level),
+    entrypoint: () => $.env.get("CLAUDE_CODE_ENTRYPOINT"),
     subagentVariable: () => $.env.get("CLAUDE_CODE_SUBAGENT_MODEL"),
     betasVariable: () => $.env.get("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"),
     aliasVariables: () =>
@@ -65,11 +68,11 @@ function host($) {
     projectRoot: () => $.session.root(),
     sessionModel: () => $.session.model(),
     usage: () => $.session.usage(),
-    messages: () => $.session.messages(),
+    apiMessages: () => $.session.messages({ as: "api" }),
     info: () => $.session.info(),
-    settings: (/** @type {"flag" | undefined} */ source = undefined) => $.settings.read({ source }),
+    settings: (/** @type {SettingsSource | undefined} */ source = undefined) => $.settings.read({ source }),
     configRows: () => $.config.list().catch(() => []),
-    isPlanMode: async () => (await $.state.get({ plugin: "engine", key: "mode" })).value === "plan",
+    permissionMode: async () => (await $.state.get({ plugin: "engine", key: "mode" })).value,
     addedFolders: async () =>
       (await $.state.get({ plugin: "engine", key: "rules" })).value?.directories.map((folder) => folder.path),
     complete: (/** @type {Completion} */ call) => $.model.complete(call),
@@ -88,11 +91,12 @@ export function register(on) {
   const prompts = new Prompts(session, pins, compaction);
   const agents = new Agents(session);
   const requests = new Requests(session, agents);
+  const credit = new Credit(session, agents);
   const bar = new Bar(session, agents);
 
   on("session.start", async ($, e, next) => {
     await $.command.register(COMMAND);
-    await Promise.all([session.start(host($)), requests.retries.start(host($))]);
+    await Promise.all([session.start(host($), e.isInteractive), requests.start(host($))]);
     await pins.fromLaunch(host($));
     return next(e);
   });
@@ -112,6 +116,12 @@ export function register(on) {
     return next(e);
   });
 
+  // This comes before the block's tool call is checked, and the response's usage only afterwards.
+  on("session.append", { door: "response" }, (_, e, next) => {
+    if (!e.agentId && e.origin.kind === "model") session.ranOn = e.origin.model;
+    return next(e);
+  });
+
   on("command.run", { command: "cd" }, async ($, e, next) => {
     const result = await next(e);
     await session.refreshSettings(host($));
@@ -128,7 +138,13 @@ export function register(on) {
     return text ? { text, isTextDisplayOnly: true } : next(e);
   });
 
-  on("session.compact", async ($, e, next) => (await compaction.run(host($), e)) ?? next(e));
+  on("session.compact", ($, e, next) => compaction.run(host($), e, next));
+
+  on("classic.PostCompact", (_, e, next) =>
+    next(e.agent_id ? e : { ...e, compact_summary: compaction.noteReply(e.compact_summary) }),
+  );
+
+  on("attribution.text", { kind: "commit" }, async (_, e, next) => ({ text: await credit.reword((await next(e)).text) }));
 
   on("prompt.submit", async ($, e, next) => {
     const prompt = await prompts.submit(host($), e);
@@ -146,6 +162,7 @@ export function register(on) {
   });
 
   on("turn.start", async ($, e, next) => {
+    credit.noteTurn(e.agentId, true);
     const fork = pins.forkedSkill(e.text);
     if (!e.agentId) await prompts.startTurn(host($), e.text);
     else if (fork) await agents.adopt(host($), e.agentId, fork);
@@ -153,6 +170,7 @@ export function register(on) {
   });
 
   on("turn.step", async function* ($, e, next) {
+    credit.noteTurn(e.agentId, false);
     if (e.agentId) return yield* requests.ofAgent(host($), e, next);
     await compaction.settle(host($));
     await pins.fromStep(host($), e);
@@ -184,6 +202,13 @@ export function register(on) {
     const permission = await next(e);
     return permission.decision === "deny" ? permission : ((await guard(host($), session, agents, e)) ?? permission);
   }).catch(($, e, next) => withoutVerdict(host($), session, e, "its hook failed") ?? next(e));
+
+  // A call's denial can move the route, and so can its result.
+  on("tool.call", async ($, e, next) => {
+    const result = await next(e);
+    if (!next.signal.aborted && !e.agentId) await credit.followRoute(host($));
+    return result;
+  });
 
   // Unlike `tool.call`, this fires only for a call that is allowed.
   on("tool.run", async ($, e, next) => {

@@ -22,6 +22,8 @@ const FIRST_STATUS = {
   guard: true,
   aliased: [],
   side_model: null,
+  summary_model: null,
+  served: {},
   own_model: null,
   preset: "balanced",
   shortage: null,
@@ -54,17 +56,19 @@ export class PluginSession {
   reason;
   /** What has been found since the decision. @type {Reason[]} */
   later = [];
-  /** The last main request, which has issued any tool call since. @type {Step | undefined} */
+  /** The last main request. @type {Step | undefined} */
   sent;
   /** What the bar shows: the last main request, or a route that came after it. @type {Shown | undefined} */
   shown;
   /** The model that the user has selected. */
   selected = "";
-  /** The model that answered the last main request. @type {string | undefined} */
+  /** The model of the latest main response, which is known from its first block on. @type {string | undefined} */
   ranOn;
   launch = new Launch();
-  /** @type {Setup} */
-  setup = {};
+  /** What stays the same for as long as Claude Code runs. @type {Setup} */
+  #fixedSetup = {};
+  /** What the program was last told of auto mode. */
+  #isAutoMode = false;
   /** @type {Settings | undefined} */
   settings;
   /** @type {Stored} */
@@ -94,22 +98,52 @@ export class PluginSession {
     return Boolean(this.settings?.hasFallbackChain || this.launch.value("--fallback-model"));
   }
 
-  /** @param {Host} host */
-  async start(host) {
-    const [id, guard, launch, setup] = await Promise.all([
+  /**
+   * @param {Host} host
+   * @param {boolean} isInteractive
+   */
+  async start(host, isInteractive) {
+    const [id, guard, launch] = await Promise.all([
       host.sessionId(),
       host.guardVariable(),
       Launch.read(host),
-      readSetup(host),
       this.refreshSettings(host),
     ]);
     this.stored = { ...this.stored, id, agents: launch.agents, plugin_dirs: launch.values("--plugin-dir") };
     this.launch = launch;
-    this.setup = setup;
+    this.#fixedSetup = await readSetup(host, launch, isInteractive);
     this.isTurnedOff = guard?.toLowerCase() === "off";
     this.program = new Program(host);
     this.#hasStarted = true;
     await this.record(host, { type: "session" });
+  }
+
+  /**
+   * All of the host's setup, for the program. The SDK names its main agent only after the start.
+   * @param {Host} host
+   * @param {string} mode the permission mode
+   * @returns {Promise<Setup>}
+   */
+  async setup(host, mode) {
+    const [fixed, changing] = [this.#fixedSetup, this.settings?.setup];
+    const [advisor, agent] = [this.launch.value("--advisor") ?? changing?.advisor, (await host.info()).agentType];
+    this.#isAutoMode = this.#usesAutoMode(mode);
+    return { ...fixed, ...changing, advisor, agent, auto_mode: this.#isAutoMode };
+  }
+
+  /**
+   * Auto mode can begin in the middle of a turn, as when a plan is approved.
+   * @param {Host} host
+   * @param {string} mode
+   */
+  async followMode(host, mode) {
+    if (this.#usesAutoMode(mode) !== this.#isAutoMode)
+      await this.observe(host, { type: "session", setup: await this.setup(host, mode) });
+  }
+
+  /** @param {string} mode */
+  #usesAutoMode(mode) {
+    return mode === "auto" || (mode === "plan" && Boolean(this.settings?.plansInAutoMode));
   }
 
   /**
@@ -290,6 +324,15 @@ export class PluginSession {
     return meterOf(...(await Promise.all([host.usage(), host.now()])));
   }
 
+  /**
+   * What serves the rung that a model's name tells.
+   * @param {string} model
+   * @returns {SessionStatus['served']['opus']}
+   */
+  served(model) {
+    return Object.entries(this.status.served).find(([rung]) => model.includes(rung))?.[1];
+  }
+
   /** @param {Pick<Route, "model_id"> | undefined} route */
   modelFor(route) {
     return this.spell(route?.model_id);
@@ -331,6 +374,7 @@ export class PluginSession {
     this.#failures = 0;
     for (const warning of answer.stored.warnings) host.tell(warning);
     for (const action of actionsOf(answer)) if (action.type === "notify") host.tell(action.message);
+    if ("outcome" in answer && this.#fixedSetup.script) host.tell(`outcome ${JSON.stringify(answer.outcome)}`);
     return answer;
   }
 

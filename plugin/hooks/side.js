@@ -1,7 +1,7 @@
 // Requests that carry the whole conversation and are no part of it. Claude Code would send them to the session's model,
 // which may have none of it cached.
 
-/** @import { Command, Message } from '../types/host.js' */
+/** @import { ApiMessage, Command } from '../types/host.js' */
 /** @import { Requests } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { PluginSession } from './session.js' */
@@ -10,10 +10,11 @@
  * The model that the program names for such a request now, if it is not the host's own.
  * @param {Host} host
  * @param {PluginSession} session
+ * @param {"side_model" | "summary_model"} purpose
  */
-export async function sideModel(host, session) {
+export async function sideModel(host, session, purpose) {
   const answer = await session.observe(host, { type: "session", now: await host.seconds() });
-  return session.spell(answer?.stored.side_model);
+  return session.spell(answer?.stored[purpose]);
 }
 
 /**
@@ -29,11 +30,11 @@ export async function askAbout(host, session, model, wanted) {
   const { prompt, max_tokens, purpose } = asked;
   // Some models lose their cache at another effort.
   const effort = typeof session.sent?.effort === "string" ? session.sent.effort : undefined;
-  const call = { model, effort, maxTokens: max_tokens };
+  const withText = async () => `${asText(await host.apiMessages())}\n\n${prompt}`;
   // There is no prefix to repeat before a resumed session's first request, or close to the window.
   const reply = await host
-    .complete({ ...call, prompt, from: {} })
-    .catch(async () => host.complete({ ...call, prompt: `${asText(await host.messages())}\n\n${prompt}` }))
+    .complete({ model, effort, prompt, from: {} })
+    .catch(async () => host.complete({ model, effort, prompt: await withText(), maxTokens: max_tokens }))
     .catch(() => undefined);
   await session.countCall(host, purpose, reply);
   return reply?.text?.trim();
@@ -49,20 +50,18 @@ export async function answerAside(host, session, { command, args }) {
   const topic = command === "recap" ? "recap" : "question";
   const text = args.trim();
   const { context } = await host.usage();
-  const model = (topic === "recap" || text) && context.tokens ? await sideModel(host, session) : undefined;
+  const model = (topic === "recap" || text) && context.tokens ? await sideModel(host, session, "side_model") : undefined;
   return model && askAbout(host, session, model, { topic, text });
 }
 
 /**
- * The conversation as JSON, in which no message can pass for the end of it.
- * @param {Message[]} messages
+ * The conversation as JSON, in which no message can pass for another's or for the end of it. It has the project's
+ * instructions, and lacks thinking and the bytes of images.
+ * @param {ApiMessage[]} messages
  */
 function asText(messages) {
-  const rows = messages.map(({ role, text, toolUses, toolResults }) => ({
-    role,
-    text,
-    calls: toolUses.map(({ tool, input }) => ({ tool, input })),
-    results: toolResults?.map((result) => result.text),
-  }));
-  return `This is the conversation so far:\n${JSON.stringify(rows)}`;
+  const isLeftOut = (/** @type {{ type?: string } | null} */ value) =>
+    ["thinking", "redacted_thinking", "base64"].includes(value?.type ?? "");
+  const json = JSON.stringify(messages, (_, value) => (isLeftOut(value) ? undefined : value));
+  return `This is the conversation so far:\n${json}`;
 }

@@ -1,6 +1,13 @@
-/** @import { Reason } from '../types/wire.js' */
+/** @import { Effort, Reason } from '../types/wire.js' */
 
 export const RUNGS = ["haiku", "sonnet", "opus", "fable"];
+/** @type {Effort[]} */
+export const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
+
+/** @param {unknown} level */
+export function effortOf(level) {
+  return EFFORTS.find((known) => known === String(level).toLowerCase());
+}
 
 /**
  * A model's family, or else its whole id.

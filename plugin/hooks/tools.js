@@ -25,7 +25,7 @@ export async function guard(host, session, agents, call) {
   /** @type {Partial<Requests['guard']>} */
   const caller = call.agentId
     ? { subagent: true, agent: (await agents.find(call.agentId))?.name }
-    : { model: session.sent?.model };
+    : { model: session.ranOn };
   const answer = await session.ask(host, "guard", {
     tool: call.tool,
     input: call.input,

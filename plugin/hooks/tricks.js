@@ -1,11 +1,11 @@
 // What the plugin relies on that Claude Code does not promise. Check each of these against a new version of it.
 
 /** @import { Prompt, Response, Row, SkillPrompt, ToolResult } from '../types/host.js' */
-/** @import { Offer, Stored } from '../types/wire.js' */
+/** @import { Stored } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 
-/** So low that any conversation is over it. */
-const THRESHOLD_PERCENT = "0.1";
+/** Flags that only a script's run has, and whose limit or form one more message could break. */
+const SCRIPT_FLAGS = ["--max-turns", "--max-budget-usd", "--json-schema"];
 const PROBE_MS = 3000;
 const MAX_WAITING = 32;
 
@@ -47,6 +47,16 @@ export class Launch {
   /** @param {string} flag */
   value(flag) {
     return this.values(flag).at(-1);
+  }
+
+  /**
+   * Whether a script reads the answers of a run that has no terminal. An editor, where a person reads them, streams its
+   * prompts in as the SDK does, but names itself.
+   * @param {string | undefined} entrypoint
+   */
+  isScript(entrypoint = "sdk-cli") {
+    if (SCRIPT_FLAGS.some((flag) => this.value(flag) !== undefined)) return true;
+    return entrypoint === "sdk-cli" ? this.value("--input-format") !== "stream-json" : entrypoint.startsWith("sdk-");
   }
 
   /**
@@ -156,93 +166,6 @@ export async function probeStatus(host, model) {
   return (await askForOneToken(host, model, PROBE_MS))?.status;
 }
 
-// Variables of the whole process, which the host reads anew each time
-
-/**
- * Claude Code retries a failing model for minutes. While another could take the request, once is enough. A request has
- * no limit of its own, so the process's is low only while no request needs the usual one.
- */
-export class Retries {
-  #hurried = 0;
-  #patient = 0;
-  #isLow = false;
-  /** @type {string | undefined} */
-  #usual;
-
-  /** @param {Host} host */
-  async start(host) {
-    this.#usual = await host.retryLimit();
-    // An interrupted hook can make no more calls, so it cannot put the limit back itself.
-    host.every(1000, () => this.#apply(host));
-  }
-
-  /**
-   * Asks for the low limit, until the function that it returns is called.
-   * @param {Host} host
-   */
-  hurry(host) {
-    return this.#hold(host, (change) => (this.#hurried += change));
-  }
-
-  /**
-   * Insists on the usual limit, likewise.
-   * @param {Host} host
-   */
-  bePatient(host) {
-    return this.#hold(host, (change) => (this.#patient += change));
-  }
-
-  /**
-   * @param {Host} host
-   * @param {(change: number) => void} count
-   */
-  async #hold(host, count) {
-    let isHeld = true;
-    count(1);
-    await this.#apply(host);
-    return async () => {
-      if (isHeld) count(-1);
-      isHeld = false;
-      await this.#apply(host);
-    };
-  }
-
-  /** @param {Host} host */
-  async #apply(host) {
-    const isLow = this.#hurried > 0 && this.#patient === 0 && this.#usual !== "0";
-    if (isLow === this.#isLow) return;
-    this.#isLow = isLow;
-    await host.setRetryLimit(isLow ? "1" : this.#usual).catch(() => (this.#isLow = !isLow));
-  }
-}
-
-/** The host refuses a call to compact while a prompt waits, but compacts by itself if its threshold is passed. */
-export class ForcedCompaction {
-  /** An offer that was taken, and the threshold to put back. @type {{ offer: Offer, before?: string } | undefined} */
-  #due;
-
-  get isDue() {
-    return this.#due !== undefined;
-  }
-
-  /**
-   * @param {Host} host
-   * @param {Offer} offer
-   */
-  async start(host, offer) {
-    this.#due = { offer, before: await host.compactThreshold() };
-    await host.setCompactThreshold(THRESHOLD_PERCENT);
-  }
-
-  /** @param {Host} host */
-  async end(host) {
-    const due = this.#due;
-    if (due) await host.setCompactThreshold(due.before);
-    this.#due = undefined;
-    return due?.offer;
-  }
-}
-
 // Working around how the host runs hooks
 
 /**
@@ -292,14 +215,17 @@ export function waitWithoutTimeLimit(host, token, work) {
 
 /**
  * Reads a response up to its first content. A failed request throws nothing: its error message comes in opaque
- * chunks, which must be held back to keep it off the screen, and then it ends with no stop reason.
+ * chunks, which must be held back to keep it off the screen, and then it ends with no stop reason. So does a refusal,
+ * and the host acts on that only once it is handed those chunks.
  * @param {Response} stream
  */
 export async function readToContent(stream) {
   const held = [];
   let piece = await stream.next();
-  for (; !piece.done && piece.value.kind === "engine"; piece = await stream.next()) held.push(piece.value);
-  return { held, piece, hasFailed: piece.done && piece.value.stopReason === null };
+  for (; !piece.done && ["engine", "stop"].includes(piece.value.kind); piece = await stream.next())
+    held.push(piece.value);
+  const hasRefused = piece.done && held.some(({ stopReason }) => stopReason === "refusal");
+  return { held, piece, hasRefused, hasFailed: piece.done && piece.value.stopReason === null && !hasRefused };
 }
 
 /**

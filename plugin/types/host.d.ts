@@ -56,10 +56,10 @@ export interface Engine {
     model(): Promise<string>;
     usage(): Promise<Usage>;
     info(): Promise<{ agentType?: string; dataRules?: string[] }>;
-    messages(): Promise<Message[]>;
+    messages(form: { as: "api" }): Promise<ApiMessage[]>;
     append(row: { message: { type: "user"; content: { type: "text"; text: string }[] } }): Promise<unknown>;
   };
-  settings: { read(layer: { source?: "flag" }): Promise<Settings> };
+  settings: { read(layer: { source?: SettingsSource }): Promise<SettingsFile> };
   state: {
     get(value: { plugin: "engine"; key: "mode" }): Promise<{ value: string }>;
     get(value: { plugin: "engine"; key: "rules" }): Promise<{ value?: { directories: { path: string }[] } }>;
@@ -73,12 +73,20 @@ export interface Engine {
   };
 }
 
-type Settings = {
+export type SettingsSource = "user" | "project" | "local" | "flag" | "policy";
+export type SettingsFile = {
   effortLevel?: string;
+  lockedEffortLevel?: string;
+  maxEffortLevel?: string;
+  modelSettings?: Record<string, { maxEffortLevel?: string }>;
   availableModels?: string[];
+  availableModelsMatch?: string;
+  deniedModels?: string[];
+  modelOverrides?: Record<string, string>;
   advisorModel?: string;
   fallbackModel?: string[];
-  hooks?: { PreCompact?: unknown[] };
+  useAutoModeDuringPlan?: boolean;
+  attribution?: { commit?: string };
 };
 export type Prompt = {
   text: string;
@@ -90,20 +98,21 @@ export type Prompt = {
   turnId?: string;
 };
 export type Command = { command: string; args: string };
-export type Message = {
-  role: "user" | "assistant";
-  text: string;
-  toolUses: { tool: string; input: unknown }[];
-  toolResults?: { text: string }[];
+export type Message = { role: "user" | "assistant"; text: string; toolUses: unknown[] };
+export type ApiMessage = { role: string; content: unknown };
+export type Row = {
+  message: { content: { text?: string }[] };
+  origin: { kind: string; model?: string };
+  agentId?: string;
 };
-export type Row = { message: { content: { text?: string }[] } };
 export type Compact = { trigger: string; agentId?: string; instructions?: string; messages: Message[] };
-export type Compacted = { messages: Message[] } | { skip: string };
+export type Compacted = { messages: Message[]; usage?: Completed["usage"] } | { skip: string };
 export type Frontmatter = { model?: unknown; effort?: unknown; agent?: unknown; context?: unknown };
 export type SkillPrompt = { skill: string; text: string; frontmatter: Frontmatter };
 export type Step = { turnId: string; model: string; effort?: string | number; agentId?: string };
 export type StepResult = { stopReason: string | null; usage: StepUsage | null };
-export type Response = AsyncGenerator<{ kind: string }, StepResult>;
+export type Chunk = { kind: string; stopReason?: string | null };
+export type Response = AsyncGenerator<Chunk, StepResult>;
 export type Send = ((step: Step) => Response) & { signal: Signal };
 export type StepUsage = {
   model: string;
@@ -135,7 +144,9 @@ export type ModelSwitch = { to_model: string; requested_model: string | null; so
 
 /** The input and the result of each event. */
 interface Events {
-  "session.start": [unknown, unknown];
+  "session.start": [{ isInteractive: boolean }, unknown];
+  "attribution.text": [{ text: string }, { text: string }];
+  "classic.PostCompact": [{ compact_summary: string; agent_id?: string }, unknown];
   "classic.SessionStart": [{ session_id: string; source: string; agent_id?: string }, unknown];
   "classic.PostModelSwitch": [ModelSwitch, unknown];
   "classic.Stop": [Stop, { block?: string }];
@@ -149,6 +160,7 @@ interface Events {
   "agent.offer": [Offered, unknown];
   "agent.spawn": [Spawn, Spawned];
   "agent.report": [Report, { consumed?: string }];
+  "tool.call": [ToolCall, ToolResult];
   "tool.run": [ToolCall, ToolResult];
   "tool.check": [ToolCheck, Permission];
   "ui.render": [{ props: { hasSurvey: boolean; bodyColumns: number } }, unknown];

@@ -40,6 +40,11 @@ interface Operations extends Pick<Wire.Operations, SessionOp> {
     request: { topic: "summary" | "recap" | "question"; text?: string };
     answer: { prompt: string; max_tokens: number; purpose: Wire.Purpose };
   };
+  read_offer_answer: {
+    request: { text: string };
+    answer: { compacts: boolean; instructions: string | null; setting: Wire.Compact | null };
+  };
+  read_summary: { request: { text: string }; answer: { summary: string | null } };
 }
 
 export type Failure = { error: { code: Wire.ErrorCode; message: string } };

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tierwise::event::{Charge, Escalation, Gap};
+use tierwise::event::{Charge, Escalation, Gap, TurnOutcome, TurnStatus};
 use tierwise::guard::{Class, Ruling};
 use tierwise::internal::Answer;
 use tierwise::{Action, CacheTtl, Category, Choice, Decision, Kind, Mode, Result, Risk, Rung, Tier, Timestamp, Tokens};
@@ -82,6 +82,15 @@ pub enum Record {
     Escalation(Escalation),
     /// A turn should have delegated and did not.
     Gap(Gap),
+    /// A turn ended.
+    Outcome {
+        /// Whether its work can be relied on.
+        status: TurnStatus,
+        /// The id of the rule that says why.
+        rule: String,
+        /// That rule's own words.
+        cause: String,
+    },
     /// A kind of line from a later release.
     #[serde(other)]
     Unknown,
@@ -130,6 +139,12 @@ impl From<&Decision> for Audit {
     }
 }
 
+impl From<&TurnOutcome> for Record {
+    fn from(TurnOutcome { status, cause, .. }: &TurnOutcome) -> Self {
+        Self::Outcome { status: *status, rule: cause.rule.to_string(), cause: cause.text.to_string() }
+    }
+}
+
 impl Record {
     /// What is worth logging in an answer. `judged` and `cache_ttl` come from a route's request.
     pub(crate) fn all_of(answer: &Answer, judged: bool, cache_ttl: Option<CacheTtl>) -> Vec<Self> {
@@ -137,7 +152,7 @@ impl Record {
             Answer::Route(decision) if !decision.unchanged => {
                 (Some(Self::Route { decision: decision.into(), judged, cache_ttl }), &decision.actions)
             }
-            Answer::Observe(observation) => (None, &observation.actions),
+            Answer::Observe(observation) => (observation.outcome.as_ref().map(Self::from), &observation.actions),
             Answer::Guard(guard) if guard.verdict != Ruling::Pass => {
                 (Some(Self::Guard { verdict: guard.verdict, classes: guard.classes.clone() }), &[])
             }

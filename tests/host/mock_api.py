@@ -1,14 +1,21 @@
-"""A scripted stand-in for the Messages API. It neither validates requests nor models a cache."""
+"""A scripted stand-in for the Messages API. It refuses what the service documents as a 400, and models no cache."""
 
+import base64
 import json
+import re
 import socket
+import struct
 import sys
 import threading
 import time
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
+from urllib.parse import unquote
+
+from .service_rules import objection, signature
 
 Json = dict[str, Any]
 
@@ -31,6 +38,12 @@ class Reply:
     tools: Sequence[Json] = ()
     usage: Mapping[str, int] = field(default_factory=dict)
     status: int = 200
+    stop: str | None = None
+    """The stop reason, if it is not the usual one."""
+    model: str | None = None
+    """The model that answers, if it is not the one that was asked for."""
+    thinks: bool = False
+    """Whether it opens with a signed thinking block, where the request lets the model think."""
     after: threading.Event | None = None
 
 
@@ -99,8 +112,10 @@ class MockApi(ThreadingHTTPServer):
         self.socket = listener
         self.url = "http://{}:{}".format(*listener.getsockname())
         self.requests: list[Request] = []
-        self.refuse: Callable[[Request], int | None] = lambda _: None
-        """Gives the HTTP error for a request, whatever the scripts say."""
+        self.refuse: Callable[[Request], int | Reply | None] = lambda _: None
+        """Gives the HTTP error for a request, or another reply, whatever the scripts say."""
+        self.objections: list[str] = []
+        """Why the service would have refused a request, for each that it would have."""
         self._scripts: dict[str, Sequence[Reply]] = {}
         self._by_system: dict[str, Reply] = {}
         self._arrival = threading.Condition()
@@ -141,8 +156,11 @@ class MockApi(ThreadingHTTPServer):
             return len(self.requests), self._scripted(request)
 
     def _scripted(self, request: Request) -> Reply:
-        if status := self.refuse(request):
-            return Reply(status=status)
+        if fault := objection(request.body, request.betas):
+            self.objections.append(f"{request.model}: {fault}")
+            return Reply(fault, status=400)
+        if refusal := self.refuse(request):
+            return refusal if isinstance(refusal, Reply) else Reply("from the mock", status=refusal)
         if not request.body.get("tools") and not request.agent:
             return next((reply for text, reply in self._by_system.items() if text in request.system), Reply())
         step = 0
@@ -168,26 +186,34 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
-        if self.path.split("?")[0] != "/v1/messages":
-            return self._fail(404)
+        bedrock = re.fullmatch(r"/model/([^/]+)/invoke(-with-response-stream)?", self.path)
+        if bedrock:
+            body |= {"model": unquote(bedrock[1]), "stream": bool(bedrock[2])}
+        elif self.path.split("?")[0] != "/v1/messages":
+            return self._fail(404, "no such path")
         agent, betas = self.headers.get("x-claude-code-agent-id"), self.headers.get("anthropic-beta", "")
+        betas = ",".join(body.get("anthropic_beta", [betas]))
         number, reply = self.server.answer(Request(body, agent, time.monotonic(), betas))
         if reply.after:
             reply.after.wait()
         if reply.status != 200:
-            return self._fail(reply.status)
-        message = _message(reply, body["model"], number)
+            return self._fail(reply.status, reply.text)
+        message = _message(reply, body, number)
         if not body.get("stream"):
             return self._send(200, json.dumps(message))
-        events = (f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n" for kind, data in _events(message))
-        return self._send(200, "".join(events), "text/event-stream")
+        events = [(kind, json.dumps({"type": kind, **data})) for kind, data in _events(message)]
+        if bedrock:
+            return self._send(200, b"".join(_frame(data) for _, data in events), "application/vnd.amazon.eventstream")
+        return self._send(
+            200, "".join(f"event: {kind}\ndata: {data}\n\n" for kind, data in events), "text/event-stream"
+        )
 
-    def _fail(self, status: int) -> None:
-        error = {"type": ERRORS.get(status, "api_error"), "message": "from the mock"}
+    def _fail(self, status: int, message: str) -> None:
+        error = {"type": ERRORS.get(status, "api_error"), "message": message}
         self._send(status, json.dumps({"type": "error", "error": error}))
 
-    def _send(self, status: int, text: str, kind: str = "application/json") -> None:
-        data = text.encode()
+    def _send(self, status: int, content: str | bytes, kind: str = "application/json") -> None:
+        data = content.encode() if isinstance(content, str) else content
         self.send_response(status)
         self.send_header("content-type", kind)
         self.send_header("content-length", str(len(data)))
@@ -195,31 +221,48 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
 
-def _message(reply: Reply, model: str, number: int) -> Json:
+def _message(reply: Reply, body: Json, number: int) -> Json:
     calls = [{"type": "tool_use", "id": f"toolu_{number}_{n}", **call} for n, call in enumerate(reply.tools)]
+    may_think = body.get("thinking", {}).get("type") in ("adaptive", "enabled")
+    thought = (
+        [{"type": "thinking", "thinking": "Hm.", "signature": signature(body)}] if reply.thinks and may_think else []
+    )
     return {
         "id": f"msg_{number}",
         "type": "message",
         "role": "assistant",
-        "model": model,
-        "content": calls or [{"type": "text", "text": reply.text}],
-        "stop_reason": "tool_use" if calls else "end_turn",
+        "model": reply.model or body["model"],
+        "content": thought + (calls or [{"type": "text", "text": reply.text}] * bool(reply.text)),
+        "stop_reason": reply.stop or ("tool_use" if calls else "end_turn"),
+        "stop_details": {"type": "refusal", "category": "cyber"} if reply.stop == "refusal" else None,
         "stop_sequence": None,
         "usage": {**USAGE, **reply.usage},
     }
 
 
 def _events(message: Json) -> Iterator[tuple[str, Json]]:
-    yield "message_start", {"message": {**message, "content": [], "stop_reason": None}}
+    yield "message_start", {"message": {**message, "content": [], "stop_reason": None, "stop_details": None}}
     for index, block in enumerate(message["content"]):
         if block["type"] == "text":
             empty, delta = {**block, "text": ""}, {"type": "text_delta", "text": block["text"]}
+        elif block["type"] == "thinking":
+            empty, delta = {**block, "signature": ""}, {"type": "signature_delta", "signature": block["signature"]}
         else:
             empty = {**block, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
         yield "content_block_start", {"index": index, "content_block": empty}
         yield "content_block_delta", {"index": index, "delta": delta}
         yield "content_block_stop", {"index": index}
-    ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
+    ending = {key: message[key] for key in ("stop_reason", "stop_details", "stop_sequence")}
     yield "message_delta", {"delta": ending, "usage": {"output_tokens": message["usage"]["output_tokens"]}}
     yield "message_stop", {}
+
+
+def _frame(event: str) -> bytes:
+    """An event as AWS streams it: two lengths, string headers and a payload, with a checksum after each half."""
+    fields = {b":message-type": b"event", b":event-type": b"chunk", b":content-type": b"application/json"}
+    headers = b"".join(bytes([len(key)]) + key + struct.pack(">BH", 7, len(it)) + it for key, it in fields.items())
+    payload = json.dumps({"bytes": base64.b64encode(event.encode()).decode()}).encode()
+    lengths = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
+    frame = lengths + struct.pack(">I", zlib.crc32(lengths)) + headers + payload
+    return frame + struct.pack(">I", zlib.crc32(frame))

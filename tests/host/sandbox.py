@@ -87,6 +87,16 @@ class Sandbox:
             "ANTHROPIC_FOUNDRY_API_KEY": DUMMY_KEY,
         }
 
+    def bedrock(self) -> dict[str, str]:
+        """The variables that make the mock Amazon Bedrock, with no search for credentials."""
+        return {
+            "CLAUDE_CODE_USE_BEDROCK": "1",
+            "CLAUDE_CODE_SKIP_BEDROCK_AUTH": "1",
+            "ANTHROPIC_BEDROCK_BASE_URL": self.api.url,
+            "AWS_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
     def run(self, *argv: str | Path, input: str = "", check: bool = True) -> subprocess.CompletedProcess[str]:
         """Runs any command to its end."""
         done = subprocess.run(

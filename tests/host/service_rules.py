@@ -38,6 +38,8 @@ _AS_4_8 = _AS_4_7 | {"system messages"}
 _AS_5 = _AS_4_8 | {"message effort", "high efforts need thinking"}
 _AS_5_1 = _AS_5 | {"bound thinking", "no forced tools"}
 
+# The docs' tables lack the 5.6 models. Each has its predecessor's row and the next advisor rank, and their own pages
+# add that Sonnet 5.6 always thinks and accepts fewer advisors.
 _MODELS = {
     "haiku-4-5": _Model(_MANUAL, (), 0, _AS_4),
     "haiku-5-5": _Model(_OPTIONAL, _FIVE, 3, _AS_5_1 - {"no forced tools"}),
@@ -47,22 +49,20 @@ _MODELS = {
     # One version of the docs denies it system messages, but Claude Code sends them.
     "sonnet-5": _Model(_OPTIONAL, _FIVE, 3, _AS_4_8),
     "sonnet-5-5": _Model(("adaptive", "between_tools"), _FIVE, 5, _AS_5_1),
+    "sonnet-5-6": _Model(_ALWAYS, _FIVE, 6, _AS_5_1),
     "opus-4": _Model(_MANUAL, (), None, _AS_4),
     "opus-4-1": _Model(_MANUAL, (), None, _AS_4),
     "opus-4-5": _Model(_MANUAL, _THREE, None, _AS_4),
     "opus-4-6": _Model(_EITHER, _FOUR, 2, _AS_4_6),
     "opus-4-7": _Model(_OPTIONAL, _FIVE, 4, _AS_4_7),
     "opus-4-8": _Model(_OPTIONAL, _FIVE, 4, _AS_4_8),
-    "opus-5": _Model(_OPTIONAL, _FIVE, 6, _AS_5),
-    "opus-5-5": _Model(_ALWAYS, _FIVE, 6, _AS_5_1),
-    "fable-5": _Model(_ALWAYS, _FIVE, 6, _AS_4_8),
-    "fable-5-1": _Model(_ALWAYS, _FIVE, 7, _AS_5_1),
-    "fable-5-2": _Model(_ALWAYS, _FIVE, 8, _AS_5_1),
+    "opus-5": _Model(_OPTIONAL, _FIVE, 7, _AS_5),
+    "opus-5-5": _Model(_ALWAYS, _FIVE, 7, _AS_5_1),
+    "opus-5-6": _Model(_ALWAYS, _FIVE, 8, _AS_5_1),
+    "fable-5": _Model(_ALWAYS, _FIVE, 7, _AS_4_8),
+    "fable-5-1": _Model(_ALWAYS, _FIVE, 9, _AS_5_1),
+    "fable-5-2": _Model(_ALWAYS, _FIVE, 10, _AS_5_1),
 }
-# The tables that were read do not name these two, so each has its predecessor's row. Their own pages add that
-# Sonnet 5.6 always thinks, and that it accepts fewer advisors; which ones is not known here.
-_MODELS["sonnet-5-6"] = _MODELS["sonnet-5-5"]._replace(thinking=_ALWAYS)
-_MODELS["opus-5-6"] = _MODELS["opus-5-5"]
 
 # The second is Claude Code's name for the feature.
 _MESSAGE_EFFORT_BETAS = ("mid-conversation-output-config-2026-07-01", "per-turn-control-2026-07-01")

@@ -1,4 +1,5 @@
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,11 @@ from .scene import Scene
 
 
 @pytest.fixture
-def scene(sandbox: Sandbox, tierwise: Path) -> Scene:
-    """A project that has a check, with the program on the PATH and a copy of the plugin."""
+def scene(sandbox: Sandbox, tierwise: Path) -> Iterator[Scene]:
+    """A project that has a check, with the program on the PATH and a copy of the plugin.
+
+    Every test that uses it also checks that no request was one that the service would refuse.
+    """
     sandbox.link("tierwise", tierwise)
     sandbox.write("greet.py", 'GREETING = "helo"\n')
     sandbox.write("pytest.ini", "[pytest]\n")
@@ -20,4 +24,5 @@ def scene(sandbox: Sandbox, tierwise: Path) -> Scene:
         "#!/bin/sh\ngrep -q hello greet.py && echo '1 passed in 0.01s' && exit\n"
         "echo 'FAILED test_greet.py::test_greeting - AssertionError'; echo '1 failed in 0.01s'; exit 1\n",
     )
-    return Scene(sandbox, Path(shutil.copytree(ROOT / "plugin", sandbox.root / "plugin")))
+    yield Scene(sandbox, Path(shutil.copytree(ROOT / "plugin", sandbox.root / "plugin")))
+    assert sandbox.api.objections == []

@@ -16,6 +16,8 @@ UNSURE = "the other thing with the widget, like last time but sideways"
 SEARCH = "Search the codebase for all usages of the logging helper"
 
 HOSTS_OWN = ("opus", "medium")
+# Words of the plugin's request for a summary, and of Claude Code's own.
+ASKS_FOR_SUMMARY, HOST_COMPACTS = "about to be replaced by your summary", "Respond with TEXT ONLY"
 CHECK = tool("Bash", command="pytest")
 TOOLS = ("--permission-mode", "default", "--allowedTools", "Bash,Edit,Write,Agent")
 
@@ -36,6 +38,9 @@ class Scene:
 
     def session(self, *arguments: str) -> AbstractContextManager[Session]:
         return self.sandbox.session("--plugin-dir", self.plugin, *TOOLS, *arguments)
+
+    def without_plugin(self, *arguments: str) -> AbstractContextManager[Session]:
+        return self.sandbox.session(*TOOLS, *arguments)
 
     def terminal(self, *arguments: str, columns: int = 120) -> AbstractContextManager[Terminal]:
         return self.sandbox.terminal("--plugin-dir", self.plugin, *TOOLS, *arguments, columns=columns)
@@ -64,3 +69,7 @@ def delegate(brief: str, agent: str = "general-purpose", **arguments: object) ->
 
 def set_greeting(greeting: str) -> Reply:
     return tool("Bash", command=f"sed -i 's/=.*/= \"{greeting}\"/' greet.py")
+
+
+def summary(text: str) -> Reply:
+    return Reply(f"<summary>{text}</summary>")

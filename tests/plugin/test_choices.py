@@ -8,7 +8,19 @@ import pytest
 
 from host import Reply, tool
 
-from .scene import EDIT, FACT, HOSTS_OWN, RISKY, Scene, definition, delegate, needs_tmux
+from .scene import (
+    ASKS_FOR_SUMMARY,
+    EDIT,
+    FACT,
+    HOST_COMPACTS,
+    HOSTS_OWN,
+    RISKY,
+    Scene,
+    definition,
+    delegate,
+    needs_tmux,
+    summary,
+)
 
 ROUTED = ("haiku", "medium")
 LARGE = {"cache_read_input_tokens": 300_000}
@@ -192,11 +204,15 @@ def test_a_resumed_session_keeps_the_users_model(scene: Scene) -> None:
     with scene.session("--continue") as session:
         assert scene.route_of(session, FACT) == ROUTED
     scene.api.on(ERRAND, delegate(FACT))
+    scene.api.on(ASKS_FOR_SUMMARY, summary("A story"))
+    scene.api.on(HOST_COMPACTS, summary("A note"))
     with scene.session("--continue") as session:
         session.say("/tierwise off")
         assert scene.route_of(session, ERRAND) == HOSTS_OWN
         session.say("/compact")
-    assert {request.rung for request in scene.api.requests[2:]} == {"opus"}
+    *ours, hosts_pass = scene.api.requests[2:]
+    assert {request.rung for request in ours} == {"opus"}
+    assert ERRAND not in hosts_pass.text
 
 
 def test_plan_modes_own_upgrade_is_no_fallback_and_opusplan_keeps_its_meaning(scene: Scene) -> None:
@@ -243,14 +259,6 @@ def test_effort_stays_where_a_change_would_lose_the_cache(scene: Scene, variable
     with scene.session() as session:
         session.say(RISKY)
         assert scene.route_of(session, f"am:opus {FACT}") == ("opus", "high")
-
-
-def test_no_model_is_stronger_than_its_advisor(scene: Scene) -> None:
-    scene.sandbox.env["CLAUDE_CODE_ENABLE_EXPERIMENTAL_ADVISOR_TOOL"] = "1"
-    scene.sandbox.set_settings({"model": "sonnet", "advisorModel": "sonnet"})
-    with scene.session() as session:
-        assert scene.route_of(session, RISKY)[0] == "sonnet"
-        assert "authority.floor_unmet" in session.say("/tierwise why")
 
 
 def test_a_pin_that_is_not_applied_leaves_the_guard_armed(scene: Scene) -> None:

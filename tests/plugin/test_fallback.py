@@ -12,7 +12,7 @@ import pytest
 
 from host import Reply, Request, tool
 
-from .scene import EDIT, FACT, RISKY, TOOLS, Scene, delegate, needs_tmux
+from .scene import EDIT, FACT, RISKY, Scene, delegate, needs_tmux
 
 Refuse = Callable[[Request], int | None]
 
@@ -51,6 +51,9 @@ def test_on_each_rung_the_next_model_takes_the_same_request(scene: Scene, status
             assert scene.route_of(session, prompt)[0] == substitute
 
             told = [f"{failed} has failed (HTTP {status}), and {substitute} takes its place for a while"]
+            if status in (403, 404) and failed != "haiku":
+                older = f"claude-{failed}-5-5 takes its place for a while"
+                told.insert(0, f"claude-{failed}-5-6 has failed (HTTP {status}), and {older}")
             assert session.notices == told + ["the floor is unmet"] * (prompt == RISKY)
             assert "from the mock" not in str(session.messages)
     assert logged_models(scene) == [f"claude-{substitute}-5-6" for _, _, substitute in cases for _ in range(2)]
@@ -85,8 +88,60 @@ def test_with_opus_missing_the_user_decides_on_an_irreversible_command_and_is_to
         session.allow(session.read_until("control_request"))
         session.result()
     assert rungs(scene.api.main()) == ["sonnet", "opus"]
-    assert session.notices[1:] == ["the floor is unmet, as opus rests after a failure"]
+    assert session.notices[2:] == ["the floor is unmet, as opus rests after a failure"]
     assert (scene.sandbox.project / "log").read_text() == "dropped\n"
+
+
+def test_where_the_newest_opus_is_refused_its_predecessor_works(scene: Scene) -> None:
+    scene.sandbox.set_settings({"model": "sonnet"})
+    scene.api.refuse = lambda request: 400 if request.model == "claude-opus-5-6" else None
+    scene.api.on("Hand it over", delegate(RISKY))
+    for prompt in (RISKY, "am:sonnet Hand it over"):
+        with scene.session() as session:
+            assert session.say(prompt) == "ok"
+        assert session.notices == [
+            "claude-opus-5-6 has failed (HTTP 400), and claude-opus-5-5 takes its place for a while"
+        ]
+    [agent] = scene.api.agents()
+    assert [scene.api.main()[-3].model, agent[-1].model] == ["claude-opus-5-5"] * 2
+
+
+def refusing(model: str, said: str = "") -> Callable[[Request], Reply | None]:
+    return lambda request: Reply(said, stop="refusal") if request.model == model else None
+
+
+@pytest.mark.parametrize("said", ["", "Let me"], ids=["at once", "in mid-answer"])
+@pytest.mark.parametrize("command", ["", "am:sonnet "], ids=["routed", "pinned"])
+def test_a_routed_models_refusal_goes_to_the_users_own_model(scene: Scene, said: str, command: str) -> None:
+    scene.api.refuse = refusing("claude-sonnet-5-6", said)
+    with scene.session() as session:
+        assert session.say(command + EDIT) == "ok"
+        assert session.say(EDIT) == "ok"
+        session.say("/tierwise off")
+        session.say(FACT)
+    assert [request.model for request in scene.api.main()] == ["claude-sonnet-5-6"] + ["claude-opus-5-6"] * 3
+    assert session.notices == ["sonnet has refused the request, and opus takes its place for a while"]
+
+
+def test_a_refusal_by_the_users_own_model_goes_as_without_the_plugin(scene: Scene) -> None:
+    scene.api.refuse = refusing("claude-opus-5-6")
+    runs = []
+    for open_session in (scene.without_plugin, scene.session):
+        scene.api.requests.clear()
+        with open_session() as session:
+            runs.append(([session.say(RISKY), session.say(RISKY)], [request.model for request in scene.api.main()]))
+    assert runs[0] == runs[1]
+    assert runs[0][1][-1] != "claude-opus-5-6"
+
+
+def test_a_subagents_refusal_goes_to_the_users_own_model(scene: Scene) -> None:
+    scene.api.refuse = refusing("claude-haiku-5-5")
+    scene.api.on("Ask around", delegate(FACT))
+    scene.api.on(FACT, Reply("Paris"))
+    with scene.session() as session:
+        session.say("am:sonnet Ask around")
+    assert [request.rung for request in scene.api.agents()[0]] == ["haiku", "opus"]
+    assert "Paris" in scene.api.main()[-1].news
 
 
 def test_risky_work_never_falls_below_the_sessions_model(scene: Scene) -> None:
@@ -199,7 +254,7 @@ def test_no_turn_that_succeeds_without_the_plugin_fails_with_it(scene: Scene, ho
     scene.api.on(EDIT, delegate("Name the largest planet"), Reply("fixed"))
     scene.api.on("Name the largest planet", Reply("Jupiter"))
     scene.api.on(RISKY, Reply("written"))
-    for open_session in (lambda *flags: scene.sandbox.session(*TOOLS, *flags), scene.session):
+    for open_session in (scene.without_plugin, scene.session):
         with open_session(*host.arguments) as session:
             assert [session.say(prompt) for prompt in (FACT, EDIT, RISKY)] == ["ok", "fixed", "written"]
         assert "Jupiter" in scene.api.main()[-1].text

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from host import claude_program
+from host import claude_program, tool
 
-from .scene import FACT, HOSTS_OWN, Scene, definition, delegate
+from .scene import FACT, HOSTS_OWN, RISKY, Scene, definition, delegate
 
 ERRAND = "Run an errand"
 
@@ -49,6 +49,61 @@ def test_doctor_tells_when_managed_hooks_alone_may_run(scene: Scene, managed: Pa
     doctor = scene.sandbox.run("doctor", check=False)
     assert doctor.returncode == 1
     assert "allowManagedHooksOnly in /etc/claude-code/managed-settings.json turns the plugin off" in doctor.stdout
+
+
+POLICIES = {
+    "a denied version": ({"deniedModels": ["claude-opus-5-6"]}, "claude-opus-5-5"),
+    "a denied family": ({"deniedModels": ["opus"]}, "claude-sonnet-5-6"),
+    "an exact list": (
+        {"availableModels": ["haiku", "claude-opus-5"], "availableModelsMatch": "exact"},
+        "claude-opus-5",
+    ),
+}
+
+
+@pytest.mark.parametrize(("policy", "strongest"), POLICIES.values(), ids=POLICIES)
+def test_risky_work_gets_the_strongest_model_that_is_allowed(
+    scene: Scene, managed: Path, policy: dict[str, object], strongest: str
+) -> None:
+    scene.sandbox.write(managed / "managed-settings.json", json.dumps(policy))
+    scene.sandbox.set_settings({"model": "haiku"})
+    with scene.session() as session:
+        session.say(RISKY)
+    assert scene.api.main()[0].model == strongest
+
+
+@pytest.mark.parametrize("command", ["", "am:opus "], ids=["routed", "pinned"])
+def test_with_opus_denied_haiku_does_not_force_a_push(scene: Scene, managed: Path, command: str) -> None:
+    scene.sandbox.write(managed / "managed-settings.json", '{"deniedModels": ["opus", "sonnet"]}')
+    scene.sandbox.set_settings({"model": "haiku"})
+    scene.sandbox.write(scene.sandbox.bin / "git", '#!/bin/sh\n[ "$1" = push ] && touch pushed\n')
+    scene.api.on(FACT, *[tool("Bash", command="git push --force origin main")] * 3)
+    with scene.session() as session:
+        session.say(command + FACT)
+    assert [request.rung for request in scene.api.main()] == ["haiku"] * 4
+    assert not (scene.sandbox.project / "pushed").exists()
+
+
+LIMITS = {
+    "a lock": ({"lockedEffortLevel": "low"}, {}, "low"),
+    "a lock over the user's limit": ({"lockedEffortLevel": "xhigh"}, {"maxEffortLevel": "low"}, "xhigh"),
+    "the lowest limit": ({"maxEffortLevel": "medium"}, {"maxEffortLevel": "low"}, "low"),
+    "a model's own limit": ({}, {"modelSettings": {"claude-opus-5-6": {"maxEffortLevel": "medium"}}}, "medium"),
+}
+
+
+@pytest.mark.parametrize(("policy", "settings", "effort"), LIMITS.values(), ids=LIMITS)
+def test_the_effort_shown_is_the_one_sent(
+    scene: Scene, managed: Path, policy: dict[str, object], settings: dict[str, object], effort: str
+) -> None:
+    scene.sandbox.write(managed / "managed-settings.json", json.dumps(policy))
+    scene.sandbox.set_settings(settings)
+    with scene.without_plugin("--effort", "high") as session:
+        assert scene.route_of(session, RISKY) == ("opus", effort)
+    with scene.session() as session:
+        assert scene.route_of(session, RISKY) == ("opus", effort)
+        assert f"Route: opus at {effort} effort" in session.say("/tierwise")
+        assert f"allow {effort} effort in place of high" in session.say("/tierwise why")
 
 
 def test_an_agents_model_stands_in_a_plugin_cache_that_was_moved(scene: Scene) -> None:

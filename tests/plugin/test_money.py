@@ -41,9 +41,10 @@ def test_the_spend_is_the_hosts_total_and_starts_again_with_it(scene: Scene) -> 
 
 def test_the_plugins_own_agents_and_summaries_are_logged(scene: Scene) -> None:
     script_workflow(scene)
+    scene.api.on(FACT, Reply(usage={"cache_read_input_tokens": 300_000}))
     with scene.session() as session:
         session.say(f"am:run {EDIT}")
-        session.say(FACT)
+        session.say(f"am:sonnet {FACT}")
         session.say("/compact")
     stats = json.loads(scene.sandbox.run(scene.sandbox.bin / "tierwise", "stats", "--json").stdout)
     assert stats["side_costs"]["assignment"] > 0

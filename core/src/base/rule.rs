@@ -75,8 +75,10 @@ rules! {
 
     AuthorityCap = "authority.cap",
     AuthorityCommand = "authority.command",
+    AuthorityEffortLimit = "authority.effort_limit",
     AuthorityFloorUnmet = "authority.floor_unmet",
     AuthorityHost = "authority.host",
+    AuthorityRefused = "authority.refused",
     AuthorityRole = "authority.role",
     AuthoritySession = "authority.session",
 
@@ -92,6 +94,7 @@ rules! {
     ModeSubagentsOnly = "mode.subagents_only",
     ModeUnknownModel = "mode.unknown_model",
 
+    GateClear = "gate.clear",
     GateEnvironment = "gate.environment",
     GateFailing = "gate.failing",
     GateExcused = "gate.excused",

@@ -65,6 +65,8 @@ pub struct Config {
     /// Whether a code change must show a passing check.
     #[doc(hidden)]
     pub gate: bool,
+    /// Whether the model may be sent back to work though a script reads its answer, which it then writes anew.
+    pub(crate) send_back_in_scripts: bool,
     /// Whether a risky change gets a reviewer.
     #[doc(hidden)]
     pub review: bool,
@@ -137,6 +139,7 @@ impl Config {
             compact: Compact::Ask,
             budget: None,
             gate: true,
+            send_back_in_scripts: false,
             review: true,
             escalation: true,
             learning: true,

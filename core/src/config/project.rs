@@ -72,8 +72,8 @@ fn permission(key: &str, before: &Config, after: &Config) -> Option<Permission> 
         "max_model" => after.max_model != before.max_model,
         "available" => after.available != before.available,
 
-        // What the user sees, and what is dropped from their conversation.
-        "bar" | "compact" => return Some(Permission::UserOnly),
+        // What the user sees, what their scripts read, and what is dropped from their conversation.
+        "bar" | "send_back_in_scripts" | "compact" => return Some(Permission::UserOnly),
 
         _ => match key.split('.').next()? {
             "slash" | "switch" | "delegation" => false,

@@ -6,4 +6,5 @@ pub(crate) mod messages;
 pub mod replay;
 pub(crate) mod router_session;
 pub(crate) mod side;
+pub(crate) mod summary;
 pub mod wire;

@@ -2,14 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::summary;
 use crate::session::event::Purpose;
 
-const MAX_ANSWER_TOKENS: u32 = 16_000;
-const SUMMARY: &str = "Write a summary that will replace this conversation, for an assistant who must carry on the work \
-    from it alone. Keep: all that the user asked for, and every rule or preference that they stated, in their own words \
-    where the wording matters; decisions and their reasons; the files read or changed, with the code that still matters; \
-    errors, what was tried and what fixed them; what has been checked and what has not; what is left to do, and the step \
-    that was under way.";
+/// Thinking counts toward it. This is the most that every model takes.
+const MAX_ANSWER_TOKENS: u32 = 32_000;
 const RECAP: &str = "Recap the work so far in at most 40 words: the goal, where it stands, and the next step.";
 
 word_enum! {
@@ -40,7 +37,7 @@ pub struct SidePromptRequest {
 pub struct SidePrompt {
     /// The last user message.
     pub prompt: String,
-    /// The limit on the answer.
+    /// The limit on the answer, for a request that does not have the conversation's own.
     pub max_tokens: u32,
     /// What to report its usage as.
     pub purpose: Purpose,
@@ -49,8 +46,7 @@ pub struct SidePrompt {
 impl From<SidePromptRequest> for SidePrompt {
     fn from(SidePromptRequest { topic, text }: SidePromptRequest) -> Self {
         let ask = match topic {
-            SideTopic::Summary if text.is_empty() => SUMMARY,
-            SideTopic::Summary => &format!("{SUMMARY}\nThe user's instructions for the summary: {text}"),
+            SideTopic::Summary => &summary::prompt(&text),
             SideTopic::Recap => RECAP,
             SideTopic::Question => &text,
         };

@@ -120,6 +120,7 @@ impl From<Verdict> for Opinion {
 /// Writes the judges' requests. `task` is a line or two on the work in progress.
 pub(crate) fn requests(
     config: &Config,
+    model: Rung,
     reading: &Reading<'_>,
     context: Context<'_>,
     task: Option<&str>,
@@ -128,9 +129,9 @@ pub(crate) fn requests(
     let reply = context.last_reply.map(|reply| text::wrap_in_tag("last_reply", text::tail(reply, LAST_REPLY_BYTES)));
     let prompt = text::wrap_in_tag("prompt", &reading.excerpt(PROMPT_BYTES));
     JudgeRequests {
-        model: Rung::Haiku,
-        model_id: config.catalogue.id(Rung::Haiku).to_owned(),
-        effort: config.catalogue.on(Rung::Haiku).and_then(|model| model.efforts).map(|_| Effort::Low),
+        model,
+        model_id: config.catalogue.id(model).to_owned(),
+        effort: config.catalogue.on(model).and_then(|model| model.efforts).map(|_| Effort::Low),
         deadline_ms: config.judge_deadline_ms,
         prompt: [reply, task].into_iter().flatten().fold(prompt, |later, block| block + "\n" + &later),
         system: JudgePrompts {

@@ -133,7 +133,7 @@ fn caller(request: &GuardRequest, control: Control<'_>, session: &Session) -> Ca
     }
     let (config, turn) = (control.config, session.turn.as_ref());
     let mut running = match (&request.model, turn) {
-        (Some(name), _) => config.catalogue.rung_of(name),
+        (Some(name), _) => control.rung_of(name),
         (None, Some(turn)) => turn.running_model,
         (None, None) => control.next_model(None),
     };

@@ -11,7 +11,7 @@ use crate::pipeline::floor::{Facts, floor};
 use crate::pipeline::optimize::{Limits, cap_reason, nearest_eligible, optimize};
 use crate::pipeline::read::Reading;
 use crate::pipeline::{Verdict, authority, effort};
-use crate::session::{Session, State};
+use crate::session::{Control, Session, State};
 
 /// A subagent that a model wants to start.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -178,9 +178,9 @@ impl Router {
             optimize(&session.conversation.ledger.within_means(control.served_config()), &verdict, limits);
         let lifted = |rung: Rung| nearest_eligible(&candidate.eligible, floor.model.unwrap_or(rung).max(rung));
 
-        let rung_of = |name: &str| catalogue.rung_of(name);
+        let rung_of = |name: &str| control.rung_of(name);
         let mut exact_id = None;
-        let source = self.source_of_model(request, agent);
+        let source = source_of_model(request, agent, control);
         let wanted = match source {
             Source::Person(name) => {
                 reasons.push(Reason::new(Rule::SpawnFile, "the user has named this agent's model"));
@@ -214,49 +214,33 @@ impl Router {
             reasons.push(cap_reason(wanted, rung));
             exact_id = None;
         }
-        let known = exact_id.map_or(control.serving(rung), |id| catalogue.find(id))?;
+        let known = exact_id.map_or(control.serving(rung), |id| control.find(id))?;
         let chosen_effort = request.effort.map(|asked| asked.max(floor.effort.unwrap_or(asked)));
         let chosen_effort = chosen_effort.max(agent.and_then(|agent| agent.effort));
         let effort = effort::for_work(known.model, &verdict, floor.effort).map(|own| chosen_effort.unwrap_or(own));
-        let route = Choice { model: Some(rung), effort };
+        let route = Choice { model: Some(rung), effort: effort.map(|asked| control.effort_sent(Some(rung), asked)) };
         reasons.extend(authority::floor_unmet(route, floor));
         let model_id = Some(exact_id.unwrap_or(control.model_id(rung)).to_owned());
         Some(Routed { route, model_id, pinned: matches!(source, Source::Person(_)) })
-    }
-
-    /// A model made the call, so it may raise what a person wrote in the agent's file, but not lower it.
-    fn source_of_model<'a>(&self, request: &'a SpawnRequest, agent: Option<&'a Agent>) -> Source<'a> {
-        let rung_of = |name| self.config.catalogue.rung_of(name);
-        let in_file = agent.and_then(|agent| agent.model.as_deref());
-        match (request.model.as_deref(), in_file.or(request.user_model.as_deref())) {
-            (Some(asked), _) if in_file.is_none_or(|written| rung_of(asked) > rung_of(written)) => Source::Call(asked),
-            (_, Some(written)) if is_inherit(written) => Source::Parent,
-            (_, Some(written)) => Source::Person(written),
-            (_, None) => Source::Brief,
-        }
     }
 
     /// Where nothing is routed, an agent that would inherit a model from an earlier route gets the user's own.
     fn users_own_model(&self, request: &SpawnRequest, session: &Session) -> Option<Routed> {
         let id = session.choices.displaced_model()?;
         let agent = request.agent.as_deref().and_then(|name| self.agents.get(name));
-        let inherits = matches!(self.source_of_model(request, agent), Source::Parent | Source::Brief);
-        (inherits && request.parent_model.is_none()).then(|| self.on_exactly(id, None))
+        let control = session.control(&self.config);
+        let inherits = matches!(source_of_model(request, agent, control), Source::Parent | Source::Brief);
+        (inherits && request.parent_model.is_none()).then(|| on_exactly(id, None, control))
     }
 
     /// A fork shares its parent's cache only on the parent's route.
     fn route_fork(&self, request: &SpawnRequest, session: &Session, reasons: &mut Vec<Reason>) -> Routed {
         reasons.push(Reason::new(Rule::SpawnInherit, "a fork keeps its parent's route, and with it the cache"));
         if let Some(id) = &request.parent_model {
-            return self.on_exactly(id, request.parent_effort);
+            return on_exactly(id, request.parent_effort, session.control(&self.config));
         }
         let (route, model_id) = session.applied(&self.config);
         Routed { route, model_id, pinned: false }
-    }
-
-    fn on_exactly(&self, id: &str, effort: Option<Effort>) -> Routed {
-        let route = Choice { model: self.config.catalogue.rung_of(id), effort };
-        Routed { route, model_id: Some(id.to_owned()), pinned: false }
     }
 
     /// The agent's name is part of the ask: "look at this" means more when said to `security-auditor`.
@@ -272,6 +256,22 @@ impl Router {
         }
         verdict
     }
+}
+
+/// A model made the call, so it may raise what a person wrote in the agent's file, but not lower it.
+fn source_of_model<'a>(request: &'a SpawnRequest, agent: Option<&'a Agent>, control: Control<'_>) -> Source<'a> {
+    let rung_of = |name| control.rung_of(name);
+    let in_file = agent.and_then(|agent| agent.model.as_deref());
+    match (request.model.as_deref(), in_file.or(request.user_model.as_deref())) {
+        (Some(asked), _) if in_file.is_none_or(|written| rung_of(asked) > rung_of(written)) => Source::Call(asked),
+        (_, Some(written)) if is_inherit(written) => Source::Parent,
+        (_, Some(written)) => Source::Person(written),
+        (_, None) => Source::Brief,
+    }
+}
+
+fn on_exactly(id: &str, effort: Option<Effort>, control: Control<'_>) -> Routed {
+    Routed { route: Choice { model: control.rung_of(id), effort }, model_id: Some(id.to_owned()), pinned: false }
 }
 
 fn is_read_only(request: &SpawnRequest, agent: Option<&Agent>) -> bool {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{ModelSwitch, Pin, SessionChange};
 use super::stored::{is_default, model_name};
-use crate::base::{Catalogue, Choice, Effort, Reason, Rule, Rung};
+use crate::base::{Choice, Effort, Reason, Rule, Rung};
 use crate::config::Mode;
 
 /// Claude Code's name for Opus in plan mode, and Sonnet outside it.
@@ -68,7 +68,7 @@ impl Choices {
         }
     }
 
-    /// Fast mode pins the selected model, and so does a main agent whose definition names one.
+    /// Fast mode pins the selected model, and so does a main agent whose definition may name one.
     pub(crate) fn set_host_pin(&mut self, is_fast: bool, agent_has_model: bool) {
         self.host_pin = if is_fast { Some(HostPin::FastMode) } else { agent_has_model.then_some(HostPin::Agent) };
     }
@@ -97,7 +97,7 @@ impl Choices {
         [self.turn_model.as_deref(), self.session_model_pin()]
     }
 
-    fn session_model_pin(&self) -> Option<&str> {
+    pub(super) fn session_model_pin(&self) -> Option<&str> {
         match self.pins.model.as_deref() {
             Some(OPUS_PLAN) => Some(if self.plan_mode { Rung::Opus } else { Rung::Sonnet }.as_str()),
             None if self.host_pin.is_some() => self.selected.as_deref(),
@@ -105,9 +105,8 @@ impl Choices {
         }
     }
 
-    /// What is pinned until the user says otherwise.
-    pub(crate) fn session_pins(&self, catalogue: &Catalogue) -> Choice {
-        Choice { model: self.session_model_pin().and_then(|name| catalogue.rung_of(name)), effort: self.pins.effort }
+    pub(super) const fn session_effort_pin(&self) -> Option<Effort> {
+        self.pins.effort
     }
 
     pub(crate) const fn turn_pins(&self) -> Choice {
@@ -119,7 +118,7 @@ impl Choices {
         let text = match (&self.pins.model, self.host_pin?) {
             (Some(_), _) => return None,
             (None, HostPin::FastMode) => "fast mode keeps the session's model",
-            (None, HostPin::Agent) => "the session's agent names its model",
+            (None, HostPin::Agent) => "the session's agent keeps its model",
         };
         Some(Reason::new(Rule::AuthorityHost, text))
     }
@@ -142,6 +141,10 @@ impl Choices {
     pub(crate) fn start_turn(&mut self, pins: Choice) {
         self.turn_pins = pins;
         self.turn_model = None;
+    }
+
+    pub(crate) fn unpin_turns_model(&mut self) {
+        self.start_turn(Choice { model: None, ..self.turn_pins });
     }
 
     /// Adds to the running turn's pins. `name` is the host's own for the model.

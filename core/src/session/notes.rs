@@ -1,6 +1,6 @@
 //! What one call has to say.
 
-use super::event::Action;
+use super::event::{Action, TurnOutcome};
 use crate::base::Reason;
 
 /// The actions and reasons of an answer, in order. They are output: no decision reads them.
@@ -8,12 +8,23 @@ use crate::base::Reason;
 pub(crate) struct Notes {
     pub actions: Vec<Action>,
     pub reasons: Vec<Reason>,
+    /// Another version of a model that has just failed.
+    pub substitute_id: Option<String>,
+    /// How the turn has ended, if it has.
+    pub outcome: Option<TurnOutcome>,
 }
 
 impl Notes {
     /// Gives a reason that the user should see at once.
     pub(crate) fn notify(&mut self, reason: Reason) {
-        self.actions.push(Action::Notify { message: reason.to_string() });
+        self.notify_if(true, reason);
+    }
+
+    /// Gives a reason, which the user sees at once only if it is news.
+    pub(crate) fn notify_if(&mut self, is_news: bool, reason: Reason) {
+        if is_news {
+            self.actions.push(Action::Notify { message: reason.to_string() });
+        }
         self.reasons.push(reason);
     }
 }

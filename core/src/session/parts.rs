@@ -8,12 +8,14 @@ use super::conversation::Conversation;
 use super::event::Usage;
 use super::host::Host;
 use super::notes::Notes;
+use super::setup::Setup;
 use super::stored::is_default;
 use super::subagents::Subagents;
 use super::supervisor::Supervisor;
 use super::task::Task;
 use super::turn::Turn;
-use crate::base::catalogue::Known;
+use crate::agents::{Agent, AgentIndex};
+use crate::base::catalogue::{Known, is_inherit};
 use crate::base::{Choice, Rung};
 use crate::config::Config;
 
@@ -42,6 +44,11 @@ impl Session {
         Supervisor { control, conversation: &self.conversation, task: &mut self.task, turn: self.turn.as_mut(), notes }
     }
 
+    /// Finds a model as the host spells it. The session may change while the answer is held.
+    pub(crate) fn find_model<'a>(&self, config: &'a Config, name: &str) -> Option<Known<'a>> {
+        config.catalogue.find(self.control(config).find(name)?.id)
+    }
+
     /// The model that the main agent's next request will use, where that is known.
     pub(crate) fn next_model(&self, config: &Config) -> Option<Rung> {
         self.control(config).next_model(self.turn.as_ref())
@@ -52,6 +59,14 @@ impl Session {
         let control = self.control(config);
         let applied = control.applied(self.turn.as_ref());
         (applied, applied.model.map(|rung| control.model_id(rung).to_owned()))
+    }
+
+    pub(crate) fn set_up(&mut self, setup: &Setup, agents: &AgentIndex) {
+        // A definition that cannot be read, such as one from the SDK, may name a model.
+        let names_model = |agent: &Agent| agent.model.as_deref().is_some_and(|name| !is_inherit(name));
+        let agent_has_model = setup.agent.as_deref().is_some_and(|name| agents.get(name).is_none_or(names_model));
+        self.choices.set_host_pin(setup.fast, agent_has_model);
+        self.host.setup = setup.shortened();
     }
 
     /// Takes in a main-thread request, which ran on `ran_on` if the catalogue knows its model.
@@ -69,7 +84,8 @@ impl Session {
             if control.exact_id(known.rung).is_none() {
                 self.host.note_behind_alias(known, &config.catalogue);
             }
-            self.host.rests.end(known.rung);
+            self.host.rests.end(&known.rung);
+            self.host.rejected.end(known.id);
         }
         self.host.clock.set(usage.at);
     }
@@ -78,12 +94,12 @@ impl Session {
     pub(crate) fn reset_pins(&mut self) {
         self.choices.reset_pins();
         self.host.rests.end_all();
+        self.host.rejected.end_all();
     }
 
     /// The session's pins are the user's standing choice, so they outlast the conversation.
     pub(crate) fn clear(&mut self) {
-        self.conversation.forget();
-        self.conversation.last_reply = None;
+        self.conversation.clear();
         self.choices.start_turn(Choice::default());
         self.task = Task::default();
         self.turn = None;

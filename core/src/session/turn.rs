@@ -80,6 +80,12 @@ impl Turn {
         }
     }
 
+    /// Moves the rest of the turn to this model, up or down.
+    pub(crate) const fn go_to(&mut self, model: Rung) {
+        self.route.model = Some(model);
+        self.wanted = Some(model);
+    }
+
     /// Compares the model that answered a request with the route, which may have moved since the request was sent.
     /// When the host first leaves the route, it returns the model that should have run.
     pub(crate) fn compare_with_route(&mut self, answered: Option<Rung>) -> Option<Rung> {

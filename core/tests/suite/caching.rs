@@ -64,7 +64,7 @@ fn compaction_must_save_more_in_the_middle_of_warm_work() {
 
 #[test]
 fn a_quick_question_brings_an_offer_only_when_no_cache_is_left() {
-    let offered = |seconds| compacts(&after(&mut warm("", "sonnet", 95_000), seconds, "T0", "question"));
+    let offered = |seconds| compacts(&after(&mut warm("", "haiku", 95_000), seconds, "T0", "question"));
     assert_eq!([offered(30), offered(COLD)], [false, true]);
 }
 
@@ -74,7 +74,41 @@ fn the_model_that_has_the_conversation_cached_writes_the_summary() {
     let offer = action(&answer, "compact");
     assert_eq!([&offer["model"], &offer["model_id"]], ["opus", "claude-opus-5-6"]);
     assert!(offer["tokens"] == 250_000 && offer["ask"] == true && offer["saving"].as_u64() > Some(100_000));
-    assert_eq!(action(&after(&mut warm("", "opus", 250_000), COLD, "T1", "edit"), "compact")["model"], "haiku");
+}
+
+#[test]
+fn haiku_summarises_only_its_own_work() {
+    let writer = |models: &[&str], seconds| {
+        let mut session = warm("", models[0], 250_000);
+        for model in &models[1..] {
+            session.used(model, 250_000);
+        }
+        action(&after(&mut session, seconds, "T2", "edit"), "compact")["model"].clone()
+    };
+    assert_eq!([writer(&["haiku"], 30), writer(&["haiku"], COLD)], ["haiku", "haiku"]);
+    assert_eq!([writer(&["opus"], COLD), writer(&["sonnet", "haiku"], 30)], ["sonnet", "sonnet"]);
+}
+
+#[test]
+fn the_hosts_own_pass_over_a_summary_is_in_the_price() {
+    let saving = |own| {
+        let request = json!({ "prompt": "x", "verdict": { "tier": "T2", "kind": "edit" }, "session_model": own });
+        action(&warm("", "sonnet", 400_000).call("route", request), "compact")["saving"].as_u64().unwrap()
+    };
+    // Opus reads 25,000 tokens at $4, and writes 1,000 at $20.
+    assert_eq!(saving("sonnet") - saving("opus"), 120_000);
+}
+
+#[test]
+fn an_expired_cache_renews_a_declined_offer() {
+    let mut session = warm("", "sonnet", 250_000);
+    let offers = [30, 60, COLD].map(|seconds| compacts(&after(&mut session, seconds, "T2", "edit")));
+    assert_eq!(offers, [true, false, true]);
+
+    let mut uncached = warm("", "sonnet", 0);
+    uncached.observe(json!({ "type": "usage", "model": "sonnet", "at": 1000, "input": 250_000 }));
+    let offers = [30, COLD].map(|seconds| compacts(&after(&mut uncached, seconds, "T2", "edit")));
+    assert_eq!(offers, [true, false]);
 }
 
 #[test]

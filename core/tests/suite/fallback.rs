@@ -63,7 +63,7 @@ fn the_sessions_own_model_is_the_last_resort() {
     for own in ["haiku", "sonnet", "opus", "fable"] {
         let mut session = WireSession::new("");
         route_at(&mut session, FACT, own, 0);
-        let next = ["haiku", "sonnet", "opus"].map(|model| fail(&mut session, model, 403)["model"].clone());
+        let next = ["haiku", "sonnet", "opus"].map(|model| fail(&mut session, model, 529)["model"].clone());
         assert_eq!(next, ["sonnet", "opus", own]);
     }
 }
@@ -95,7 +95,7 @@ fn the_guard_promises_no_model_that_rests() {
     let mut session = WireSession::new("");
     route_at(&mut session, FACT, "sonnet", 0);
     assert_eq!(session.guard("dropdb shop")["verdict"], "deny");
-    fail(&mut session, "opus", 404);
+    fail(&mut session, "opus", 529);
     let asked = session.guard("dropdb shop");
     assert_eq!(asked["verdict"], "ask");
     assert_eq!(asked["notice"], "the floor is unmet, as opus rests after a failure");
@@ -135,6 +135,35 @@ fn such_a_turn_gets_opus_if_that_is_the_sessions_own_model_or_has_rested_enough(
             session.observe(json!({ "type": "usage", "model": "sonnet", "at": now, "input": 900 }));
             let raised = turn_critical(&mut session);
             assert_eq!((&raised["model"], actions(&raised)), (&json!("opus"), vec![]));
+        }
+    }
+}
+
+#[test]
+fn a_rejected_version_gives_way_to_its_predecessor_before_another_rung() {
+    let mut session = WireSession::new("");
+    route_at(&mut session, RISKY, "sonnet", 0);
+    let failed = fail(&mut session, "opus", 400);
+    assert_eq!([&failed["model_id"], &failed["substitute_id"]], ["claude-opus-5-5"; 2]);
+    assert!(!rules(&failed).contains(&"authority.floor_unmet"));
+    session.observe(json!({ "type": "usage", "model": "claude-opus-5-5" }));
+    let ids = [3599, 3600].map(|now| route_at(&mut session, RISKY, "sonnet", now)["model_id"].clone());
+    assert_eq!(ids, ["claude-opus-5-5", "claude-opus-5-6"]);
+
+    fail(&mut session, "opus", 400);
+    assert_eq!(fail(&mut session, "claude-opus-5-5", 400)["model"], "sonnet");
+    assert_eq!(route_at(&mut session, RISKY, "sonnet", 7200)["model_id"], "claude-opus-5-6");
+}
+
+#[test]
+fn a_refused_request_goes_to_the_users_own_model_even_from_a_pin() {
+    for prompt in [FACT.to_owned(), format!("am:haiku {FACT}")] {
+        for own in ["opus", "fable"] {
+            let mut session = WireSession::new("");
+            route_at(&mut session, &prompt, own, 0);
+            let refused = session.observe(json!({ "type": "failed", "model": "haiku", "refused": true }));
+            assert_eq!(refused["model"], own);
+            assert_eq!(route_at(&mut session, FACT, own, 1)["model"], "sonnet");
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod admission;
 mod agent_files;
 mod agent_lint;
 mod agent_match;
@@ -22,6 +23,7 @@ mod learning;
 mod messages;
 mod money;
 mod oracles;
+mod outcome;
 mod own_rules;
 mod platforms;
 mod properties;

@@ -92,7 +92,7 @@ impl<'a> StoredSession<'a> {
             judged = route.judge_replies.is_some();
             cache_ttl = route.cache_ttl;
         } else if let Request::Observe(observe) = &mut request {
-            records.extend(self.complete(&mut observe.event));
+            records.extend(self.complete(&mut observe.event, state));
         }
 
         let mut answer = self.project.call(request.with_state(state.clone()));
@@ -134,11 +134,10 @@ impl<'a> StoredSession<'a> {
     }
 
     /// Adds what only the disk can tell, and returns the event's line for the log.
-    fn complete(self, event: &mut Event) -> Option<Record> {
+    fn complete(self, event: &mut Event, state: &State) -> Option<Record> {
         match event {
             Event::Usage(usage) => {
-                let model =
-                    self.project.router().config().catalogue.find(&usage.model).map(|known| known.id.to_owned());
+                let model = state.catalogue_id(self.project.router().config(), &usage.model).map(str::to_owned);
                 return Some(Record::Usage { model, tokens: usage.tokens(), cache_ttl: usage.cache_ttl });
             }
             Event::Compacted | Event::Cleared => return Some(Record::Compacted),

@@ -1,9 +1,11 @@
 //! What a host that keeps no state of its own needs to know of a session.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::catalogue::built_in_id;
-use crate::base::{Choice, Money, Reason, Rung};
+use crate::base::{Choice, Effort, Money, Reason, Rung};
 use crate::config::{Bar, Config, Mode, Preset};
 use crate::session::State;
 
@@ -19,9 +21,13 @@ pub struct SessionStatus {
     pub guard: bool,
     /// The ids that Claude Code's own aliases stand for. An alias also works where a provider spells ids its own way.
     pub aliased: Vec<String>,
-    /// The id of the model that should write a summary or answer a side question: the one that has the conversation
-    /// cached, else the weakest that can read it. Null leaves that to the host.
+    /// The id of the model that should answer a side question: the one that has the conversation cached, else the
+    /// weakest that can read it. Null leaves that to the host.
     pub side_model: Option<String>,
+    /// The id of the model that should write a summary. Null leaves that to the host.
+    pub summary_model: Option<String>,
+    /// The model that serves each rung.
+    pub served: BTreeMap<Rung, ServedModel>,
     /// The user's own model, where a resumed host has taken a routed one for it. A request with no route goes there.
     pub own_model: Option<String>,
     /// The configuration's preset.
@@ -46,6 +52,16 @@ pub struct SessionStatus {
     pub warnings: Vec<String>,
 }
 
+/// The model that serves a rung in a session.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct ServedModel {
+    /// Its id in the catalogue.
+    pub id: String,
+    /// The effort that Claude Code gives it when nobody has chosen one.
+    pub default_effort: Option<Effort>,
+}
+
 impl SessionStatus {
     /// The status of a session, with no warnings yet.
     pub fn new(config: &Config, state: &State) -> Self {
@@ -55,16 +71,21 @@ impl SessionStatus {
             let id = built_in_id(rung);
             (config.catalogue.id(rung) == id && control.exact_id(rung) != Some(id)).then(|| id.to_owned())
         });
-        let mode = control.mode();
+        let served = Rung::ALL.iter().filter_map(|&rung| {
+            let known = control.serving(rung)?;
+            Some((rung, ServedModel { id: known.id.to_owned(), default_effort: known.model.default_effort }))
+        });
+        let (mode, turn) = (control.mode(), session.turn.as_ref());
+        let writer = conversation.summary_writer(control, turn).map(|(rung, _)| rung);
         let [always_sonnet, always_own_model] = conversation.ledger.baselines();
         Self {
             mode,
             bar: config.bar,
             guard: config.guard.enabled && mode.intervenes(),
             aliased: aliased.collect(),
-            side_model: control
-                .side_model_id(conversation.cheapest_reader(control, session.turn.as_ref()))
-                .map(str::to_owned),
+            side_model: control.side_model_id(Some(conversation.cheapest_reader(control, turn))).map(str::to_owned),
+            summary_model: control.side_model_id(writer).map(str::to_owned),
+            served: served.collect(),
             own_model: session.choices.displaced_model().map(str::to_owned),
             preset: config.preset,
             shortage: conversation.ledger.shortage(config),

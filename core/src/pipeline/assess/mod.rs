@@ -14,6 +14,7 @@ mod size;
 mod stance;
 pub(crate) mod training;
 
+pub(crate) use self::response::opens_with_yes;
 use model::{Odds, Scores};
 use offer::ReplyOffer;
 use response::Response;

@@ -89,6 +89,13 @@ impl Response {
     }
 }
 
+/// Whether the answer to a question of yes or no is yes. There, even "ok, …" is.
+pub(crate) fn opens_with_yes(reading: &Reading<'_>) -> bool {
+    let mut words = heads(&reading.own.tokens);
+    let Some(first) = words.next().filter(|first| first.is(Tags::YES)) else { return false };
+    !reading.own.is_question() && (is_plain_yes(first) || !words.next().is_some_and(|next| next.is(Tags::NO)))
+}
+
 /// "Ok" and "please" open many prompts that accept nothing.
 fn is_plain_yes(first: Token) -> bool {
     first.is(Tags::YES) && !first.is(Tags::LEAD | Tags::REQUEST)

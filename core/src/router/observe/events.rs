@@ -6,8 +6,8 @@ use crate::pipeline::assess::{Context, assess};
 use crate::pipeline::floor::{Facts, floor};
 use crate::pipeline::read::read;
 use crate::router::Router;
-use crate::session::event::{Action, Event, Failure, ModelSwitch, Pin, Purpose, Usage};
-use crate::session::{Choices, Notes, Session, Task};
+use crate::session::event::{Action, Event, ModelSwitch, Pin, Purpose, Usage};
+use crate::session::{Choices, Control, Notes, Session, Task};
 
 pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes: &mut Notes) {
     let config = &router.config;
@@ -15,8 +15,9 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
     match event {
         Event::Usage(usage) => on_usage(config, &usage, session, notes),
         Event::SideUsage(side) => {
+            let control = Control { config, host: &session.host, choices: &session.choices };
             let ledger = &mut session.conversation.ledger;
-            notes.actions.push(Action::Charge(ledger.charge(&side, &config.catalogue)));
+            notes.actions.push(Action::Charge(ledger.charge(&side, control)));
             if side.purpose != Purpose::Question {
                 ledger.warn_of_runaway(mode, notes);
             }
@@ -39,6 +40,9 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
         Event::ModelSwitch(switch) => on_model_switch(config, &switch, session, notes),
         Event::Session(change) => {
             session.choices.change(&change);
+            if let Some(setup) = &change.setup {
+                session.set_up(setup, &router.agents);
+            }
             session.host.clock.set(change.now);
             session.conversation.ledger.read(change.meter);
         }
@@ -55,7 +59,7 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
             let floor = floor(config, &verdict, Facts::default());
             session.supervisor(config, notes).on_interjection(&reading, &verdict, floor);
         }
-        Event::Failed(failure) => on_failed(config, &failure, session, notes),
+        Event::Failed(failure) => session.record_failure(config, &failure, notes),
         Event::Tool(mut tool) => {
             config.translate_tool(&mut tool.tool, &mut tool.input);
             session.supervisor(config, notes).on_tool(&tool);
@@ -73,24 +77,14 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
 }
 
 fn on_usage(config: &Config, usage: &Usage, session: &mut Session, notes: &mut Notes) {
-    let known = config.catalogue.find(&usage.model);
+    let known = session.find_model(config, &usage.model);
     let growth = usage.tokens().context().saturating_sub(session.conversation.tokens);
     session.supervisor(config, notes).on_request(usage, known, growth);
     session.record_request(config, usage, known, notes);
 }
 
-fn on_failed(config: &Config, failure: &Failure, session: &mut Session, notes: &mut Notes) {
-    session.host.clock.set(failure.at);
-    let Some(failed) = config.catalogue.rung_of(&failure.model) else { return };
-    // A pin is final, even where it fails.
-    if session.control(config).pinned().model != Some(failed) {
-        let is_news = session.host.rests.start(failed, failure.status, session.host.clock);
-        session.supervisor(config, notes).fall_back(failed, failure.status, is_news);
-    }
-}
-
 fn on_pin(config: &Config, pin: &Pin, session: &mut Session, notes: &mut Notes) {
-    let model = pin.model.as_deref().and_then(|name| config.catalogue.rung_of(name));
+    let model = pin.model.as_deref().and_then(|name| session.control(config).rung_of(name));
     session.supervisor(config, notes).learn_from_pin(model, false);
     if !pin.turn {
         session.choices.pin_session(pin);
@@ -104,7 +98,7 @@ fn on_pin(config: &Config, pin: &Pin, session: &mut Session, notes: &mut Notes) 
 }
 
 fn on_model_switch(config: &Config, switch: &ModelSwitch, session: &mut Session, notes: &mut Notes) {
-    let to_model = config.catalogue.rung_of(&switch.to_model);
+    let to_model = session.control(config).rung_of(&switch.to_model);
     if let Some(pin) = Choices::pin_in(switch) {
         on_pin(config, &pin, session, notes);
     } else if switch.source == "resume" {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Router;
 use crate::base::{Choice, Effort, Reason, Rung};
-use crate::session::event::{Action, Event, TaskStatus, WorkflowStage};
+use crate::session::event::{Action, Event, TaskStatus, TurnOutcome, WorkflowStage};
 use crate::session::{Notes, State};
 
 /// The answer to an event.
@@ -26,6 +26,12 @@ pub struct Observation {
     pub status: TaskStatus,
     /// Where the task's workflow stands, if it has one.
     pub workflow: Option<WorkflowStage>,
+    /// After `failed`: another version of that model, for a subagent to try before its `fallback_id`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub substitute_id: Option<String>,
+    /// How the turn has ended, if this event ends it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<TurnOutcome>,
     /// Why, in order.
     pub reasons: Vec<Reason>,
     /// The state for the session's next call.
@@ -50,7 +56,8 @@ impl Router {
         let (Choice { model, effort }, model_id) = session.applied(&self.config);
         let status = session.task.work.status();
         let workflow = session.task.workflow.as_ref().map(|workflow| workflow.stage);
-        let Notes { actions, reasons } = notes;
-        Observation { model, model_id, effort, actions, status, workflow, reasons, state: State(session) }
+        let Notes { actions, reasons, substitute_id, outcome } = notes;
+        let state = State(session);
+        Observation { model, model_id, effort, actions, status, workflow, substitute_id, outcome, reasons, state }
     }
 }

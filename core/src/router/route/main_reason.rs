@@ -10,6 +10,7 @@ const MAIN_RULES: &[(Rule, &str)] = &[
     (Rule::ModeUnknownModel, "an unknown model"),
     (Rule::OptimizeTooLarge, "too large for any model"),
     (Rule::AuthorityCap, "capped by max_model"),
+    (Rule::AuthorityRefused, "the service would refuse the model"),
     (Rule::AuthorityCommand, "pinned by the prompt"),
     (Rule::AuthorityHost, "chosen in Claude Code"),
     (Rule::AuthoritySession, "pinned for the session"),

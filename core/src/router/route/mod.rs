@@ -79,11 +79,14 @@ impl Router {
         if let Some(replies) = &request.judge_replies {
             session.host.judges.record(replies, session.host.clock);
         }
-        let judges = self.asks_judges(&session, &reading, &request, &verdict, &mut notes).then(|| {
-            let control = session.control(config);
-            let judges = judge::requests(&control.served_config(), &reading, context, task_so_far.as_deref());
-            JudgeRequests { model_id: control.model_id(judges.model).to_owned(), ..judges }
-        });
+        let mut judges = None;
+        if self.asks_judges(&session, &reading, &request, &verdict, &mut notes)
+            && let control = session.control(config)
+            && let Some(model) = control.weakest_callable()
+        {
+            let calls = judge::requests(&control.served_config(), model, &reading, context, task_so_far.as_deref());
+            judges = Some(JudgeRequests { model_id: control.model_id(model).to_owned(), ..calls });
+        }
 
         verdict.risk = session.task.floor.risk;
         let mut delegation = score_delegation(config, &reading, &verdict);
@@ -101,6 +104,10 @@ impl Router {
         {
             notes.notify(hint);
         }
+        if let Some(objection) = turn.and_then(|turn| control.objection_to(turn.route.model?)) {
+            notes.notify_if(!unchanged && mode == Mode::On, objection);
+        }
+        notes.reasons.extend(control.effort_reason(turn));
         notes.reasons.extend(control.mode_reason(turn));
 
         let (Choice { model, effort }, model_id) = session.applied(config);

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::AgentIndex;
-use crate::base::catalogue::is_inherit;
 use crate::base::{CacheTtl, Category, Choice, Effort, Kind, Reason, Risk, Role, Rung, Tier, Timestamp};
 use crate::config::Mode;
 use crate::pipeline::delegation::Delegation;
@@ -78,18 +77,17 @@ impl RouteRequest {
     }
 
     /// Gives each part of the session what the request says of it. What is absent stays as it was, but for `available`.
-    pub(super) fn describe_host(&self, Session { host, choices, conversation, .. }: &mut Session, agents: &AgentIndex) {
+    pub(super) fn describe_host(&self, session: &mut Session, agents: &AgentIndex) {
+        if let Some(setup) = &self.setup {
+            session.set_up(setup, agents);
+        }
+        let Session { host, choices, conversation, .. } = session;
         host.abilities = self.host.unwrap_or(host.abilities);
         host.set_available(self.available.as_deref());
         if let Some(model) = &self.session_model {
             choices.select(model);
         }
         choices.plan_mode = self.plan_mode;
-        if let Some(setup) = &self.setup {
-            let agents_model = setup.agent.as_deref().and_then(|name| agents.get(name)?.model.as_deref());
-            choices.set_host_pin(setup.fast, agents_model.is_some_and(|name| !is_inherit(name)));
-            host.setup = setup.shortened();
-        }
         conversation.tokens = self.context_tokens.unwrap_or(conversation.tokens);
         conversation.cache_ttl = self.cache_ttl.unwrap_or(conversation.cache_ttl);
         conversation.ledger.read(self.meter);

@@ -1,5 +1,6 @@
 //! What Tierwise may change in this session, and so which model really runs.
 
+mod admission;
 mod serving;
 
 use super::choices::Choices;
@@ -27,8 +28,10 @@ pub(crate) struct AllowedChanges {
     pub subagents: bool,
     /// Starting a reviewer, a rescue builder or a workflow.
     pub agents: bool,
-    /// Stopping a tool call, or sending the model back.
+    /// Stopping a tool call, or acting at the end of a turn.
     pub intervene: bool,
+    /// Having the model go on after it has given its answer.
+    pub send_back: bool,
 }
 
 impl<'a> Control<'a> {
@@ -37,7 +40,8 @@ impl<'a> Control<'a> {
     }
 
     pub(crate) fn session_pins(&self) -> Choice {
-        self.choices.session_pins(&self.config.catalogue)
+        let model = self.choices.session_model_pin().and_then(|name| self.rung_of(name));
+        Choice { model, effort: self.choices.session_effort_pin() }
     }
 
     /// What no evidence may change in this turn.
@@ -47,10 +51,10 @@ impl<'a> Control<'a> {
 
     /// The model that would run without Tierwise.
     pub(crate) fn own_model(&self) -> Option<Known<'a>> {
-        self.config.catalogue.find(self.choices.selected_model()?)
+        self.find(self.choices.selected_model()?)
     }
 
-    fn own_rung(&self) -> Option<Rung> {
+    pub(crate) fn own_rung(&self) -> Option<Rung> {
         self.own_model().map(|known| known.rung)
     }
 
@@ -68,6 +72,7 @@ impl<'a> Control<'a> {
             subagents,
             agents: subagents && host.agents,
             intervene: mode.intervenes(),
+            send_back: !self.host.setup.script || self.config.send_back_in_scripts,
         }
     }
 
@@ -78,7 +83,8 @@ impl<'a> Control<'a> {
 
     /// The model that would run under a route: the routed one if it can be applied, else the user's.
     pub(crate) fn model_under(&self, routed: Option<Rung>) -> Option<Rung> {
-        if routed.is_some() && self.allowed_changes().model { routed } else { self.own_rung() }
+        let is_applied = |&rung: &Rung| self.allowed_changes().model && self.objection_to(rung).is_none();
+        routed.filter(is_applied).or_else(|| self.own_rung())
     }
 
     /// A command is the user's own word, so it holds even in a session that is otherwise left alone.
@@ -88,24 +94,30 @@ impl<'a> Control<'a> {
 
     /// The part of the turn's route that the host should apply.
     pub(crate) fn applied(&self, turn: Option<&Turn>) -> Choice {
-        let Some(turn) = turn else { return Choice::default() };
-        if self.obeys(self.choices.turn_pins()) {
-            return turn.route;
-        }
-        let allowed = self.allowed_changes();
-        Choice {
-            model: if allowed.model { turn.route.model } else { None },
-            effort: if allowed.effort { turn.route.effort } else { None },
-        }
+        let Some(Turn { route, .. }) = turn else { return Choice::default() };
+        let (allowed, obeys) = (self.allowed_changes(), self.obeys(self.choices.turn_pins()));
+        let model = route.model.filter(|&rung| (allowed.model || obeys) && self.objection_to(rung).is_none());
+        let effort = route.effort.filter(|_| allowed.effort || obeys);
+        Choice { model, effort: effort.map(|asked| self.effort_sent(model.or_else(|| self.own_rung()), asked)) }
     }
 
     /// The model for the host's own requests that carry the conversation, unless the host would choose as well.
-    pub(crate) fn side_model_id(&self, cheapest_reader: Rung) -> Option<&'a str> {
-        if !self.allowed_changes().model || self.session_pins().model.is_some() {
-            return self.choices.displaced_model();
+    pub(crate) fn side_model_id(&self, cheapest: Option<Rung>) -> Option<&'a str> {
+        match cheapest {
+            Some(rung) if self.allowed_changes().model && self.session_pins().model.is_none() => {
+                (!self.is_hosts_model(rung)).then(|| self.model_id(rung))
+            }
+            _ => self.choices.displaced_model(),
         }
-        let hosts_model = self.choices.hosts_model().and_then(|name| self.config.catalogue.rung_of(name));
-        (hosts_model != Some(cheapest_reader)).then(|| self.model_id(cheapest_reader))
+    }
+
+    /// The model that the host sends its own requests to.
+    pub(crate) fn hosts_model(&self) -> Option<Known<'a>> {
+        self.find(self.choices.hosts_model()?)
+    }
+
+    pub(crate) fn is_hosts_model(&self, rung: Rung) -> bool {
+        self.hosts_model().zip(self.serving(rung)).is_some_and(|(hosts, served)| hosts.id == served.id)
     }
 
     /// The model whose effort a route sets. Where only the effort is applied, that is the user's own.
@@ -121,7 +133,7 @@ impl<'a> Control<'a> {
     /// Those of these models that work of this risk may go to while others rest. The session's own model is the last
     /// resort, since it would have run without Tierwise. Critical work never falls below it.
     pub(crate) fn without_resting(&self, mut models: Vec<Rung>, risk: Risk) -> Vec<Rung> {
-        let is_resting = |&model: &Rung| self.host.rests.is_resting(model, self.host.clock);
+        let is_resting = |&model: &Rung| self.host.rests.is_resting(&model, self.host.clock);
         if !models.iter().any(is_resting) {
             return models;
         }
@@ -137,7 +149,7 @@ impl<'a> Control<'a> {
     /// An agent whose model fails goes on with the session's own, unless that is the same.
     pub(crate) fn fallback_id(&self, model_id: &str) -> Option<String> {
         let own = self.choices.selected_model()?;
-        let catalogues_id = |name| self.config.catalogue.find(name).map(|known| known.id);
+        let catalogues_id = |name| self.find(name).map(|known| known.id);
         (catalogues_id(own) != catalogues_id(model_id)).then(|| own.to_owned())
     }
 
@@ -152,6 +164,13 @@ impl<'a> Control<'a> {
             && !turn.eligible.contains(&model)
             && model <= self.config.capped(Rung::Opus)
             && self.served_config().catalogue.on(model).is_some_and(|served| fits(served, tokens))
+    }
+
+    /// Why the host sends another effort than the route's, if it does.
+    pub(crate) fn effort_reason(&self, turn: Option<&Turn>) -> Option<Reason> {
+        let (asked, sent) = turn?.route.effort.zip(self.applied(turn).effort)?;
+        let text = || format!("Claude Code's settings allow {sent} effort in place of {asked}");
+        (asked != sent).then(|| Reason::new(Rule::AuthorityEffortLimit, text()))
     }
 
     /// Why less than the whole route is applied, if that is so.

@@ -11,7 +11,18 @@ const LARGE_WINDOW_MARK: &str = "[1m]";
 const LARGE_WINDOW: u64 = 1_000_000;
 
 impl<'a> Control<'a> {
-    /// The id to send for a rung: the user's own, untouched, else one that the lists of models allow.
+    /// Finds a model as this host spells it, which may be by an id that only its setup explains.
+    pub(crate) fn find(&self, name: &str) -> Option<Known<'a>> {
+        let setup = &self.host.setup;
+        let known = self.config.catalogue.find(setup.without_override(name));
+        known.or_else(|| self.last_seen_on(setup.rung_of_cloud_id(name)?))
+    }
+
+    pub(crate) fn rung_of(&self, name: &str) -> Option<Rung> {
+        self.find(name).map(|known| known.rung)
+    }
+
+    /// The id to send for a rung: the user's own, untouched, else one that may run.
     pub(crate) fn model_id(&self, rung: Rung) -> &'a str {
         self.exact_id(rung).unwrap_or(self.config.catalogue.id(rung))
     }
@@ -23,7 +34,7 @@ impl<'a> Control<'a> {
 
     pub(crate) fn serving(&self, rung: Rung) -> Option<Known<'a>> {
         match self.exact_id(rung) {
-            Some(id) => self.config.catalogue.find(id),
+            Some(id) => self.find(id),
             None => self.behind_alias(rung),
         }
     }
@@ -56,21 +67,7 @@ impl<'a> Control<'a> {
             && self.choices.pinned_models() == [None, None]
             && host.answered.is_empty()
             && Rung::ALL.iter().all(|&rung| host.setup.alias(rung).is_none())
-            && self.model_lists().is_empty()
-    }
-
-    /// The rungs that the host's list and its advisor leave, weakest first.
-    pub(crate) fn allowed_rungs(&self) -> Vec<Rung> {
-        let catalogue = &self.config.catalogue;
-        let advisor = self.host.setup.advisor.as_deref().and_then(|name| catalogue.rung_of(name));
-        // The host itself leaves out an advisor that is weaker than the session's model.
-        let limit = advisor.filter(|&advisor| Some(advisor) >= self.own_rung());
-        let lists = self.model_lists();
-        let is_allowed = |&rung: &Rung| {
-            limit.is_none_or(|limit| rung <= limit)
-                && (lists.is_empty() || catalogue.newest_allowed(rung, &lists).is_some())
-        };
-        Rung::ALL.iter().copied().filter(is_allowed).collect()
+            && self.admits_all()
     }
 
     /// Whether a change of effort would lose whatever this model has cached.
@@ -82,13 +79,12 @@ impl<'a> Control<'a> {
 
     fn users_id(&self, rung: Rung) -> Option<&'a str> {
         let catalogue = &self.config.catalogue;
-        let is_on_rung = |name: &&str| !catalogue.is_alias(name) && catalogue.rung_of(name) == Some(rung);
+        let is_on_rung = |name: &&str| !catalogue.is_alias(name) && self.rung_of(name) == Some(rung);
         let pinned = self.choices.pinned_models().into_iter().flatten().find(is_on_rung);
-        let is_wanted = |known: Known<'_>| {
-            self.is_allowed(rung, known) && (known.id == catalogue.id(rung) || !self.is_rebound(rung))
-        };
+        let is_wanted =
+            |known: Known<'_>| self.is_admitted(known) && (known.id == catalogue.id(rung) || !self.is_rebound(rung));
         let own = self.choices.unpinned_model().filter(is_on_rung);
-        pinned.or(own.filter(|name| catalogue.find(name).is_some_and(is_wanted)))
+        pinned.or(own.filter(|name| self.find(name).is_some_and(is_wanted)))
     }
 
     /// Whether the user's configuration binds the rung to another model than the built-in one.
@@ -96,31 +92,35 @@ impl<'a> Control<'a> {
         self.config.catalogue.id(rung) != catalogue::built_in_id(rung)
     }
 
-    /// Where the model behind the alias is not allowed, the newest that is, spelt as the host's list spells it.
+    /// Where the model behind the alias may not run, another version that may, spelt as the host's list spells it.
     fn approved_id(&self, rung: Rung) -> Option<&'a str> {
-        if self.model_lists().is_empty() || self.behind_alias(rung).is_some_and(|known| self.is_allowed(rung, known)) {
+        if self.admits_all() {
             return None;
         }
         let catalogue = &self.config.catalogue;
-        let id = catalogue.newest_allowed(rung, &self.model_lists())?.id;
+        let usual = self.behind_alias(rung).filter(|&known| !self.is_admitted(known))?;
+        let mut versions = catalogue.versions_on(rung);
+        let id = if self.is_listed(usual) {
+            // An alias lags where the provider lacks the later versions, and an older one at other prices is no match.
+            let advisor = self.advisor().map(|known| known.id);
+            let is_match = |known: &Known<'_>| known.model.prices == usual.model.prices || Some(known.id) == advisor;
+            versions.skip_while(|known| known.id != usual.id).filter(is_match).find(|&it| self.is_admitted(it))?.id
+        } else {
+            versions.find(|&known| self.is_admitted(known))?.id
+        };
         let mut names = self.host.available.iter().flatten().map(String::as_str);
         let is_spelling = |name: &&str| !catalogue.is_alias(name) && catalogue.find(name).is_some_and(|it| it.id == id);
         Some(names.find(is_spelling).unwrap_or(id))
     }
 
     fn behind_alias(&self, rung: Rung) -> Option<Known<'a>> {
-        let host = self.host;
-        let told = host.setup.alias(rung).filter(|_| !self.is_rebound(rung));
-        let names = [told, host.answered.get(&rung).map(String::as_str)];
+        let told = self.host.setup.alias(rung).filter(|_| !self.is_rebound(rung));
+        told.and_then(|name| self.find(name)).or_else(|| self.last_seen_on(rung))
+    }
+
+    /// The model that has answered on a rung, else the one that is bound to it.
+    fn last_seen_on(&self, rung: Rung) -> Option<Known<'a>> {
         let catalogue = &self.config.catalogue;
-        names.into_iter().flatten().find_map(|name| catalogue.find(name)).or_else(|| catalogue.bound_to(rung))
-    }
-
-    fn is_allowed(&self, rung: Rung, known: Known<'_>) -> bool {
-        self.model_lists().iter().all(|list| self.config.catalogue.allows(list, rung, known.id))
-    }
-
-    fn model_lists(&self) -> Vec<&[String]> {
-        [&self.config.available, &self.host.available].into_iter().flatten().map(Vec::as_slice).collect()
+        self.host.answered.get(&rung).and_then(|id| catalogue.find(id)).or_else(|| catalogue.bound_to(rung))
     }
 }

@@ -27,8 +27,8 @@ impl Conversation {
         if !self.may_compact(control, opening) {
             return;
         }
-        let Some((occasion, saving)) = self.compaction_that_pays(control, opening) else { return };
-        let model = self.cheapest_reader(control, Some(opening.turn));
+        let Some((model, cost)) = self.summary_writer(control, Some(opening.turn)) else { return };
+        let Some((occasion, saving)) = self.compaction_that_pays(control, opening, cost) else { return };
         let model_id = control.model_id(model).to_owned();
         let ask = control.config.compact == Compact::Ask;
         self.compaction_offered_at = Some(self.tokens);
@@ -37,7 +37,24 @@ impl Conversation {
         notes.actions.push(Action::Compact(Compaction { model, model_id, tokens: self.tokens, saving, ask }));
     }
 
-    /// The model that reads the whole conversation most cheaply: the one that has it cached, else the weakest that can.
+    /// The model whose summary costs least, and that cost. Haiku summarises only its own work.
+    pub(crate) fn summary_writer(&self, control: Control<'_>, turn: Option<&Turn>) -> Option<(Rung, Money)> {
+        let hosts = control.hosts_model();
+        let eligible = turn.map_or_else(|| control.allowed_rungs(), |turn| turn.eligible.clone());
+        let writers = eligible.into_iter().chain(self.last_model).chain(hosts.map(|known| known.rung));
+        let priced = writers.filter(|&rung| rung > Rung::Haiku || self.is_haikus_alone).filter_map(|rung| {
+            let writer = self.reader(rung, control).filter(|writer| fits(writer.model, self.tokens))?;
+            let second_pass = if control.is_hosts_model(rung) { None } else { hosts.map(|known| known.model) };
+            Some((rung, compaction::summary_cost(self.tokens, self.cache_ttl, writer, second_pass)))
+        });
+        priced.min_by_key(|&(_, cost)| cost)
+    }
+
+    fn reader<'a>(&self, rung: Rung, control: Control<'a>) -> Option<Reader<'a>> {
+        Some(Reader { model: control.serving(rung)?.model, cached: self.cached_tokens(rung, control.host.clock.now) })
+    }
+
+    /// The model for a side question: the one that has it cached, else the weakest that can.
     pub(crate) fn cheapest_reader(&self, control: Control<'_>, turn: Option<&Turn>) -> Rung {
         let eligible = turn.map_or(Rung::ALL, |turn| &turn.eligible);
         let can_read = |&rung: &Rung| control.serving(rung).is_some_and(|known| fits(known.model, self.tokens));
@@ -49,17 +66,28 @@ impl Conversation {
         self.cached_tokens(model, control.host.clock.now) > self.tokens / 2
     }
 
+    /// Where nothing is ever cached, nothing expires.
+    fn has_cache_expired(&self, control: Control<'_>) -> bool {
+        let has_expired = |model| self.cached_tokens(model, None) > self.cached_tokens(model, control.host.clock.now);
+        self.last_model.is_some_and(has_expired)
+    }
+
     fn may_compact(&self, control: Control<'_>, opening: Opening<'_>) -> bool {
         let is_wanted = control.host.abilities.compact && control.config.compact != Compact::Off;
         let needs_detail = opening.verdict.complaint || opening.task_needs_detail || self.has_background_agents;
         // An offer that no compaction followed was declined, or failed.
-        let has_changed = self
-            .compaction_offered_at
-            .is_none_or(|size| opening.starts_task || self.tokens >= size.saturating_add(size / 2));
+        let has_changed = self.compaction_offered_at.is_none_or(|size| {
+            opening.starts_task || self.tokens >= size.saturating_add(size / 2) || self.has_cache_expired(control)
+        });
         is_wanted && control.mode() == Mode::On && !control.is_on_unknown_model() && !needs_detail && has_changed
     }
 
-    fn compaction_that_pays(&self, control: Control<'_>, opening: Opening<'_>) -> Option<(Occasion, Money)> {
+    fn compaction_that_pays(
+        &self,
+        control: Control<'_>,
+        opening: Opening<'_>,
+        cost: Money,
+    ) -> Option<(Occasion, Money)> {
         let Opening { turn, verdict, starts_task, .. } = opening;
         let is_expired = !self.last_model.is_some_and(|model| self.has_most_cached(model, control));
         // A held turn takes the model that it wanted once the conversation is small.
@@ -83,11 +111,8 @@ impl Conversation {
         } else {
             Occasion::ModelChange
         };
-        let now = control.host.clock.now;
-        let reader = |rung| Some(Reader { model: control.serving(rung)?.model, cached: self.cached_tokens(rung, now) });
-        let (writer, worker) = (reader(self.cheapest_reader(control, Some(turn)))?, reader(worker)?);
         let requests = u64::from(expected_requests(verdict)) + u64::from(control.config.switch.requests);
-        let saving = compaction::saving(self.tokens, requests, self.cache_ttl, writer, worker);
+        let saving = compaction::saving(self.tokens, requests, self.cache_ttl, cost, self.reader(worker, control)?);
         (saving >= occasion.least_saving()).then_some((occasion, saving))
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{CacheTtl, Catalogue, Money, Reason, Rule};
+use crate::base::{CacheTtl, Money, Reason, Rule};
 use crate::config::{Config, Mode, Preset};
 use crate::session::control::Control;
 use crate::session::event::{Charge, Meter, SideUsage};
@@ -75,10 +75,10 @@ impl Ledger {
     }
 
     /// Counts a request outside the main thread.
-    pub(crate) fn charge(&mut self, &SideUsage { purpose, ref usage }: &SideUsage, catalogue: &Catalogue) -> Charge {
+    pub(crate) fn charge(&mut self, &SideUsage { purpose, ref usage }: &SideUsage, control: Control<'_>) -> Charge {
         self.read(usage.meter);
         let ttl = usage.cache_ttl.unwrap_or(CacheTtl::FiveMinutes);
-        let cost = catalogue.find(&usage.model).map(|known| known.model.cost(usage.tokens(), ttl));
+        let cost = control.find(&usage.model).map(|known| known.model.cost(usage.tokens(), ttl));
         let in_baselines = if purpose.is_overhead() { Money::default() } else { cost.unwrap_or_default() };
         self.count(cost.unwrap_or_default(), in_baselines, in_baselines);
         Charge { purpose, cost }

@@ -25,6 +25,9 @@ pub(crate) struct Conversation {
     pub tokens: u64,
     /// The model that answered last.
     pub last_model: Option<Rung>,
+    /// Whether the conversation is known to hold no work of a stronger model than Haiku.
+    #[serde(skip_serializing_if = "is_default")]
+    is_haikus_alone: bool,
     pub caches: Caches,
     pub cache_ttl: CacheTtl,
     /// The end of the last reply. It serves the next prompt alone.
@@ -61,8 +64,9 @@ impl Conversation {
             let [on_sonnet, on_own_model] = baselines.map(|known| known.unwrap_or(ran_on).model.cost(unswitched, ttl));
             self.ledger.count(ran_on.model.cost(tokens, ttl), on_sonnet, on_own_model);
         }
-        self.tokens = tokens.context();
         self.last_model = ran_on.map(|known| known.rung);
+        self.is_haikus_alone = self.last_model == Some(Rung::Haiku) && (self.is_haikus_alone || self.tokens == 0);
+        self.tokens = tokens.context();
         self.caches.record(self.last_model, tokens, usage.at);
     }
 
@@ -86,6 +90,12 @@ impl Conversation {
         self.caches.forget_conversation();
         self.compaction_offered_at = None;
         self.tokens = self.caches.largest();
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.forget();
+        self.last_reply = None;
+        self.is_haikus_alone = true;
     }
 }
 

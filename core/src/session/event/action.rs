@@ -53,13 +53,13 @@ pub struct Charge {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Compaction {
-    /// The model that writes the summary: the one that has the conversation cached, else Haiku.
+    /// The model that writes the summary: the cheapest, and Haiku only of its own work.
     pub model: Rung,
     /// That model's id.
     pub model_id: String,
     /// The size of the conversation.
     pub tokens: u64,
-    /// The estimated saving, after the cost of the summary.
+    /// The estimated saving, after the cost of the summary and of the host's own pass over it.
     pub saving: Money,
     /// Whether the user must agree first. Where nobody can answer, that means no.
     pub ask: bool,

@@ -12,7 +12,9 @@ pub use self::action::{Action, Assignment, Charge, Compaction, Gap};
 pub use self::escalation::{Escalation, Sign, Step};
 pub use self::request::{Failure, Meter, Purpose, SideUsage, Usage};
 pub use self::user::{Interjection, ModelSwitch, Pin, SessionChange};
-pub use self::work::{AgentReport, AgentStart, BackgroundTask, Stop, TaskStatus, ToolUse, WorkflowStage};
+pub use self::work::{
+    AgentReport, AgentStart, BackgroundTask, Stop, TaskStatus, ToolUse, TurnOutcome, TurnStatus, WorkflowStage,
+};
 
 /// Something that happened in the session.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

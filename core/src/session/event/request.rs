@@ -13,8 +13,21 @@ pub struct Failure {
     pub model: String,
     /// The HTTP status, if it is known.
     pub status: Option<u16>,
+    /// Whether the model answered with the stop reason `refusal`. The turn then goes on with the user's own model.
+    #[serde(default)]
+    pub refused: bool,
     /// When.
     pub at: Option<Timestamp>,
+}
+
+impl Failure {
+    pub(crate) fn describe(&self) -> String {
+        match self.status {
+            _ if self.refused => "has refused the request".to_owned(),
+            Some(status) => format!("has failed (HTTP {status})"),
+            None => "has failed".to_owned(),
+        }
+    }
 }
 
 /// The tokens of one request.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::request::Meter;
 use crate::base::{Effort, Timestamp};
 use crate::config::Mode;
+use crate::session::setup::Setup;
 
 /// A pin. What is absent stays as it was.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,4 +60,6 @@ pub struct SessionChange {
     pub now: Option<Timestamp>,
     /// The host's own figures.
     pub meter: Option<Meter>,
+    /// How the host is set up, if that has changed since the last prompt.
+    pub setup: Option<Box<Setup>>,
 }

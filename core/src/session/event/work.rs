@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::base::Reason;
+
 /// A tool call that has run.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -81,6 +83,32 @@ word_enum! {
         Failing = "failing",
         /// A check has passed since the last edit.
         Verified = "verified",
+    }
+}
+
+/// How a turn has ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct TurnOutcome {
+    /// Whether the work can be relied on.
+    pub status: TurnStatus,
+    /// Why. Its words are the name of the check, if one is to blame.
+    pub cause: Reason,
+}
+
+word_enum! {
+    /// Whether the work can be relied on at the end of a turn.
+    #[non_exhaustive]
+    pub enum TurnStatus {
+        /// Nothing has changed that needs a check.
+        Clear = "clear",
+        /// A check has passed since the last edit, and no reviewer objects.
+        Verified = "verified",
+        /// No check has passed since the last edit, or a reviewer gave no verdict.
+        Unverified = "unverified",
+        /// A check fails, or a reviewer's blocker has not been mended.
+        Blocked = "blocked",
     }
 }
 

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use self::clock::Clock;
 use self::judges::JudgeHealth;
 use self::rests::Rests;
-use super::stored::{is_default, model_name};
+pub(crate) use self::rests::is_rejection;
+use super::setup::Setup;
+use super::stored::{is_default, model_names};
 use crate::base::catalogue::Known;
 use crate::base::{Catalogue, Rung};
-
-const MAX_AVAILABLE: usize = 64;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -30,14 +30,17 @@ pub(crate) struct Host {
     #[serde(skip_serializing_if = "is_default")]
     pub answered: BTreeMap<Rung, String>,
     #[serde(skip_serializing_if = "is_default")]
-    pub rests: Rests,
+    pub rests: Rests<Rung>,
+    /// The versions that the service has rejected, by id, while an older one serves their rung.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rejected: Rests<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub judges: JudgeHealth,
 }
 
 impl Host {
     pub(crate) fn set_available(&mut self, names: Option<&[String]>) {
-        self.available = names.map(|names| names.iter().take(MAX_AVAILABLE).map(|name| model_name(name)).collect());
+        self.available = names.map(model_names);
     }
 
     /// Notes which model the host runs when it is asked for a rung by its alias.
@@ -47,44 +50,6 @@ impl Host {
         } else {
             self.answered.insert(answered.rung, answered.id.to_owned());
         }
-    }
-}
-
-/// How the user has set the host up, as far as that bears on the models.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub struct Setup {
-    /// The model that the host's alias `haiku` stands for. Absent means what usage has shown, else the catalogue's.
-    pub haiku: Option<String>,
-    /// The same for `sonnet`.
-    pub sonnet: Option<String>,
-    /// The same for `opus`.
-    pub opus: Option<String>,
-    /// The advisor's model. The service refuses a request to a stronger one.
-    pub advisor: Option<String>,
-    /// The definition that the main agent runs as. If it names a model, the session's model is pinned.
-    pub agent: Option<String>,
-    /// Whether fast mode is on, which pins the session's model.
-    pub fast: bool,
-    /// Whether a change of effort loses the cache on every model, as it does through some providers.
-    pub effort_loses_cache: bool,
-}
-
-impl Setup {
-    pub(crate) fn alias(&self, rung: Rung) -> Option<&str> {
-        match rung {
-            Rung::Haiku => self.haiku.as_deref(),
-            Rung::Sonnet => self.sonnet.as_deref(),
-            Rung::Opus => self.opus.as_deref(),
-            Rung::Fable => None,
-        }
-    }
-
-    pub(crate) fn shortened(&self) -> Self {
-        let [haiku, sonnet, opus, advisor, agent] = [&self.haiku, &self.sonnet, &self.opus, &self.advisor, &self.agent]
-            .map(|name| name.as_deref().map(model_name));
-        Self { haiku, sonnet, opus, advisor, agent, ..*self }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Leaves a model alone for a while after it has failed.
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::clock::Clock;
 use crate::base::{Reason, Rule, Rung, Timestamp};
+use crate::session::event::Failure;
 
 const MINUTE: u64 = 60;
 /// Each failure in a row doubles the rest, this many times at most.
@@ -14,8 +16,14 @@ const MAX_DOUBLINGS: u8 = 4;
 const REST_PROMPTS: u32 = 5;
 
 /// The models that have failed, and have not answered since.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Rests(BTreeMap<Rung, Rest>);
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Rests<Model: Ord>(BTreeMap<Model, Rest>);
+
+impl<Model: Ord> Default for Rests<Model> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,20 +43,23 @@ impl Rest {
     }
 }
 
-impl Rests {
+impl<Model: Ord> Rests<Model> {
     /// Starts a rest, and returns whether the model had been working until now.
-    pub(crate) fn start(&mut self, model: Rung, status: Option<u16>, clock: Clock) -> bool {
+    pub(crate) fn start(&mut self, model: Model, failure: &Failure, clock: Clock) -> bool {
         // Requests that ran side by side fail together, and count once.
         let failures = |rest: &Rest| rest.failures_in_a_row.saturating_add(u8::from(!rest.is_running(clock)));
         let failures_in_a_row = self.0.get(&model).map_or(0, failures).max(1);
-        let seconds = rest_seconds(status) << (failures_in_a_row - 1).min(MAX_DOUBLINGS);
+        let seconds = rest_seconds(failure) << (failures_in_a_row - 1).min(MAX_DOUBLINGS);
         let until = clock.now.map(|now| Timestamp(now.0.saturating_add(seconds)));
         let until_prompt = clock.prompts.saturating_add(REST_PROMPTS);
         self.0.insert(model, Rest { until, until_prompt, failures_in_a_row }).is_none()
     }
 
-    pub(crate) fn end(&mut self, model: Rung) {
-        self.0.remove(&model);
+    pub(crate) fn end<Name: Ord + ?Sized>(&mut self, model: &Name)
+    where
+        Model: Borrow<Name>,
+    {
+        self.0.remove(model);
     }
 
     pub(crate) fn end_all(&mut self) {
@@ -59,13 +70,18 @@ impl Rests {
         self.0.is_empty()
     }
 
+    pub(crate) fn is_resting<Name: Ord + ?Sized>(&self, model: &Name, clock: Clock) -> bool
+    where
+        Model: Borrow<Name>,
+    {
+        self.0.get(model).is_some_and(|rest| rest.is_running(clock))
+    }
+}
+
+impl Rests<Rung> {
     /// Whether the model has failed, even if its rest is over.
     pub(crate) fn has_failed(&self, model: Rung) -> bool {
         self.0.contains_key(&model)
-    }
-
-    pub(crate) fn is_resting(&self, model: Rung, clock: Clock) -> bool {
-        self.0.get(&model).is_some_and(|rest| rest.is_running(clock))
     }
 
     /// Says which models a route avoids, and to which it goes back.
@@ -78,11 +94,17 @@ impl Rests {
     }
 }
 
-fn rest_seconds(status: Option<u16>) -> u64 {
-    match status {
-        Some(429) => 5 * MINUTE,
-        // No access, or no such model, does not mend itself.
-        Some(400 | 403 | 404) => 60 * MINUTE,
-        _ => MINUTE,
+/// No access, or no such model, does not mend itself.
+pub(crate) const fn is_rejection(failure: &Failure) -> bool {
+    matches!(failure.status, Some(400 | 403 | 404))
+}
+
+fn rest_seconds(failure: &Failure) -> u64 {
+    if is_rejection(failure) {
+        60 * MINUTE
+    } else if failure.refused || failure.status == Some(429) {
+        5 * MINUTE
+    } else {
+        MINUTE
     }
 }

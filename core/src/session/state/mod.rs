@@ -45,6 +45,12 @@ impl State {
         self.0.control(config).mode()
     }
 
+    /// The catalogue's id for a model as this session's host spells it.
+    #[doc(hidden)]
+    pub fn catalogue_id<'a>(&self, config: &'a Config, name: &str) -> Option<&'a str> {
+        self.0.find_model(config, name).map(|known| known.id)
+    }
+
     fn encode(&self) -> String {
         text::to_json(&Versioned { v: FORMAT, memory: &self.0 }, 1 << 10).unwrap_or_default()
     }

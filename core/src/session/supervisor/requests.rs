@@ -3,7 +3,7 @@
 use super::Supervisor;
 use crate::base::catalogue::Known;
 use crate::base::{Reason, Rule, Rung};
-use crate::session::event::Usage;
+use crate::session::event::{Failure, Usage};
 
 impl Supervisor<'_> {
     /// Takes in a main-thread request, which added `growth` to the conversation. If the host has left the route, it
@@ -28,12 +28,16 @@ impl Supervisor<'_> {
     }
 
     /// Takes the turn off a model that has just begun to rest.
-    pub(crate) fn fall_back(&mut self, failed: Rung, status: Option<u16>, is_news: bool) {
+    pub(crate) fn fall_back(&mut self, failed: Rung, failure: &Failure, is_news: bool) {
         let was_routed = self.applied_model() == Some(failed);
         if let Some(turn) = &mut self.turn
             && self.control.pinned().model.is_none()
         {
             turn.fall_back(self.control.without_resting(turn.eligible.clone(), self.task.floor.risk));
+            // No other model is tried for a better answer: the request goes where it would have without Tierwise.
+            if let Some(own) = self.control.own_rung().filter(|_| failure.refused && was_routed) {
+                turn.go_to(self.control.config.capped(own));
+            }
         }
         let outcome = match self.next_model() {
             _ if !was_routed => "it rests for a while".to_owned(),
@@ -41,13 +45,8 @@ impl Supervisor<'_> {
             Some(next) => format!("{next} takes its place for a while"),
             None => "the session's own model takes its place for a while".to_owned(),
         };
-        let status = status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
-        let reason = Reason::new(Rule::FallbackRest, format!("{failed} has failed{status}, and {outcome}"));
-        if is_news {
-            self.notes.notify(reason);
-        } else {
-            self.notes.reasons.push(reason);
-        }
+        let text = format!("{failed} {}, and {outcome}", failure.describe());
+        self.notes.notify_if(is_news, Reason::new(Rule::FallbackRest, text));
         if was_routed {
             self.tell_if_under_floor(self.next_model());
         }

@@ -5,17 +5,19 @@ use crate::base::text::wrap_in_tag;
 use crate::base::{Reason, Role, Rule, Rung, Tier};
 use crate::pipeline::optimize::nearest_eligible;
 use crate::pipeline::read::Reading;
-use crate::session::event::{Action, Assignment, Sign, Step, Stop, TaskStatus};
+use crate::session::event::{Action, Assignment, Sign, Step, Stop, TaskStatus, WorkflowStage};
 use crate::session::task::Handoff;
 use crate::session::task::brief::agents_answer;
 use crate::session::task::gate::{self, Demand};
-use crate::session::task::review::{self, Review};
+use crate::session::task::review;
+use crate::session::task::work::Review;
 use crate::session::task::workflow::Workflow;
 
 /// How often the gate, review and escalation together may continue one turn.
 const MAX_CONTINUATIONS: u8 = 4;
 const RESCUE: &str = "Take over a task on which another agent has failed. Its changes are in the working tree. Find the \
     cause, do not repeat what failed, and end with a passing check.";
+const ANSWER_AGAIN: &str = "If the user asked for the answer in a certain form, end with it again in that form.";
 
 impl Supervisor<'_> {
     pub(crate) fn on_stop(&mut self, stop: &Stop) {
@@ -23,6 +25,18 @@ impl Supervisor<'_> {
             return self.notes.reasons.push(Reason::new(Rule::GateWaiting, "background agents are still running"));
         }
         self.log_gap();
+        self.go_on_or_report(stop);
+        self.note_outcome();
+    }
+
+    fn note_outcome(&mut self) {
+        let goes_on = |action: &Action| matches!(action, Action::SendBack { .. } | Action::Spawn(_));
+        if !self.notes.actions.iter().any(goes_on) {
+            self.notes.outcome = Some(gate::outcome(&self.task.work));
+        }
+    }
+
+    fn go_on_or_report(&mut self, stop: &Stop) {
         if !self.control.allowed_changes().intervene {
             return;
         }
@@ -39,8 +53,10 @@ impl Supervisor<'_> {
         let has_checks =
             stop.has_checks.unwrap_or(true) || !config.checks.is_empty() || self.task.work.has_run_checks();
         let has_gate = has_checks && config.gate;
+        let may_send_back = self.control.allowed_changes().send_back;
         let goes_on = continuations < MAX_CONTINUATIONS
-            && (self.escalate() || has_gate && self.hold_gate(continuations > 0) || self.review(has_checks));
+            && (may_send_back && (self.escalate() || has_gate && self.hold_gate(continuations > 0))
+                || self.review(has_checks));
 
         let Some(turn) = &mut self.turn else { return };
         if goes_on {
@@ -98,7 +114,7 @@ impl Supervisor<'_> {
             self.notes.reasons.push(reason);
             self.start_handoff();
         } else {
-            self.send_back(&message);
+            self.send_back(&format!("{message}\n{ANSWER_AGAIN}"));
             self.notes.notify(reason);
         }
     }
@@ -164,6 +180,7 @@ impl Supervisor<'_> {
         if role == Role::Builder && effort.is_some() {
             effort = effort.max(self.task.floor.least.effort);
         }
+        let effort = effort.map(|asked| self.control.effort_sent(Some(model), asked));
         let (agent, model_id) = (role.agent(), self.control.model_id(model).to_owned());
         let fallback_id = self.control.fallback_id(&model_id);
         self.notes.reasons.push(Reason::new(Rule::TaskAgent, format!("the {role} starts on {model}")));
@@ -203,32 +220,33 @@ impl Supervisor<'_> {
             }
             (Some(Handoff::Reviewing), _) => self.on_reviewed(answer.unwrap_or_default()),
             (Some(_), _) => self.on_stage_finished(answer),
-            (None, _) => {}
+            (None, _) => return,
         }
+        self.note_outcome();
     }
 
     fn on_reviewed(&mut self, answer: &str) {
-        match Review::read(answer) {
-            Review::Pass => self.notes.notify(Reason::new(Rule::ReviewPass, "the reviewer found no blocker")),
-            Review::Unclear => {
-                self.notes.notify(Reason::new(Rule::ReviewUnclear, "unreviewed: the reviewer gave no verdict"));
-            }
-            Review::Block => {
-                let answer = agents_answer(answer);
-                self.task.brief.note_failure(&format!("review: {answer}"));
-                let findings = wrap_in_tag("review", &answer);
-                let demand = Demand {
-                    reason: Reason::new(Rule::ReviewBlock, "the reviewer found a blocker"),
-                    message: format!("A reviewer found a blocker. Fix it, or say why it is none.\n{findings}"),
-                };
-                let step = self.climb(Sign::Blocker);
-                self.send_back_or_rescue(step, demand);
-            }
+        let review = Review::read(answer);
+        self.task.work.review = Some(review);
+        if review != Review::Block {
+            return self.notes.notify(review.reason());
         }
+        let answer = agents_answer(answer);
+        self.task.brief.note_failure(&format!("review: {answer}"));
+        if !self.control.allowed_changes().send_back {
+            return self.notes.notify(review.reason());
+        }
+        let findings = wrap_in_tag("review", &answer);
+        let message = format!("A reviewer found a blocker. Fix it, or say why it is none.\n{findings}");
+        let step = self.climb(Sign::Blocker);
+        self.send_back_or_rescue(step, Demand { reason: review.reason(), message });
     }
 
     fn on_stage_finished(&mut self, answer: Option<&str>) {
         let Some(workflow) = &mut self.task.workflow else { return };
+        if workflow.stage == WorkflowStage::Review {
+            self.task.work.review = Some(Review::read(answer.unwrap_or_default()));
+        }
         let Some(ending) = workflow.advance(answer, self.task.work.status()) else { return self.start_handoff() };
         // The workflow has had its rounds, so the gate does not start on the main agent's closing words.
         if let Some(turn) = &mut self.turn {

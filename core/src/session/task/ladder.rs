@@ -134,7 +134,8 @@ impl Ladder {
         // The step starts from what work on the task gets, not from the low effort of a side question.
         let current = Some(at.turn.route.effort?).max(self.least.effort).max(at.least_effort);
         let higher = Effort::ALL.iter().copied().find(|&next| Some(next) > current && next <= most)?;
-        Some(Move { step: Step::Effort, model: running, effort: Some(higher) })
+        let is_sent = at.control.effort_sent(Some(running), higher) == higher;
+        is_sent.then_some(Move { step: Step::Effort, model: running, effort: Some(higher) })
     }
 
     /// The next model takes over the conversation or, where that is too large to write again, a fresh agent's.
@@ -144,7 +145,7 @@ impl Ladder {
             return None;
         } else if allowed.model && at.is_small {
             (Step::Model, running)
-        } else if allowed.agents {
+        } else if allowed.agents && allowed.send_back {
             (Step::Rescue, self.rescued_on.unwrap_or(running).max(running))
         } else {
             return None;

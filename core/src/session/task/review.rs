@@ -1,19 +1,11 @@
 //! A second agent reads a risky change once it has passed its checks.
 
-use super::work::Work;
-use crate::base::{Risk, Role, Rung};
+use super::work::{Review, Work};
+use crate::base::{Reason, Risk, Role, Rule, Rung};
 use crate::config::Config;
 
 pub(crate) const INSTRUCTION: &str = "Review the change that was just made for this task, with `git diff` and the files \
     below. Report only real faults. End with the line `VERDICT: PASS` or `VERDICT: BLOCK`.";
-
-/// What a reviewer concluded.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Review {
-    Pass,
-    Block,
-    Unclear,
-}
 
 impl Review {
     /// The last verdict line counts, since earlier ones may be quotations.
@@ -26,6 +18,14 @@ impl Review {
             Some("pass" | "passed") => Self::Pass,
             Some("block" | "blocked" | "blocker") => Self::Block,
             _ => Self::Unclear,
+        }
+    }
+
+    pub(crate) fn reason(self) -> Reason {
+        match self {
+            Self::Pass => Reason::new(Rule::ReviewPass, "the reviewer found no blocker"),
+            Self::Block => Reason::new(Rule::ReviewBlock, "the reviewer found a blocker"),
+            Self::Unclear => Reason::new(Rule::ReviewUnclear, "unreviewed: the reviewer gave no verdict"),
         }
     }
 }

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::brief::{agent_prompt, agents_answer};
-use super::review::Review;
-use super::work::{Check, Work};
+use super::work::{Check, Review, Work};
 use crate::base::text::redact_and_shorten;
 use crate::base::{Reason, Role, Rule};
 use crate::pipeline::read::Reading;

@@ -4,11 +4,11 @@ mod question;
 mod wishes;
 
 use self::wishes::Wishes;
-use super::work::Work;
+use super::work::{Review, Work};
 use crate::base::text::wrap_in_tag;
 use crate::base::{Reason, Rule};
 use crate::pipeline::read::Reading;
-use crate::session::event::TaskStatus;
+use crate::session::event::{TaskStatus, TurnOutcome, TurnStatus};
 use crate::session::notes::Notes;
 
 /// Why the model is sent back, for the user and for the model.
@@ -77,15 +77,35 @@ pub(crate) fn demand_check(work: &mut Work, has_been_sent_back: bool) -> Option<
 
 /// Tells the user where the edits stand.
 pub(crate) fn report(work: &Work, notes: &mut Notes) {
-    let (rule, text, check) = match (work.status(), work.failing(), work.could_not_run(), work.broken()) {
-        (TaskStatus::Clear, ..) => return,
-        (TaskStatus::Verified, ..) => {
-            return notes.reasons.push(Reason::new(Rule::GateVerified, "a check passed after the last edit"));
-        }
-        (_, check @ Some(_), ..) => (Rule::GateFailing, "unverified: a check still fails", check),
-        (_, _, check @ Some(_), _) => (Rule::GateEnvironment, "unverified: a check could not run", check),
-        (.., check @ Some(_)) => (Rule::GateUnverified, "unverified: a check failed and has not passed since", check),
-        _ => (Rule::GateUnverified, "unverified: no check has passed since the last edit", None),
+    let cause = state_of_checks(work);
+    if work.is_open() {
+        notes.notify(Reason { text: format!("unverified: {}", cause.text).into(), ..cause });
+    } else if work.status() == TaskStatus::Verified {
+        notes.reasons.push(cause);
+    }
+}
+
+/// How a turn ends if it ends now.
+pub(crate) fn outcome(work: &Work) -> TurnOutcome {
+    let (status, cause) = match (work.status(), work.review) {
+        (TaskStatus::Failing, _) => (TurnStatus::Blocked, state_of_checks(work)),
+        (_, Some(Review::Block)) => (TurnStatus::Blocked, Review::Block.reason()),
+        (TaskStatus::Unverified, _) => (TurnStatus::Unverified, state_of_checks(work)),
+        (_, Some(Review::Unclear)) => (TurnStatus::Unverified, Review::Unclear.reason()),
+        (TaskStatus::Verified, _) => (TurnStatus::Verified, state_of_checks(work)),
+        (TaskStatus::Clear, _) => (TurnStatus::Clear, state_of_checks(work)),
     };
-    notes.notify(Reason::new(rule, text).quoting(check.map(|check| &check.name)));
+    TurnOutcome { status, cause }
+}
+
+fn state_of_checks(work: &Work) -> Reason {
+    let (rule, text, check) = match (work.status(), work.failing(), work.could_not_run(), work.broken()) {
+        (TaskStatus::Clear, ..) => (Rule::GateClear, "nothing has changed that needs a check", None),
+        (TaskStatus::Verified, ..) => (Rule::GateVerified, "a check passed after the last edit", None),
+        (_, check @ Some(_), ..) => (Rule::GateFailing, "a check still fails", check),
+        (_, _, check @ Some(_), _) => (Rule::GateEnvironment, "a check could not run", check),
+        (.., check @ Some(_)) => (Rule::GateUnverified, "a check failed and has not passed since", check),
+        _ => (Rule::GateUnverified, "no check has passed since the last edit", None),
+    };
+    Reason::new(rule, text).quoting(check.map(|check| &check.name))
 }

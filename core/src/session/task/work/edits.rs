@@ -140,5 +140,6 @@ impl Work {
 
     const fn next_revision(&mut self) {
         self.revision = self.revision.saturating_add(1);
+        self.review = None;
     }
 }

@@ -48,6 +48,9 @@ pub(crate) struct Work {
     /// The highest risk among the edits that no reviewer has seen.
     pub unreviewed: Risk,
     pub reviewed: bool,
+    /// What a reviewer has concluded of this revision.
+    #[serde(skip_serializing_if = "is_default")]
+    pub review: Option<Review>,
     pub gate_used: bool,
     /// The user has said not to run checks, and has not asked for them since.
     #[serde(skip_serializing_if = "is_default")]
@@ -55,6 +58,15 @@ pub(crate) struct Work {
     /// The user's latest prompt asks for a test that fails.
     #[serde(skip_serializing_if = "is_default")]
     pub red_test_wanted: bool,
+}
+
+/// What a reviewer concluded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Review {
+    Pass,
+    Block,
+    Unclear,
 }
 
 impl Work {

@@ -1,14 +1,18 @@
 //! The models, their prices, and which one stands on each rung.
 
+mod names;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::names::{is_cloud_id, is_inherit, without_window};
+use self::names::{is_version_of, plain_id};
 use crate::base::{CacheTtl, Decimal, Effort, Money, Rung, Tier, Tokens};
 
 #[expect(clippy::all, clippy::pedantic, reason = "generated")]
 mod built_in {
-    use super::{Decimal, Effort, Model, PriceStep, Prices, Rung};
+    use super::{AutoMode, Decimal, Effort, Model, PriceStep, Prices, Rung};
     include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
 }
 
@@ -49,6 +53,8 @@ pub struct Model {
     pub step: Option<PriceStep>,
     /// Its effort for each tier, from T0 to T4. Absent for a model that takes no effort.
     pub efforts: Option<[Effort; 5]>,
+    /// The effort that Claude Code gives it when nobody has chosen one.
+    pub default_effort: Option<Effort>,
     /// Whether the prompt cache survives a change of effort.
     #[serde(default)]
     pub effort_keeps_cache: bool,
@@ -57,6 +63,20 @@ pub struct Model {
     /// Whether it counts tokens as Claude did before 4.7. Later models make about 30% more of the same text.
     #[serde(default)]
     pub older_tokenizer: bool,
+    /// Where it can run in Claude Code's auto mode. Absent means everywhere.
+    pub auto_mode: Option<AutoMode>,
+    /// It takes an advisor of this rank or above. Absent for a model that takes none.
+    pub advisor_rank: Option<u8>,
+}
+
+word_enum! {
+    /// Where a model that lacks auto mode somewhere has it.
+    pub enum AutoMode {
+        /// On Anthropic's own API, and not on a cloud provider.
+        Direct = "direct",
+        /// Nowhere.
+        Never = "never",
+    }
 }
 
 /// US dollars per million tokens. A cache price that is absent is the input price.
@@ -134,7 +154,10 @@ impl Catalogue {
         if let Some(&rung) = Rung::ALL.iter().find(|rung| rung.as_str().eq_ignore_ascii_case(name)) {
             return self.bound_to(rung);
         }
-        self.find_exact(name).or_else(|| self.find_exact(&without_affixes(name)))
+        self.find_exact(name).or_else(|| {
+            let id = plain_id(name);
+            self.find_exact(&id).or_else(|| self.find_exact(id.strip_suffix("-0")?))
+        })
     }
 
     pub(crate) fn rung_of(&self, name: &str) -> Option<Rung> {
@@ -154,27 +177,41 @@ impl Catalogue {
 
     /// The model on a rung that every list allows: the bound one, else the newest.
     pub(crate) fn newest_allowed(&self, rung: Rung, lists: &[&[String]]) -> Option<Known<'_>> {
-        let id = self.ids_on(rung).find(|id| lists.iter().all(|list| self.allows(list, rung, id)))?;
-        self.find_exact(id)
+        self.versions_on(rung).find(|&known| lists.iter().all(|list| self.allows(list, false, known)))
     }
 
-    /// Reads a list as Claude Code reads `availableModels`. An entry is a family, a version's prefix or a full id, and a
-    /// family counts only where no entry names a version of it.
-    pub(crate) fn allows(&self, list: &[String], rung: Rung, id: &str) -> bool {
+    /// Reads a list as Claude Code reads `availableModels`. An entry is a family, a full id or, unless the list is
+    /// exact, a version's prefix. A family counts only where no entry names a version of it.
+    pub(crate) fn allows(&self, list: &[String], is_exact: bool, known: Known<'_>) -> bool {
         let names = list.iter().map(|name| without_window(name));
         let (families, versions): (Vec<_>, Vec<_>) = names.partition(|name| self.is_alias(name));
-        let is_named = |id: &str| {
-            versions.iter().any(|name| is_version_of(id, name) || self.find(name).is_some_and(|known| known.id == id))
+        let is_named = |Known { id, .. }: Known<'_>| {
+            let names_it = |name| self.find(name).is_some_and(|known| known.id == id);
+            versions.iter().any(|name| !is_exact && is_version_of(id, name) || names_it(name))
         };
-        let has_family = families.iter().any(|name| self.rung_of(name) == Some(rung));
-        is_named(id) || has_family && !self.ids_on(rung).any(is_named)
+        let is_family = |name: &&str| {
+            if is_exact {
+                name.eq_ignore_ascii_case(known.rung.as_str())
+            } else {
+                self.rung_of(name) == Some(known.rung)
+            }
+        };
+        is_named(known) || families.iter().any(is_family) && !self.versions_on(known.rung).any(is_named)
+    }
+
+    /// Reads a list as Claude Code reads `deniedModels`. An entry is a family, or a version's prefix in any spelling.
+    pub(crate) fn denies(&self, list: &[String], known: Known<'_>) -> bool {
+        list.iter().map(|name| without_window(name)).any(|name| {
+            let names_it = || !self.is_alias(name) && self.find(name).is_some_and(|it| it.id == known.id);
+            name.eq_ignore_ascii_case(known.rung.as_str()) || is_version_of(known.id, &plain_id(name)) || names_it()
+        })
     }
 
     /// The bound model first, then the others from the newest on.
-    fn ids_on(&self, rung: Rung) -> impl Iterator<Item = &str> {
+    pub(crate) fn versions_on(&self, rung: Rung) -> impl Iterator<Item = Known<'_>> {
         let others = self.models.iter().rev().filter(move |(_, model)| model.rung == Some(rung));
-        let unbound = others.map(|(id, _)| id.as_str()).filter(|&id| Rung::ALL.iter().all(|&it| self.id(it) != id));
-        std::iter::once(self.id(rung)).chain(unbound)
+        let unbound = others.filter(|&(id, _)| Rung::ALL.iter().all(|&it| self.id(it) != id));
+        self.bound_to(rung).into_iter().chain(unbound.map(move |(id, model)| Known { id, rung, model }))
     }
 
     pub(crate) fn bind(&mut self, rung: Rung, id: &str) {
@@ -208,54 +245,6 @@ pub(crate) fn not_built_in(models: &BTreeMap<String, Model>) -> Vec<(&String, &M
     let known = built_in::models();
     let built_in = |id: &str| Some(&known[known.binary_search_by_key(&id, |&(id, _)| id).ok()?].1);
     models.iter().filter(|&(id, model)| built_in(id) != Some(model)).collect()
-}
-
-/// Whether an id is spelt as Bedrock or Google Cloud spell it. There, a change of effort loses the cache.
-pub(crate) fn is_cloud_id(id: &str) -> bool {
-    id.contains("anthropic.") || id.contains('@')
-}
-
-/// Whether an agent's `model` says that it follows its parent.
-pub(crate) fn is_inherit(name: &str) -> bool {
-    name.trim().eq_ignore_ascii_case("inherit")
-}
-
-fn without_window(name: &str) -> &str {
-    name.split('[').next().unwrap_or_default().trim()
-}
-
-/// `claude-opus-5-6` is a version of `claude-opus-5` and of `opus-5`.
-fn is_version_of(id: &str, prefix: &str) -> bool {
-    let prefix = prefix.to_ascii_lowercase();
-    let rest = id.strip_prefix(&prefix).or_else(|| id.strip_prefix("claude-")?.strip_prefix(&prefix));
-    let is_more_digits = |rest: &str| rest.starts_with('-') && rest.bytes().all(|it| it == b'-' || it.is_ascii_digit());
-    rest.is_some_and(|rest| rest.is_empty() || is_more_digits(rest))
-}
-
-fn without_affixes(name: &str) -> String {
-    let name = name.to_ascii_lowercase();
-    let name = name.rsplit('/').next().unwrap_or_default();
-    let name = name.rsplit("anthropic.").next().unwrap_or_default();
-    let mut name = name.split(['@', ':']).next().unwrap_or_default();
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    name = without_dashed_date(name);
-    while let Some((stem, last)) = name.rsplit_once('-')
-        && (last == "latest" || last.len() == 8 && is_number(last) || last.strip_prefix('v').is_some_and(is_number))
-    {
-        name = stem;
-    }
-    if name.starts_with("claude") { name.replace('.', "-") } else { name.to_owned() }
-}
-
-/// OpenAI dates its ids as in `gpt-5-mini-2025-08-07`.
-fn without_dashed_date(name: &str) -> &str {
-    const SHAPE: &str = "-0000-00-00";
-    let has_shape =
-        |end: &str| end.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }).eq(SHAPE.bytes());
-    match name.split_at_checked(name.len().saturating_sub(SHAPE.len())) {
-        Some((stem, end)) if has_shape(end) => stem,
-        _ => name,
-    }
 }
 
 impl Model {
@@ -292,7 +281,7 @@ impl Model {
 mod tests {
     #[test]
     fn the_compiled_catalogue_is_what_its_file_says() {
-        let parsed: super::Catalogue = toml::from_str(include_str!("../../data/catalogue.toml")).unwrap();
+        let parsed: super::Catalogue = toml::from_str(include_str!("../../../data/catalogue.toml")).unwrap();
         assert_eq!(super::Catalogue::default(), parsed);
     }
 }

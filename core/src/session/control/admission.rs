@@ -1,0 +1,99 @@
+//! Which models and efforts the host will send, and the service will take.
+
+use super::Control;
+use crate::base::catalogue::{AutoMode, Known};
+use crate::base::{Effort, Reason, Rule, Rung};
+
+impl Control<'_> {
+    /// The rungs that have a model that may run, weakest first.
+    pub(crate) fn allowed_rungs(&self) -> Vec<Rung> {
+        let is_allowed = |&rung: &Rung| self.serving(rung).is_some_and(|known| self.is_admitted(known));
+        Rung::ALL.iter().copied().filter(|rung| self.admits_all() || is_allowed(rung)).collect()
+    }
+
+    /// The weakest model that the host may call outside the conversation, where no advisor and no auto mode go along.
+    pub(crate) fn weakest_callable(&self) -> Option<Rung> {
+        Rung::ALL.iter().copied().find(|&rung| {
+            self.config.capped(rung) == rung
+                && !self.host.rests.is_resting(&rung, self.host.clock)
+                && self.serving(rung).is_some_and(|known| self.is_listed(known))
+        })
+    }
+
+    /// Whether nothing rules any model out.
+    pub(super) fn admits_all(&self) -> bool {
+        let (host, setup) = (self.host, &self.host.setup);
+        self.config.available.is_none()
+            && host.available.is_none()
+            && host.rejected.is_empty()
+            && setup.denied.is_empty()
+            && setup.advisor.is_none()
+            && !setup.auto_mode
+    }
+
+    pub(crate) fn is_admitted(&self, known: Known<'_>) -> bool {
+        self.is_listed(known)
+            && !self.host.rejected.is_resting(known.id, self.host.clock)
+            && self.services_objection(known).is_none()
+    }
+
+    /// Whether the user's and the host's lists of models leave this one.
+    pub(super) fn is_listed(&self, known: Known<'_>) -> bool {
+        let (catalogue, setup) = (&self.config.catalogue, &self.host.setup);
+        self.config.available.as_ref().is_none_or(|list| catalogue.allows(list, false, known))
+            && self.host.available.as_ref().is_none_or(|list| catalogue.allows(list, setup.exact_versions, known))
+            && !catalogue.denies(&setup.denied, known)
+    }
+
+    /// Why the service would refuse the conversation on this rung, if it would.
+    pub(crate) fn objection_to(&self, rung: Rung) -> Option<Reason> {
+        if self.admits_all() {
+            return None;
+        }
+        let known = self.serving(rung)?;
+        let text = format!("{} {}, so the session's own model runs", known.id, self.services_objection(known)?);
+        Some(Reason::new(Rule::AuthorityRefused, text))
+    }
+
+    /// The host fits its requests to the session's own model, and sends the same to a routed one.
+    fn services_objection(&self, known: Known<'_>) -> Option<&'static str> {
+        let setup = &self.host.setup;
+        let lacks_auto_mode = known.model.auto_mode.is_some_and(|mode| mode == AutoMode::Never || setup.cloud);
+        let outranks = |limit| known.model.advisor_rank.is_none_or(|rank| rank > limit);
+        let objection = if setup.auto_mode && lacks_auto_mode {
+            "has no auto mode"
+        } else if self.highest_advised_rank().is_some_and(outranks) {
+            "does not take your advisor"
+        } else {
+            return None;
+        };
+        self.own_model().is_none_or(|own| own.id != known.id).then_some(objection)
+    }
+
+    pub(super) fn advisor(&self) -> Option<Known<'_>> {
+        self.find(self.host.setup.advisor.as_deref()?)
+    }
+
+    /// Absent if no advisor goes along. The host leaves out one that the session's own model does not take.
+    fn highest_advised_rank(&self) -> Option<u8> {
+        let advisor = self.advisor()?;
+        let rank = advisor.model.advisor_rank?;
+        let Some(own) = self.own_model() else { return Some(rank) };
+        let own_rank = own.model.advisor_rank?;
+        // Within a family the ranks are partly assumed, so the advisor is taken to go along.
+        (rank >= own_rank || advisor.rung == own.rung).then_some(rank.max(own_rank))
+    }
+
+    /// The effort that the host sends to a model when it is asked for this one.
+    pub(crate) fn effort_sent(&self, model: Option<Rung>, asked: Effort) -> Effort {
+        let setup = &self.host.setup;
+        let is_for_model = |name: &str| {
+            self.find(name)
+                .zip(model.and_then(|rung| self.serving(rung)))
+                .is_some_and(|(it, served)| it.id == served.id)
+        };
+        let own_limit = setup.max_effort_by_model.iter().find(|(name, _)| is_for_model(name)).map(|(_, &it)| it);
+        let effort = setup.locked_effort.unwrap_or(asked);
+        own_limit.or(setup.max_effort).map_or(effort, |limit| effort.min(limit))
+    }
+}
