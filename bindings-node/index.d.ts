@@ -1483,7 +1483,7 @@ export interface Setup {
    * pinned.
    */
   agent?: string | null | undefined;
-  /** Whether the permission mode is auto, which some models lack. */
+  /** Whether requests go out in auto mode, which some models lack. By default they do in plan mode too. */
   auto_mode?: boolean | null | undefined;
   /** Whether the provider is Bedrock, Google Cloud or Foundry. */
   cloud?: boolean | null | undefined;

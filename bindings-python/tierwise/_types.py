@@ -1479,7 +1479,7 @@ class Setup(TypedDict):
     pinned.
     """
     auto_mode: NotRequired[bool | None]
-    """Whether the permission mode is auto, which some models lack."""
+    """Whether requests go out in auto mode, which some models lack. By default they do in plan mode too."""
     cloud: NotRequired[bool | None]
     """Whether the provider is Bedrock, Google Cloud or Foundry."""
     denied: NotRequired[list[str] | None]

@@ -14,8 +14,11 @@ import { ForcedCompaction } from "./variables.js";
 
 const ANSWERS = ["Yes", "No", "Always", "Never"];
 const NO_SUMMARY = "no whole summary came, so the conversation stays as it was";
-const BEFORE_SUMMARY = "An assistant has summarised the earlier part of the conversation. The user did not write this.";
-const AFTER_SUMMARY = "That was the summary. The user did not write this either. The latest messages follow.";
+/** It opens as Claude Code's own summary does, so that no reader of the transcript takes it for a prompt. */
+const BEFORE_SUMMARY =
+  "This session is being continued from a previous conversation, which an assistant has summarised. " +
+  "The user did not write the summary, but their requests and rules in it still hold.";
+const AFTER_SUMMARY = "That was the summary. The user did not write this note. The latest messages follow.";
 const ADD_TO_SUMMARY =
   "The assistant's summary above will be kept word for word beside yours, so do not repeat it. " +
   "Give a short overview, and then only what it lacks and what any other instruction here asks for.";
@@ -26,6 +29,8 @@ export class Compaction {
   #forced = new ForcedCompaction();
   /** The summary that the host is working on, and its model's reply. @type {{ summary?: string, reply?: string }} */
   #running = {};
+  /** The instructions of the project's subfolders that the conversation has. @type {Set<string>} */
+  folderInstructions = new Set();
 
   /** @param {PluginSession} session */
   constructor(session) {
@@ -80,8 +85,10 @@ export class Compaction {
     // It is too late to skip, so the conversation is handed back in place of what would have replaced it.
     if (!isWhole) return { messages: compact.messages };
     if (!summary) return result;
-    // A summary of a summary would lose more, so the first is put beside the host's, as it is.
-    return { ...result, messages: result.messages.toSpliced(1, 0, message("user", `${BEFORE_SUMMARY}\n\n${summary}`)) };
+    // A summary of a summary would lose more, so the first is put beside the host's, as it is. The host restores a
+    // subfolder's instructions only from the messages that brought them, which it has not been given.
+    const kept = message("user", [BEFORE_SUMMARY, summary, ...this.folderInstructions].join("\n\n"));
+    return { ...result, messages: result.messages.toSpliced(1, 0, kept) };
   }
 
   /**
@@ -95,7 +102,7 @@ export class Compaction {
   }
 
   /**
-   * Runs the host's compaction, and tells whether there is a whole summary. At its second try the host accepts any reply.
+   * Runs the host's compaction, and tells whether a whole summary came. At its second try it accepts any reply.
    * @param {Host} host
    * @param {Compact} compact
    * @param {string | undefined} summary with none, the host reads the whole conversation
@@ -131,7 +138,8 @@ export class Compaction {
   async #ask(host, { tokens, saving }) {
     const question =
       `Replace the conversation (${tokens.toLocaleString("en-US")} tokens) by a summary first, to save about ` +
-      `${dollars(saving)}? Detail is lost. Always and Never last for all sessions. You can also type "yes, but keep …".`;
+      `${dollars(saving)}? Detail is lost. Always and Never last for all sessions. ` +
+      'You can also type "yes, but keep …".';
     const text = await host.ask(question, ANSWERS).catch(() => "No");
     const answer = await this.#session.program?.call("read_offer_answer", { text }).catch(() => undefined);
     if (answer?.setting) host.tell(await setEverywhere(host, this.#session, "compact", answer.setting));

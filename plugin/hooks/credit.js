@@ -9,11 +9,13 @@ const MODEL_NAME = /(Claude (?:Haiku|Sonnet|Opus|Fable) \d+(?:\.\d+)?)(?: \([^)]
 export class Credit {
   #session;
   #agents;
-  /** The main agent's trailer as Claude Code words it, and as that agent was last given it. */
-  #trailer = { hosts: "", given: "" };
-  /** The host does not say whom a trailer is for. It words an agent's between its start and its first request. @type {Set<string>} */
+  /** The main agent's trailer as Claude Code words it, as that agent was last given it, and whether in a note. */
+  #trailer = { hosts: "", given: "", isFromNote: false };
+  /**
+   * The turns that have made no request yet, by agent. The host words a trailer then, and does not say for whom.
+   * @type {Set<string | undefined>}
+   */
   #opening = new Set();
-  #isTurnOpening = false;
 
   /**
    * @param {PluginSession} session
@@ -25,22 +27,28 @@ export class Credit {
   }
 
   /**
+   * @param {Host} host
    * @param {string | undefined} agentId none for the main agent
-   * @param {boolean} isOpening whether its turn has started, and has made no request yet
    */
-  noteTurn(agentId, isOpening) {
-    if (!agentId) this.#isTurnOpening = isOpening;
-    else if (isOpening) this.#opening.add(agentId);
-    else this.#opening.delete(agentId);
+  async startTurn(host, agentId) {
+    this.#opening.add(agentId);
+    // The host repeats no trailer that it has given last, and knows nothing of a note.
+    if (!agentId && this.#trailer.isFromNote) await this.followRoute(host);
+  }
+
+  /** @param {string | undefined} agentId */
+  noteRequest(agentId) {
+    this.#opening.delete(agentId);
   }
 
   /** @param {string} trailer as Claude Code words it */
   async reword(trailer) {
-    const [agentId] = this.#opening;
-    if (agentId && !this.#isTurnOpening) return this.#naming(trailer, (await this.#agents.find(agentId))?.model);
-    const reworded = this.#naming(trailer, this.#session.route?.model);
-    if (this.#isTurnOpening) this.#trailer = { hosts: trailer, given: reworded };
-    return reworded;
+    const isMainOpening = this.#opening.has(undefined);
+    const agentId = [...this.#opening].at(-1);
+    if (agentId && !isMainOpening) return this.#naming(trailer, (await this.#agents.find(agentId))?.model);
+    const given = this.#naming(trailer, this.#mainModel);
+    if (isMainOpening) this.#trailer = { hosts: trailer, given, isFromNote: false };
+    return given;
   }
 
   /**
@@ -48,10 +56,14 @@ export class Credit {
    * @param {Host} host
    */
   async followRoute(host) {
-    const trailer = this.#naming(this.#trailer.hosts, this.#session.route?.model);
-    if (trailer === this.#trailer.given) return;
-    this.#trailer.given = trailer;
-    await host.note(`Another model has taken over. Where you would add the earlier line to a commit, add: ${trailer}`);
+    const given = this.#naming(this.#trailer.hosts, this.#mainModel);
+    if (given === this.#trailer.given) return;
+    this.#trailer = { ...this.#trailer, given, isFromNote: true };
+    await host.note(`Another model has taken over. Where you would add the earlier line to a commit, add: ${given}`);
+  }
+
+  get #mainModel() {
+    return this.#session.route?.model ?? this.#session.status.own_model;
   }
 
   /**

@@ -102,6 +102,7 @@ export function register(on) {
   });
 
   on("classic.SessionStart", async ($, e, next) => {
+    if (!e.agent_id && e.source !== "compact") compaction.folderInstructions.clear();
     if (!e.agent_id) await session.enter(host($), e.session_id, e.source);
     return next(e);
   });
@@ -144,7 +145,10 @@ export function register(on) {
     next(e.agent_id ? e : { ...e, compact_summary: compaction.noteReply(e.compact_summary) }),
   );
 
-  on("attribution.text", { kind: "commit" }, async (_, e, next) => ({ text: await credit.reword((await next(e)).text) }));
+  on("attribution.text", { kind: "commit" }, async (_, e, next) => {
+    const { text } = await next(e);
+    return { text: await credit.reword(text) };
+  });
 
   on("prompt.submit", async ($, e, next) => {
     const prompt = await prompts.submit(host($), e);
@@ -156,21 +160,27 @@ export function register(on) {
     return next(e);
   });
 
+  on("prompt.attachment", { type: "nested_memory" }, async (_, e, next) => {
+    const result = await next(e);
+    if (!e.agentId && result.text) compaction.folderInstructions.add(result.text);
+    return result;
+  });
+
   on("skill.prompt", (_, e, next) => {
     pins.noteSkill(e);
     return next(e);
   });
 
   on("turn.start", async ($, e, next) => {
-    credit.noteTurn(e.agentId, true);
     const fork = pins.forkedSkill(e.text);
     if (!e.agentId) await prompts.startTurn(host($), e.text);
     else if (fork) await agents.adopt(host($), e.agentId, fork);
+    await credit.startTurn(host($), e.agentId);
     return next(e);
   });
 
   on("turn.step", async function* ($, e, next) {
-    credit.noteTurn(e.agentId, false);
+    credit.noteRequest(e.agentId);
     if (e.agentId) return yield* requests.ofAgent(host($), e, next);
     await compaction.settle(host($));
     await pins.fromStep(host($), e);
@@ -179,6 +189,11 @@ export function register(on) {
 
   on("agent.offer", { source: "flagSettings" }, (_, e, next) => {
     agents.noteOffer(e);
+    return next(e);
+  });
+
+  on("agent.offer", { source: "built-in" }, (_, e, next) => {
+    session.builtInAgents.add(e.agent);
     return next(e);
   });
 

@@ -65,6 +65,8 @@ export class PluginSession {
   /** The model of the latest main response, which is known from its first block on. @type {string | undefined} */
   ranOn;
   launch = new Launch();
+  /** Claude Code's own agents, in none of which the user has named a model. @type {Set<string>} */
+  builtInAgents = new Set();
   /** What stays the same for as long as Claude Code runs. @type {Setup} */
   #fixedSetup = {};
   /** What the program was last told of auto mode. */
@@ -126,7 +128,9 @@ export class PluginSession {
    */
   async setup(host, mode) {
     const [fixed, changing] = [this.#fixedSetup, this.settings?.setup];
-    const [advisor, agent] = [this.launch.value("--advisor") ?? changing?.advisor, (await host.info()).agentType];
+    const advisor = this.launch.value("--advisor") ?? changing?.advisor;
+    const { agentType } = await host.info();
+    const agent = this.builtInAgents.has(agentType ?? "") ? undefined : agentType;
     this.#isAutoMode = this.#usesAutoMode(mode);
     return { ...fixed, ...changing, advisor, agent, auto_mode: this.#isAutoMode };
   }

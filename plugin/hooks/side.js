@@ -50,7 +50,8 @@ export async function answerAside(host, session, { command, args }) {
   const topic = command === "recap" ? "recap" : "question";
   const text = args.trim();
   const { context } = await host.usage();
-  const model = (topic === "recap" || text) && context.tokens ? await sideModel(host, session, "side_model") : undefined;
+  if ((topic === "question" && !text) || !context.tokens) return undefined;
+  const model = await sideModel(host, session, "side_model");
   return model && askAbout(host, session, model, { topic, text });
 }
 

@@ -55,8 +55,10 @@ export class Launch {
    * @param {string | undefined} entrypoint
    */
   isScript(entrypoint = "sdk-cli") {
-    if (SCRIPT_FLAGS.some((flag) => this.value(flag) !== undefined)) return true;
-    return entrypoint === "sdk-cli" ? this.value("--input-format") !== "stream-json" : entrypoint.startsWith("sdk-");
+    const isOneShot = this.#words.some(Boolean) && this.value("--input-format") !== "stream-json";
+    if (isOneShot || SCRIPT_FLAGS.some((flag) => this.value(flag) !== undefined)) return true;
+    // Where the flags cannot be read, `claude -p` is taken for a script.
+    return entrypoint === "sdk-cli" ? !this.#words.some(Boolean) : entrypoint.startsWith("sdk-");
   }
 
   /**

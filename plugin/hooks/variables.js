@@ -111,7 +111,7 @@ export class ExplicitEffort {
  * @template Wish
  */
 export class ForcedCompaction {
-  /** What the compaction is to be like, and the threshold to put back. @type {{ wish: Wish, before?: string } | undefined} */
+  /** What is wanted of it, and the threshold to put back. @type {{ wish: Wish, before?: string } | undefined} */
   #due;
 
   get isDue() {

@@ -154,7 +154,7 @@ interface Events {
   "session.append": [Row, unknown];
   "session.compact": [Compact, Compacted];
   "prompt.submit": [Prompt, { drop?: string }];
-  "prompt.attachment": [{ type: string; text: string; agentId?: string }, unknown];
+  "prompt.attachment": [{ type: string; text: string; agentId?: string }, { text: string | null }];
   "turn.start": [{ text: string; agentId?: string }, unknown];
   "skill.prompt": [SkillPrompt, unknown];
   "agent.offer": [Offered, unknown];

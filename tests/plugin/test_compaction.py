@@ -127,6 +127,9 @@ def test_without_a_summary_the_conversation_stays_whole(scene: Scene, reply: Rep
 def test_a_resumed_conversation_is_summarised_from_its_text(scene: Scene) -> None:
     scene.api.on_system("", summary(SUMMARY))
     scene.sandbox.write("CLAUDE.md", "# Compact instructions\nKeep the zebras.")
+    scene.sandbox.write("docs/CLAUDE.md", "THE FOLDER'S RULES")
+    read = tool("Read", file_path=str(scene.sandbox.write("docs/notes.txt", "Notes")))
+    scene.api.on(EDIT, read, Reply("Fixed", usage=LARGE))
     scene.api.on(FACT, Reply("Paris", usage=LARGE))
     with scene.session() as session:
         session.say(EDIT)
@@ -138,6 +141,7 @@ def test_a_resumed_conversation_is_summarised_from_its_text(scene: Scene) -> Non
     [summarising] = summaries(scene)
     assert EDIT in summarising.text
     assert "Keep the zebras." in summarising.text
+    assert "THE FOLDER'S RULES" in scene.api.main()[-1].text
     assert is_compacted(scene.api.main()[-1])
 
 
@@ -192,6 +196,7 @@ def test_a_compaction_in_the_middle_of_a_turn_keeps_the_tool_results(scene: Scen
     after = scene.api.main()[-1]
     assert is_compacted(after)
     assert "42" in after.news
+    assert ", 1 prompt," in scene.sandbox.run("tierwise", "replay").stdout
 
 
 def test_a_model_that_only_its_cache_held_is_left_after_the_summary(scene: Scene) -> None:
@@ -268,14 +273,15 @@ def test_a_compaction_keeps_all_that_it_keeps_without_the_plugin(scene: Scene, i
     sandbox.write(other / "hooks/hooks.json", json.dumps({"hooks": commands}))
     sandbox.write("CLAUDE.md", "THE PROJECT'S RULES")
     sandbox.write(".claude/skills/style/SKILL.md", definition("style", "THE SKILL'S BODY"))
-    notes = sandbox.write("notes.txt", "THE FILE'S BODY")
+    sandbox.write("docs/CLAUDE.md", "THE FOLDER'S RULES")
+    notes = sandbox.write("docs/notes.txt", "THE FILE'S BODY")
     steps = [tool("Skill", skill="style"), tool("Read", file_path=str(notes))]
     scene.api.on(EDIT, *steps, Reply("THE LAST REPLY", usage=LARGE))
     scene.api.on(ASKS_FOR_SUMMARY, summary(SUMMARY))
     scene.api.on(HOST_COMPACTS, summary("THE HOST'S NOTE"))
     scene.configure('judges = "never"\ncompact = "off"')
     kept = ["THE PROJECT'S RULES", "THE SKILL'S BODY", "notes.txt", "THE FILE'S BODY", ".jsonl", "THE LAST REPLY"]
-    kept += ["THE HOST'S NOTE", "BACK FROM A COMPACTION", NEXT]
+    kept += ["THE FOLDER'S RULES", "THE HOST'S NOTE", "BACK FROM A COMPACTION", NEXT]
     found = []
     for open_session in (scene.without_plugin, scene.session):
         flags = ("--plugin-dir", str(other), "--allowedTools", "Skill", *(["--autocompact", "200000"] * is_automatic))
@@ -288,7 +294,7 @@ def test_a_compaction_keeps_all_that_it_keeps_without_the_plugin(scene: Scene, i
         (sandbox.project / "before").unlink()
         found.append([text for text in kept if text in after.text])
     assert found[1] == found[0]
-    assert {"THE SKILL'S BODY", "notes.txt", ".jsonl"} <= set(found[0])
+    assert {"THE SKILL'S BODY", "THE FOLDER'S RULES", "notes.txt", ".jsonl"} <= set(found[0])
     assert is_compacted(hosts_pass)
     assert is_compacted(after)
     assert SUMMARY in json.loads((sandbox.project / "after").read_text())["compact_summary"]

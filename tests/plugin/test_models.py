@@ -6,7 +6,7 @@ import pytest
 
 from host import Reply, Request, tool
 
-from .scene import EDIT, FACT, RISKY, UNSURE, Scene, delegate
+from .scene import ASKS_FOR_SUMMARY, EDIT, FACT, RISKY, UNSURE, Scene, delegate, summary
 
 ARN = "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/"
 ADVISOR = {"CLAUDE_CODE_ENABLE_EXPERIMENTAL_ADVISOR_TOOL": "1"}
@@ -125,6 +125,33 @@ def test_the_sdks_main_agent_keeps_its_model(scene: Scene) -> None:
             assert scene.route_of(session, FACT)[0] == "opus"
 
 
+def test_a_built_in_main_agent_is_routed(scene: Scene) -> None:
+    with scene.session("--agent", "claude") as session:
+        assert scene.route_of(session, FACT)[0] == "haiku"
+
+
+def test_older_models_get_no_request_that_they_would_refuse(scene: Scene) -> None:
+    old = {"HAIKU": "claude-haiku-4-5", "SONNET": "claude-sonnet-4-6"}
+    scene.sandbox.env |= {f"ANTHROPIC_DEFAULT_{rung}_MODEL": model for rung, model in old.items()}
+    usage = {"cache_read_input_tokens": 120_000}
+    scene.api.on(EDIT, Reply(tools=tool("Bash", command="true").tools, thinks=True), Reply(thinks=True, usage=usage))
+    scene.api.on(ASKS_FOR_SUMMARY, summary("A story"))
+    prompts = [f"am:{route} {EDIT}" for route in ("opus", "haiku", "sonnet am:xhigh", "opus", "sonnet")]
+    with scene.session() as session:
+        for prompt in [*prompts, "/recap", "/compact", prompts[0]]:
+            session.say(prompt)
+    assert {request.model for request in scene.api.main()} == {"claude-opus-5-6", *old.values()}
+    assert scene.api.objections == []
+
+
+def test_the_mock_refuses_what_the_service_would(scene: Scene) -> None:
+    scene.sandbox.env["CLAUDE_CODE_EXTRA_BODY"] = '{"top_k": 5}'
+    with scene.without_plugin() as session:
+        assert "400" in session.say(FACT)
+    assert scene.api.objections
+    scene.api.objections.clear()
+
+
 def test_the_judges_go_to_a_model_that_is_available(scene: Scene) -> None:
     scene.configure('available = ["sonnet", "opus"]')
     with scene.session() as session:
@@ -142,10 +169,10 @@ def test_a_commit_is_credited_to_the_model_that_writes_it(scene: Scene) -> None:
     scene.sandbox.write(scene.sandbox.bin / "dropdb", "#!/bin/sh\n")
     scene.api.on(EDIT, tool("Bash", command="dropdb shop"))
     with scene.session() as session:
-        for prompt in (FACT, "am:sonnet Hand it over", f"am:new {EDIT}"):
+        for prompt in (FACT, "am:sonnet Hand it over", f"am:new {EDIT}", "am:new am:sonnet Commit it"):
             session.say(prompt)
     names = {"haiku": "Claude Haiku 5.5", "sonnet": "Claude Sonnet 5.6", "opus": "Claude Opus 5.6"}
-    assert [request.rung for request in scene.api.main()[:5]] == ["haiku", "sonnet", "sonnet", "sonnet", "opus"]
+    assert [request.rung for request in scene.api.main()] == ["haiku", "sonnet", "sonnet", "sonnet", "opus", "sonnet"]
     assert [credited(request) for request in scene.api.requests] == [names[it.rung] for it in scene.api.requests]
 
 

@@ -60,6 +60,19 @@ def test_a_review_changes_the_outcome_and_not_the_answer(scene: Scene, verdict: 
     assert outcome(scene, result["session_id"])[:2] == expected
 
 
+def test_a_script_that_resumes_reads_every_turn(scene: Scene) -> None:
+    session = "0b5a1c1e-7d2f-4c0a-9a55-3f1d2e4b6a70"
+    scene.sandbox.env["CLAUDE_CODE_ENTRYPOINT"] = "claude-vscode"
+    scene.api.on(PROMPT, set_greeting("hello"), Reply(ANSWER))
+    assert run(scene, "--session-id", session).stdout == f"{ANSWER}\n"
+    scene.api.on(PROMPT, CHECK, Reply(ANSWER))
+    run(scene, "--resume", session)
+    assert scene.sandbox.run("tierwise", "outcome", session.upper()).stdout.splitlines() == [
+        "unverified: no check has passed since the last edit (gate.unverified)",
+        "verified: a check passed after the last edit (gate.verified)",
+    ]
+
+
 def test_a_turn_that_is_cut_short_is_unverified(scene: Scene) -> None:
     scene.api.on(PROMPT, set_greeting("hello"), CHECK, Reply(ANSWER))
     assert run(scene, "--max-turns", "1").returncode == 1

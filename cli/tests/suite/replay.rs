@@ -206,14 +206,15 @@ fn what_tierwise_causes_is_priced_once_with_and_without_compaction() {
     );
     let compacted = &report["with_compaction"];
     assert_eq!(compacted["always_sonnet"], json!({ "cost": first_turn + compacted_turn, "compactions": 1 }));
+    let hosts_pass_on_opus = 120_000;
     assert_eq!(
         compacted["presets"]["balanced"],
-        json!({ "cost": first_turn + send_back + compacted_turn, "compactions": 1 })
+        json!({ "cost": first_turn + send_back + compacted_turn + hosts_pass_on_opus, "compactions": 1 })
     );
 
     let (_, text, _) = home.replay(&[".", "--html", "page.html"]);
     for shown in [text, fs::read_to_string(home.0.path().join("page.html")).unwrap()] {
-        assert!(shown.contains("$0.09 for 1 send-back and 0 agents") && shown.contains("$1.95"), "{shown}");
+        assert!(shown.contains("$0.09 for 1 send-back and 0 agents") && shown.contains("$2.07"), "{shown}");
     }
 }
 

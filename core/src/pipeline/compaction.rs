@@ -6,7 +6,7 @@ use crate::base::{CacheTtl, Model, Money, Tokens};
 pub(crate) const LEAST_TOKENS: u64 = 60_000;
 /// What a conversation comes to afterwards: the system prompt, the summary, and files that are read again.
 pub(crate) const COMPACTED_TOKENS: u64 = 45_000;
-pub(crate) const SUMMARY_TOKENS: u64 = 5_000;
+const SUMMARY_TOKENS: u64 = 5_000;
 /// The system prompt and the tools, which the host's own pass over a summary reads too.
 const BASE_TOKENS: u64 = 20_000;
 const HOSTS_NOTE_TOKENS: u64 = 1_000;

@@ -210,7 +210,8 @@ fn a_summary_is_paid_for_and_shortens_what_follows() {
 
     accepted.prompt(everyday_edit(10, true));
     let (summary, first, others) = (40_000 + 50_000, 2_000 + 25_000 * 4 + 5_000, 2 * (4_500 + 5_000));
-    assert_eq!(overhead(&mut accepted), [summary + first + others, 0, 0, 1]);
+    let hosts_pass_on_opus = 25_000 * 4 + 1_000 * 20;
+    assert_eq!(overhead(&mut accepted), [summary + hosts_pass_on_opus + first + others, 0, 0, 1]);
     assert_eq!(next_request(&mut accepted, &router, &later).cost.micro_dollars(), 4_500 + 1_000 * 4 + 1_000);
     // The record's own compaction leaves nothing that the summary stood for.
     let shrunk = next_request(&mut accepted, &router, &request(30, 20_000, 60_000));

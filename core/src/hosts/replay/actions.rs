@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{RecordedRequest, Replay};
 use crate::base::{Money, Rung, Tokens};
-use crate::pipeline::compaction::{CATCH_UP_REQUESTS, COMPACTED_TOKENS, SUMMARY_TOKENS};
+use crate::pipeline::compaction::{self, CATCH_UP_REQUESTS, COMPACTED_TOKENS, Reader};
 use crate::session::event::{Action, AgentReport, Event, Stop};
 
 /// The output of each added request.
@@ -74,10 +74,13 @@ impl Replay<'_> {
     /// `writer` reads the conversation from what it has cached, and the model then reads some files again.
     pub(super) fn summarise(&mut self, writer: Rung) {
         let size = self.conversation_size();
-        let cache_read = self.caches.readable(writer, size, self.now, self.cache_ttl);
-        let summary = Tokens { input: size - cache_read, cache_read, cache_write: 0, output: SUMMARY_TOKENS };
+        let cached = self.caches.readable(writer, size, self.now, self.cache_ttl);
+        let config = &self.router.config;
+        let host = self.state.as_ref().and_then(|state| state.0.control(config).compacts_after(writer));
+        if let Some(model) = config.catalogue.on(writer) {
+            self.overhead.cost += compaction::summary_cost(size, self.cache_ttl, Reader { model, cached }, host);
+        }
         self.overhead.compactions += 1;
-        self.overhead.cost += self.price(writer, summary);
         if let Some(last) = &mut self.last {
             last.is_summarised = true;
             self.summarised_tokens = last.context.saturating_sub(COMPACTED_TOKENS);

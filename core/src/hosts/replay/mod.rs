@@ -86,6 +86,9 @@ impl<'a> Replay<'a> {
     pub fn prompt(&mut self, mut request: RouteRequest) -> Decision {
         request.state = self.state.take();
         request.cache_ttl = request.cache_ttl.or(Some(self.cache_ttl));
+        // The recorded model is the session's own, on which the host's part of a compaction runs.
+        let own = self.last.and_then(|last| self.router.config.catalogue.rung_of(last.ran_on));
+        request.session_model = request.session_model.or(own.map(|rung| rung.to_string()));
         self.now = request.now.or(self.now);
         let decision = self.router.route(request);
         self.model = decision.model;

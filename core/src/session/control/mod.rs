@@ -7,7 +7,7 @@ use super::choices::Choices;
 use super::host::Host;
 use super::turn::Turn;
 use crate::base::catalogue::Known;
-use crate::base::{Choice, Reason, Risk, Rule, Rung};
+use crate::base::{Choice, Model, Reason, Risk, Rule, Rung};
 use crate::config::{Config, Mode};
 use crate::pipeline::optimize::fits;
 
@@ -116,7 +116,12 @@ impl<'a> Control<'a> {
         self.find(self.choices.hosts_model()?)
     }
 
-    pub(crate) fn is_hosts_model(&self, rung: Rung) -> bool {
+    /// The model of the host's own compaction, if that has to run over a summary by this writer.
+    pub(crate) fn compacts_after(&self, writer: Rung) -> Option<&'a Model> {
+        if self.is_hosts_model(writer) { None } else { self.hosts_model().map(|known| known.model) }
+    }
+
+    fn is_hosts_model(&self, rung: Rung) -> bool {
         self.hosts_model().zip(self.serving(rung)).is_some_and(|(hosts, served)| hosts.id == served.id)
     }
 

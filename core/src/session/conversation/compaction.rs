@@ -39,13 +39,11 @@ impl Conversation {
 
     /// The model whose summary costs least, and that cost. Haiku summarises only its own work.
     pub(crate) fn summary_writer(&self, control: Control<'_>, turn: Option<&Turn>) -> Option<(Rung, Money)> {
-        let hosts = control.hosts_model();
-        let eligible = turn.map_or_else(|| control.allowed_rungs(), |turn| turn.eligible.clone());
-        let writers = eligible.into_iter().chain(self.last_model).chain(hosts.map(|known| known.rung));
+        let hosts = control.hosts_model().map(|known| known.rung);
+        let writers = eligible(control, turn).into_iter().chain(self.last_model).chain(hosts);
         let priced = writers.filter(|&rung| rung > Rung::Haiku || self.is_haikus_alone).filter_map(|rung| {
             let writer = self.reader(rung, control).filter(|writer| fits(writer.model, self.tokens))?;
-            let second_pass = if control.is_hosts_model(rung) { None } else { hosts.map(|known| known.model) };
-            Some((rung, compaction::summary_cost(self.tokens, self.cache_ttl, writer, second_pass)))
+            Some((rung, compaction::summary_cost(self.tokens, self.cache_ttl, writer, control.compacts_after(rung))))
         });
         priced.min_by_key(|&(_, cost)| cost)
     }
@@ -56,10 +54,11 @@ impl Conversation {
 
     /// The model for a side question: the one that has it cached, else the weakest that can.
     pub(crate) fn cheapest_reader(&self, control: Control<'_>, turn: Option<&Turn>) -> Rung {
-        let eligible = turn.map_or(Rung::ALL, |turn| &turn.eligible);
         let can_read = |&rung: &Rung| control.serving(rung).is_some_and(|known| fits(known.model, self.tokens));
         let warm = self.last_model.filter(|&rung| self.has_most_cached(rung, control));
-        warm.or_else(|| eligible.iter().copied().find(can_read)).or(control.next_model(turn)).unwrap_or(Rung::Haiku)
+        warm.or_else(|| eligible(control, turn).into_iter().find(can_read))
+            .or(control.next_model(turn))
+            .unwrap_or(Rung::Haiku)
     }
 
     fn has_most_cached(&self, model: Rung, control: Control<'_>) -> bool {
@@ -115,4 +114,8 @@ impl Conversation {
         let saving = compaction::saving(self.tokens, requests, self.cache_ttl, cost, self.reader(worker, control)?);
         (saving >= occasion.least_saving()).then_some((occasion, saving))
     }
+}
+
+fn eligible(control: Control<'_>, turn: Option<&Turn>) -> Vec<Rung> {
+    turn.map_or_else(|| control.allowed_rungs(), |turn| turn.eligible.clone())
 }
