@@ -1,7 +1,6 @@
 // Has a commit credit the model that writes it. Claude Code would name the session's.
 
 /** @import { Agents } from './agents.js' */
-/** @import { Host } from './register.js' */
 /** @import { PluginSession } from './session.js' */
 
 const MODEL_NAME = /(Claude (?:Haiku|Sonnet|Opus|Fable) \d+(?:\.\d+)?)(?: \([^)]*\))?/;
@@ -9,8 +8,8 @@ const MODEL_NAME = /(Claude (?:Haiku|Sonnet|Opus|Fable) \d+(?:\.\d+)?)(?: \([^)]
 export class Credit {
   #session;
   #agents;
-  /** The main agent's trailer as Claude Code words it, as that agent was last given it, and whether in a note. */
-  #trailer = { hosts: "", given: "", isFromNote: false };
+  /** The main agent's trailer: as Claude Code words it, as it last passed it on, and as that agent last read it. */
+  #trailer = { hosts: "", passedOn: "", read: "" };
   /**
    * The turns that have made no request yet, by agent. The host words a trailer then, and does not say for whom.
    * @type {Set<string | undefined>}
@@ -26,14 +25,9 @@ export class Credit {
     this.#agents = agents;
   }
 
-  /**
-   * @param {Host} host
-   * @param {string | undefined} agentId none for the main agent
-   */
-  async startTurn(host, agentId) {
+  /** @param {string | undefined} agentId none for the main agent */
+  noteTurn(agentId) {
     this.#opening.add(agentId);
-    // The host repeats no trailer that it has given last, and knows nothing of a note.
-    if (!agentId && this.#trailer.isFromNote) await this.followRoute(host);
   }
 
   /** @param {string | undefined} agentId */
@@ -46,20 +40,24 @@ export class Credit {
     const isMainOpening = this.#opening.has(undefined);
     const agentId = [...this.#opening].at(-1);
     if (agentId && !isMainOpening) return this.#naming(trailer, (await this.#agents.find(agentId))?.model);
-    const given = this.#naming(trailer, this.#mainModel);
-    if (isMainOpening) this.#trailer = { hosts: trailer, given, isFromNote: false };
-    return given;
+    const reworded = this.#naming(trailer, this.#mainModel);
+    // The host passes a trailer on only with a prompt, and only if it has changed.
+    if (isMainOpening && reworded !== this.#trailer.passedOn)
+      this.#trailer = { hosts: trailer, passedOn: reworded, read: reworded };
+    return reworded;
   }
 
-  /**
-   * Claude Code gives the trailer anew only with a prompt, so a model that takes over a turn gets it in a note.
-   * @param {Host} host
-   */
-  async followRoute(host) {
-    const given = this.#naming(this.#trailer.hosts, this.#mainModel);
-    if (given === this.#trailer.given) return;
-    this.#trailer = { ...this.#trailer, given, isFromNote: true };
-    await host.note(`Another model has taken over. Where you would add the earlier line to a commit, add: ${given}`);
+  /** A note for a model that has taken over a turn, if it has read another's trailer. */
+  takeNote() {
+    const trailer = this.#naming(this.#trailer.hosts, this.#mainModel);
+    if (trailer === this.#trailer.read) return undefined;
+    this.#trailer.read = trailer;
+    return `Another model has taken over. Where you would add the earlier line to a commit, add: ${trailer}`;
+  }
+
+  /** The same for a prompt. The host knows nothing of notes, so after one it may pass nothing on. */
+  takeNoteForPrompt() {
+    return this.#trailer.read === this.#trailer.passedOn ? undefined : this.takeNote();
   }
 
   get #mainModel() {

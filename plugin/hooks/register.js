@@ -152,7 +152,9 @@ export function register(on) {
 
   on("prompt.submit", async ($, e, next) => {
     const prompt = await prompts.submit(host($), e);
-    return "drop" in prompt ? prompt : next(prompt);
+    if ("drop" in prompt) return prompt;
+    const note = credit.takeNoteForPrompt();
+    return next(note ? { ...prompt, context: [...(prompt.context ?? []), note] } : prompt);
   });
 
   on("prompt.attachment", { type: "queued_command" }, async ($, e, next) => {
@@ -172,10 +174,10 @@ export function register(on) {
   });
 
   on("turn.start", async ($, e, next) => {
+    credit.noteTurn(e.agentId);
     const fork = pins.forkedSkill(e.text);
     if (!e.agentId) await prompts.startTurn(host($), e.text);
     else if (fork) await agents.adopt(host($), e.agentId, fork);
-    await credit.startTurn(host($), e.agentId);
     return next(e);
   });
 
@@ -221,7 +223,8 @@ export function register(on) {
   // A call's denial can move the route, and so can its result.
   on("tool.call", async ($, e, next) => {
     const result = await next(e);
-    if (!next.signal.aborted && !e.agentId) await credit.followRoute(host($));
+    const note = next.signal.aborted || e.agentId ? undefined : credit.takeNote();
+    if (note) await host($).note(note);
     return result;
   });
 

@@ -52,10 +52,10 @@ export class Requests {
         const sent = isRoutable ? session.onRoute(step) : step;
         session.show(host, sent);
         // The host has fallbacks of its own for the session's model: the user's chain, and one for a second refusal.
-        const hasChain =
+        const hasFallback =
           isSameModel(sent.model, step.model) && (session.hasFallbackChain || this.#unanswered?.turnId === step.turnId);
         // The program answers a failure with the next model. It names the same again when no other may take over.
-        const isLeftToHost = !isRoutable || !session.route?.model || hasChain || tried.has(sent.model);
+        const isLeftToHost = !isRoutable || !session.route?.model || hasFallback || tried.has(sent.model);
         tried.add(sent.model);
         /** @type {Attempt} */
         const attempt = isLeftToHost

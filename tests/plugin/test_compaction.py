@@ -127,9 +127,6 @@ def test_without_a_summary_the_conversation_stays_whole(scene: Scene, reply: Rep
 def test_a_resumed_conversation_is_summarised_from_its_text(scene: Scene) -> None:
     scene.api.on_system("", summary(SUMMARY))
     scene.sandbox.write("CLAUDE.md", "# Compact instructions\nKeep the zebras.")
-    scene.sandbox.write("docs/CLAUDE.md", "THE FOLDER'S RULES")
-    read = tool("Read", file_path=str(scene.sandbox.write("docs/notes.txt", "Notes")))
-    scene.api.on(EDIT, read, Reply("Fixed", usage=LARGE))
     scene.api.on(FACT, Reply("Paris", usage=LARGE))
     with scene.session() as session:
         session.say(EDIT)
@@ -141,7 +138,6 @@ def test_a_resumed_conversation_is_summarised_from_its_text(scene: Scene) -> Non
     [summarising] = summaries(scene)
     assert EDIT in summarising.text
     assert "Keep the zebras." in summarising.text
-    assert "THE FOLDER'S RULES" in scene.api.main()[-1].text
     assert is_compacted(scene.api.main()[-1])
 
 

@@ -114,7 +114,7 @@ impl Supervisor<'_> {
             self.notes.reasons.push(reason);
             self.start_handoff();
         } else {
-            self.send_back(&format!("{message}\n{ANSWER_AGAIN}"));
+            self.send_back(&format!("{message} {ANSWER_AGAIN}"));
             self.notes.notify(reason);
         }
     }
