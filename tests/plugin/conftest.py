@@ -1,4 +1,5 @@
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,3 +27,13 @@ def scene(sandbox: Sandbox, tierwise: Path) -> Iterator[Scene]:
     )
     yield Scene(sandbox, Path(shutil.copytree(ROOT / "plugin", sandbox.root / "plugin")))
     assert sandbox.api.objections == []
+
+
+@pytest.fixture
+def skew(scene: Scene, tierwise: Path) -> Path:
+    """A file with the number of seconds by which each prompt is moved into the future."""
+    skew = scene.sandbox.write(scene.sandbox.root / "skew", "0")
+    clock = Path(__file__).with_name("skewed_clock.py")
+    script = f'#!/bin/sh\n"{sys.executable}" "{clock}" "{skew}" | "{tierwise}" "$@"\n'
+    scene.sandbox.env["TIERWISE_BIN"] = str(scene.sandbox.write(scene.sandbox.root / "wrapper", script))
+    return skew

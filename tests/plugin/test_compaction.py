@@ -1,6 +1,8 @@
 """Compaction, and the other requests that carry the conversation."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -245,6 +247,33 @@ def test_a_typed_yes_carries_its_instructions_and_the_end_is_confirmed(scene: Sc
     assert "keep the exporter design" in summaries(scene)[0].news
     assert is_compacted(scene.api.main()[-1])
     assert session.notices == ["the conversation is compacted, and your prompt goes on"]
+
+
+def test_an_expired_cache_renews_a_declined_offer(scene: Scene, skew: Path) -> None:
+    scene.api.on(NEXT, Reply(usage=LARGE))
+    offers = []
+    with scene.session() as session:
+        session.say(EDIT)
+        for seconds in (0, 0, 3600):
+            skew.write_text(str(seconds))
+            session.say(NEXT)
+            offers.append("compact.pays" in session.say("/tierwise why"))
+    assert offers == [True, False, True]
+
+
+def test_the_question_prices_the_hosts_own_pass(scene: Scene) -> None:
+    cents = {}
+    for own in ("sonnet", "opus"):
+        scene.sandbox.set_settings({"model": own})
+        with scene.session("--permission-prompt-tool", "stdio") as session:
+            session.say(EDIT)
+            session.send(NEXT)
+            answer_question(session, "No")
+            session.result()
+        [saving] = set(re.findall(r"to save about \$(\d+)\.(\d\d)", str(session.messages)))
+        cents[own] = int("".join(saving))
+    # Opus reads 25,000 tokens at $4, and writes 1,000 at $20.
+    assert cents["sonnet"] - cents["opus"] == 12
 
 
 def test_haiku_does_not_summarise_a_stronger_models_work(scene: Scene) -> None:
