@@ -1,7 +1,6 @@
 """A failing model is left for a while, and nothing that works without the plugin fails with it."""
 
 import json
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -59,11 +58,7 @@ def test_on_each_rung_the_next_model_takes_the_same_request(scene: Scene, status
     assert logged_models(scene) == [f"claude-{substitute}-5-6" for _, _, substitute in cases for _ in range(2)]
 
 
-def test_a_model_is_tried_again_after_its_rest(scene: Scene, tierwise: Path) -> None:
-    skew = scene.sandbox.write(scene.sandbox.root / "skew", "0")
-    clock = Path(__file__).with_name("skewed_clock.py")
-    script = f'#!/bin/sh\n"{sys.executable}" "{clock}" "{skew}" | "{tierwise}" "$@"\n'
-    scene.sandbox.env["TIERWISE_BIN"] = str(scene.sandbox.write(scene.sandbox.root / "wrapper", script))
+def test_a_model_is_tried_again_after_its_rest(scene: Scene, skew: Path) -> None:
     with scene.session() as session:
         scene.api.refuse = failing(403, "haiku")
         session.say(FACT)
@@ -111,10 +106,16 @@ def refusing(model: str, said: str = "") -> Callable[[Request], Reply | None]:
 
 
 @pytest.mark.parametrize("said", ["", "Let me"], ids=["at once", "in mid-answer"])
-@pytest.mark.parametrize("command", ["", "am:sonnet "], ids=["routed", "pinned"])
-def test_a_routed_models_refusal_goes_to_the_users_own_model(scene: Scene, said: str, command: str) -> None:
+@pytest.mark.parametrize(
+    ("command", "flags"),
+    [("", []), ("am:sonnet ", []), ("am:sonnet ", ["--model", "opus"])],
+    ids=["routed", "pinned", "pinned over the session's pin"],
+)
+def test_a_routed_models_refusal_goes_to_the_users_own_model(
+    scene: Scene, said: str, command: str, flags: list[str]
+) -> None:
     scene.api.refuse = refusing("claude-sonnet-5-6", said)
-    with scene.session() as session:
+    with scene.session(*flags) as session:
         assert session.say(command + EDIT) == "ok"
         assert session.say(EDIT) == "ok"
         session.say("/tierwise off")

@@ -167,3 +167,12 @@ fn a_refused_request_goes_to_the_users_own_model_even_from_a_pin() {
         }
     }
 }
+
+#[test]
+fn a_refused_command_gives_way_to_the_sessions_pin() {
+    let mut session = WireSession::new("");
+    session.observe(json!({ "type": "pin", "model": "claude-opus-5-6" }));
+    session.route(&format!("am:sonnet {FACT}"));
+    let refused = session.observe(json!({ "type": "failed", "model": "sonnet", "refused": true }));
+    assert_eq!(refused["model_id"], "claude-opus-5-6");
+}

@@ -30,12 +30,15 @@ impl Supervisor<'_> {
     /// Takes the turn off a model that has just begun to rest.
     pub(crate) fn fall_back(&mut self, failed: Rung, failure: &Failure, is_news: bool) {
         let was_routed = self.applied_model() == Some(failed);
-        if let Some(turn) = &mut self.turn
-            && self.control.pinned().model.is_none()
-        {
-            turn.fall_back(self.control.without_resting(turn.eligible.clone(), self.task.floor.risk));
+        if let Some(turn) = &mut self.turn {
+            if self.control.pinned().model.is_none() {
+                turn.fall_back(self.control.without_resting(turn.eligible.clone(), self.task.floor.risk));
+            }
             // No other model is tried for a better answer: the request goes where it would have without Tierwise.
-            if let Some(own) = self.control.own_rung().filter(|_| failure.refused && was_routed) {
+            if failure.refused
+                && was_routed
+                && let Some(own) = self.control.own_rung()
+            {
                 turn.go_to(self.control.config.capped(own));
             }
         }
