@@ -95,10 +95,11 @@ export class Prompts {
     const session = this.#session;
     session.route = undefined;
     await this.#compaction.settle(host);
-    const [usage, now, mode] = await Promise.all([
+    const [usage, now, mode, info] = await Promise.all([
       host.usage(),
       host.now(),
       host.permissionMode(),
+      host.info(),
       this.#pins.fromSettings(host),
     ]);
     const { settings } = session;
@@ -113,7 +114,7 @@ export class Prompts {
       attachments: typed.attachments?.length,
       available: settings?.available,
       host: { compact: settings?.canCompact },
-      setup: await session.setup(host, mode),
+      setup: session.setup(mode, info),
     };
     let decision = await session.ask(host, "route", request);
     if (decision?.judges) {

@@ -9,7 +9,7 @@
 import { meterOf, tokensOf } from "./money.js";
 import { Missing, Program, Refusal } from "./program.js";
 import { readSettings, readSetup } from "./setup.js";
-import { RUNGS, printable, shortName } from "./text.js";
+import { printable, rungOf, shortName } from "./text.js";
 import { Launch } from "./tricks.js";
 
 const MAX_LATER_REASONS = 20;
@@ -105,15 +105,17 @@ export class PluginSession {
    * @param {boolean} isInteractive
    */
   async start(host, isInteractive) {
-    const [id, guard, launch] = await Promise.all([
+    const [id, guard, entrypoint, launch, setup] = await Promise.all([
       host.sessionId(),
       host.guardVariable(),
+      host.entrypoint(),
       Launch.read(host),
+      readSetup(host),
       this.refreshSettings(host),
     ]);
     this.stored = { ...this.stored, id, agents: launch.agents, plugin_dirs: launch.values("--plugin-dir") };
     this.launch = launch;
-    this.#fixedSetup = await readSetup(host, launch, isInteractive);
+    this.#fixedSetup = { ...setup, script: !isInteractive && launch.isScript(entrypoint) };
     this.isTurnedOff = guard?.toLowerCase() === "off";
     this.program = new Program(host);
     this.#hasStarted = true;
@@ -121,15 +123,14 @@ export class PluginSession {
   }
 
   /**
-   * All of the host's setup, for the program. The SDK names its main agent only after the start.
-   * @param {Host} host
+   * All of the host's setup, for the program.
    * @param {string} mode the permission mode
-   * @returns {Promise<Setup>}
+   * @param {{ agentType?: string }} info as it is now, since the SDK names its main agent only after the start
+   * @returns {Setup}
    */
-  async setup(host, mode) {
+  setup(mode, { agentType }) {
     const [fixed, changing] = [this.#fixedSetup, this.settings?.setup];
     const advisor = this.launch.value("--advisor") ?? changing?.advisor;
-    const { agentType } = await host.info();
     const agent = this.builtInAgents.has(agentType ?? "") ? undefined : agentType;
     this.#isAutoMode = this.#usesAutoMode(mode);
     return { ...fixed, ...changing, advisor, agent, auto_mode: this.#isAutoMode };
@@ -142,7 +143,7 @@ export class PluginSession {
    */
   async followMode(host, mode) {
     if (this.#usesAutoMode(mode) !== this.#isAutoMode)
-      await this.observe(host, { type: "session", setup: await this.setup(host, mode) });
+      await this.observe(host, { type: "session", setup: this.setup(mode, await host.info()) });
   }
 
   /** @param {string} mode */
@@ -331,10 +332,10 @@ export class PluginSession {
   /**
    * What serves the rung that a model's name tells.
    * @param {string} model
-   * @returns {SessionStatus['served']['opus']}
    */
   served(model) {
-    return Object.entries(this.status.served).find(([rung]) => model.includes(rung))?.[1];
+    const rung = rungOf(model);
+    return rung && this.status.served[rung];
   }
 
   /** @param {Pick<Route, "model_id"> | undefined} route */
@@ -348,7 +349,7 @@ export class PluginSession {
    */
   spell(id) {
     if (!id) return undefined;
-    return (this.status.aliased.includes(id) && RUNGS.find((rung) => id.includes(rung))) || id;
+    return (this.status.aliased.includes(id) && rungOf(id)) || id;
   }
 
   /** @param {Host} host */

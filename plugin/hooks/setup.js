@@ -3,7 +3,6 @@
 /** @import { SettingsFile } from '../types/host.js' */
 /** @import { Effort, Setup } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
-/** @import { Launch } from './tricks.js' */
 /** @typedef {Awaited<ReturnType<typeof readSettings>>} Settings */
 import { EFFORTS, effortOf } from "./text.js";
 import { readConfigMenu, resolveAlias } from "./tricks.js";
@@ -11,16 +10,13 @@ import { readConfigMenu, resolveAlias } from "./tricks.js";
 /**
  * What stays the same for as long as Claude Code runs.
  * @param {Host} host
- * @param {Launch} launch
- * @param {boolean} isInteractive
  * @returns {Promise<Setup>}
  */
-export async function readSetup(host, launch, isInteractive) {
-  const [variables, providers, betasOff, entrypoint, info] = await Promise.all([
+export async function readSetup(host) {
+  const [variables, providers, betasOff, info] = await Promise.all([
     host.aliasVariables(),
     host.providerVariables(),
     host.betasVariable(),
-    host.entrypoint(),
     host.info(),
   ]);
   const isCloud = providers.some(isOn);
@@ -28,8 +24,7 @@ export async function readSetup(host, launch, isInteractive) {
     ["haiku", "sonnet", "opus"].map((alias, at) => variables[at] || (isCloud ? resolveAlias(host, alias) : undefined)),
   );
   const effort_loses_cache = isCloud || isOn(betasOff) || info.dataRules?.includes("hipaa");
-  const script = !isInteractive && launch.isScript(entrypoint);
-  return { haiku, sonnet, opus, cloud: isCloud, effort_loses_cache, script };
+  return { haiku, sonnet, opus, cloud: isCloud, effort_loses_cache };
 }
 
 /**

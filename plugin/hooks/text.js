@@ -1,6 +1,7 @@
-/** @import { Effort, Reason } from '../types/wire.js' */
+/** @import { Effort, Reason, Rung } from '../types/wire.js' */
 
-export const RUNGS = ["haiku", "sonnet", "opus", "fable"];
+/** @type {Rung[]} */
+const RUNGS = ["haiku", "sonnet", "opus", "fable"];
 /** @type {Effort[]} */
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
 
@@ -10,11 +11,19 @@ export function effortOf(level) {
 }
 
 /**
+ * The rung that a model's name tells.
+ * @param {string} model
+ */
+export function rungOf(model) {
+  return RUNGS.find((rung) => model.includes(rung));
+}
+
+/**
  * A model's family, or else its whole id.
  * @param {string} model
  */
 export function shortName(model) {
-  return RUNGS.find((rung) => model.includes(rung)) ?? printable(model);
+  return rungOf(model) ?? printable(model);
 }
 
 /**

@@ -15,6 +15,7 @@ export type {
   Preset,
   Purpose,
   Reason,
+  Rung,
   SessionStatus,
   Setup,
   SpawnAction as Assignment,

@@ -24,7 +24,7 @@ pub(crate) struct Opening<'a> {
 
 impl Conversation {
     pub(crate) fn offer_compaction(&mut self, control: Control<'_>, opening: Opening<'_>, notes: &mut Notes) {
-        if !self.may_compact(control, opening) {
+        if self.tokens < LEAST_TOKENS || !self.may_compact(control, opening) {
             return;
         }
         let Some((model, cost)) = self.summary_writer(control, Some(opening.turn)) else { return };
@@ -52,7 +52,7 @@ impl Conversation {
         Some(Reader { model: control.serving(rung)?.model, cached: self.cached_tokens(rung, control.host.clock.now) })
     }
 
-    /// The model for a side question: the one that has it cached, else the weakest that can.
+    /// The model for a side question: the one that has the conversation cached, else the weakest that can read it.
     pub(crate) fn cheapest_reader(&self, control: Control<'_>, turn: Option<&Turn>) -> Rung {
         let can_read = |&rung: &Rung| control.serving(rung).is_some_and(|known| fits(known.model, self.tokens));
         let warm = self.last_model.filter(|&rung| self.has_most_cached(rung, control));
@@ -95,7 +95,7 @@ impl Conversation {
             control.model_under(if turn.wanted >= Some(everyday) { turn.wanted } else { turn.route.model })?;
         // A short trip to a weak model saves nothing itself. With no cache left, the work after it does.
         let is_short_trip = worker < everyday && control.pinned().model.is_none();
-        if self.tokens < LEAST_TOKENS || is_short_trip && !is_expired {
+        if is_short_trip && !is_expired {
             return None;
         }
         if is_short_trip {

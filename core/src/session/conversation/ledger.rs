@@ -127,12 +127,8 @@ impl Ledger {
             return;
         };
         let text = format!("{shortage}, so routing is thrifty; risky work keeps its stronger model");
-        let reason = Reason::new(Rule::BudgetReached, text);
-        if control.allowed_changes().model && !self.told_of_thrift {
-            self.told_of_thrift = true;
-            notes.notify(reason);
-        } else {
-            notes.reasons.push(reason);
-        }
+        let is_news = control.allowed_changes().model && !self.told_of_thrift;
+        self.told_of_thrift |= is_news;
+        notes.notify_if(is_news, Reason::new(Rule::BudgetReached, text));
     }
 }

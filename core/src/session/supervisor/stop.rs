@@ -247,7 +247,7 @@ impl Supervisor<'_> {
         if workflow.stage == WorkflowStage::Review {
             self.task.work.review = Some(Review::read(answer.unwrap_or_default()));
         }
-        let Some(ending) = workflow.advance(answer, self.task.work.status()) else { return self.start_handoff() };
+        let Some(ending) = workflow.advance(answer, &self.task.work) else { return self.start_handoff() };
         // The workflow has had its rounds, so the gate does not start on the main agent's closing words.
         if let Some(turn) = &mut self.turn {
             turn.progress.continuations = MAX_CONTINUATIONS;

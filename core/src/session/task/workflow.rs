@@ -46,7 +46,7 @@ impl Workflow {
     }
 
     /// Moves on after this stage's agent. If that ends the workflow, it returns why.
-    pub(crate) fn advance(&mut self, answer: Option<&str>, status: TaskStatus) -> Option<Reason> {
+    pub(crate) fn advance(&mut self, answer: Option<&str>, work: &Work) -> Option<Reason> {
         let Some(answer) = answer else {
             return Some(self.give_up(&format!("the agent of the {} stage did not finish", self.stage)));
         };
@@ -59,14 +59,14 @@ impl Workflow {
             WorkflowStage::Plan => WorkflowStage::Build,
             WorkflowStage::Build => WorkflowStage::Verify,
             // The evidence decides this, whatever the verifier says.
-            WorkflowStage::Verify if status == TaskStatus::Verified => WorkflowStage::Review,
+            WorkflowStage::Verify if work.status() == TaskStatus::Verified => WorkflowStage::Review,
             WorkflowStage::Verify if self.rounds < MAX_ROUNDS => WorkflowStage::Build,
             WorkflowStage::Verify => return Some(self.give_up("no change passed a check in two rounds")),
             WorkflowStage::Review | WorkflowStage::Done | WorkflowStage::Exhausted => {
-                return Some(match Review::read(answer) {
-                    Review::Pass => self.end(WorkflowStage::Done, "the change is verified and reviewed"),
-                    Review::Block => self.give_up("the reviewer found a blocker"),
-                    Review::Unclear => self.give_up("the reviewer gave no verdict"),
+                return Some(match work.review {
+                    Some(Review::Pass) => self.end(WorkflowStage::Done, "the change is verified and reviewed"),
+                    Some(Review::Block) => self.give_up("the reviewer found a blocker"),
+                    Some(Review::Unclear) | None => self.give_up("the reviewer gave no verdict"),
                 });
             }
         };
