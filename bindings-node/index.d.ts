@@ -745,11 +745,16 @@ export interface GuardDecision {
   reasons: Array<Reason>;
   /** The state for the session's next call. */
   state: State;
+  /**
+   * Paths that a ruling turns on. A host that can look asks again, with the same state and `files`. This answer
+   * stands without that, and takes them to hold work that git does not.
+   */
+  look_at?: Array<string>;
   /** A message for the user alone. It may say how to turn the guard off, which the model must not be told. */
   notice?: string | null;
 }
 
-/** A task that needed a stronger model. It holds no secret. */
+/** A task that needed a stronger model. Once kept, it has its words only as salted hashes. */
 export interface Lesson {
   /** The sort of task. */
   kind: Kind;
@@ -770,10 +775,15 @@ export interface Lesson {
   at: Timestamp | null;
 }
 
+/** What makes one owner's hashes differ from another's. */
+export type Salt = number;
+
 /** A project's recent lessons. */
 export interface Learned {
   /** The lessons, oldest first. */
   lessons: Array<Lesson>;
+  /** What their words are hashed with. The first lesson sets it, unless the owner has. */
+  salt?: Salt | null;
 }
 
 /** What is wrong with a set of agent files. */
@@ -933,6 +943,8 @@ export interface SessionStatus {
   always_sonnet: Money;
   /** The same with the user's own model. */
   always_own_model: Money;
+  /** Whether the session has just been read from the disk, which has none of its text. Send `recall` next. */
+  needs_recall: boolean;
   /** What the user should be told, once each. */
   warnings: Array<string>;
 }
@@ -1240,14 +1252,22 @@ export interface Floors {
 
 /** The user's rules for the guard. A class's ruling covers all of its commands, reversible or not. */
 export interface GuardSettings {
+  /** Commands to ask the user about. */
+  ask?: ReadonlyArray<string> | null | undefined;
+  /** Commands to deny to every model, each given by its words, such as `git push --force`. */
+  deny?: ReadonlyArray<string> | null | undefined;
   /** The ruling on destructive commands, in place of the built-in policy. */
   destructive?: Ruling | null | undefined;
   /** When false, every call passes unread. */
   enabled?: boolean | null | undefined;
   /** The ruling on git writes, in place of the built-in policy. */
   git_write?: Ruling | null | undefined;
+  /** Commands that the guard leaves alone. A rule has to account for every argument, and `*` stands for any. */
+  pass?: ReadonlyArray<string> | null | undefined;
   /** The ruling on recursive deletes, in place of the built-in policy. */
   recursive_delete?: Ruling | null | undefined;
+  /** Further programs that run the command after them, each given by its first words. */
+  wrappers?: ReadonlyArray<string> | null | undefined;
 }
 
 /** The mildest ruling on each class of command, on top of `guard`. A project's `ask` lands here. */
@@ -1286,7 +1306,7 @@ export interface RiskRules {
   elevated_paths?: ReadonlyArray<string> | null | undefined;
   /** Words and phrases that make a change elevated. */
   elevated_words?: ReadonlyArray<string> | null | undefined;
-  /** A sentence with one of these words or phrases has no built-in risk. */
+  /** Words and phrases that have no built-in risk. Other risks in their sentence still count. */
   ignore_words?: ReadonlyArray<string> | null | undefined;
 }
 
@@ -1641,11 +1661,32 @@ export interface TaskEndedEvent {
   type: "task_ended";
 }
 
+/** Who wrote a message. */
+export type Speaker = "user" | "assistant";
+
+/** The text of one message. The host's other fields are ignored. */
+export interface Utterance {
+  /** Who wrote it. */
+  role: Speaker;
+  /** Its text, without tool calls and their results. */
+  text: string;
+}
+
+/** A stored session was opened anew, and the host gives it the conversation's text. */
+export interface RecallEvent {
+  type: "recall";
+  /** Oldest first. */
+  messages: ReadonlyArray<Utterance>;
+}
+
 /** Something that happened in the session. */
-export type Event = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent | ModelSwitchEvent | FailedEvent | SideUsageEvent | TaskEndedEvent;
+export type Event = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent | ModelSwitchEvent | FailedEvent | SideUsageEvent | TaskEndedEvent | RecallEvent;
 
 /** Something that a hook can do. */
 export type Feature = "advice" | "delegation" | "spawns" | "guard" | "gate";
+
+/** What the host finds at a path. */
+export type FileState = "absent" | "committed" | "present";
 
 /** What may set a floor. */
 export interface FloorRequest {
@@ -1673,6 +1714,8 @@ export interface GuardRequest {
   agent?: string | null | undefined;
   /** The working folder. */
   cwd?: string | null | undefined;
+  /** What the host finds at each path that an answer's `look_at` named. */
+  files?: Record<string, FileState> | null | undefined;
   /** The model that makes the call. Absent means what the state knows. */
   model?: string | null | undefined;
   /** Tierwise's configuration files and data folder, if they are not in the usual places. No call may change them. */
@@ -1685,7 +1728,7 @@ export interface GuardRequest {
   subagent?: boolean | null | undefined;
 }
 
-/** A task that needed a stronger model. It holds no secret. */
+/** A task that needed a stronger model. Once kept, it has its words only as salted hashes. */
 export interface LessonInput {
   /** The sort of task. */
   kind: Kind;
@@ -1710,6 +1753,8 @@ export interface LessonInput {
 export interface LearnedInput {
   /** The lessons, oldest first. */
   lessons?: ReadonlyArray<LessonInput> | null | undefined;
+  /** What their words are hashed with. */
+  salt?: Salt | null | undefined;
 }
 
 /** A step up the ladder to learn from. */

@@ -200,6 +200,7 @@ class Router:
         *,
         agent: str | None = None,
         cwd: str | PathLike[str] | None = None,
+        files: Mapping[str, _t.FileState] | None = None,
         model: str | None = None,
         own_paths: _ListOrTuple[str] | None = None,
         role: _t.Role | None = None,
@@ -213,6 +214,7 @@ class Router:
             input: The tool's own input, such as `{command}`.
             agent: That subagent's name. The plugin's explorer, planner, verifier and reviewer are read-only.
             cwd: The working folder.
+            files: What the host finds at each path that an answer's `look_at` named.
             model: The model that makes the call. Absent means what the state knows.
             own_paths: Tierwise's configuration files and data folder, if they are not in the usual places. No call
                 may change them.
@@ -601,6 +603,7 @@ class Session:
         *,
         agent: str | None = None,
         cwd: str | PathLike[str] | None = None,
+        files: Mapping[str, _t.FileState] | None = None,
         model: str | None = None,
         own_paths: _ListOrTuple[str] | None = None,
         role: _t.Role | None = None,
@@ -613,6 +616,7 @@ class Session:
             input: The tool's own input, such as `{command}`.
             agent: That subagent's name. The plugin's explorer, planner, verifier and reviewer are read-only.
             cwd: The working folder.
+            files: What the host finds at each path that an answer's `look_at` named.
             model: The model that makes the call. Absent means what the state knows.
             own_paths: Tierwise's configuration files and data folder, if they are not in the usual places. No call
                 may change them.

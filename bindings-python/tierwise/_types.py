@@ -55,6 +55,7 @@ __all__ = [
     "Evidence",
     "FailedEvent",
     "Feature",
+    "FileState",
     "Finding",
     "Floor",
     "FloorRequest",
@@ -108,6 +109,7 @@ __all__ = [
     "ReadAgentRequest",
     "ReadEvidenceRequest",
     "Reason",
+    "RecallEvent",
     "Resolution",
     "ResolvePinsRequest",
     "Risk",
@@ -117,6 +119,7 @@ __all__ = [
     "RouteRequest",
     "Ruling",
     "Rung",
+    "Salt",
     "ScoreDelegationRequest",
     "SendBackAction",
     "ServedModel",
@@ -131,6 +134,7 @@ __all__ = [
     "SpawnAction",
     "SpawnDecision",
     "SpawnRequest",
+    "Speaker",
     "Stance",
     "State",
     "Step",
@@ -150,6 +154,7 @@ __all__ = [
     "TurnStatus",
     "Usage",
     "UsageEvent",
+    "Utterance",
     "Verdict",
     "WordRule",
     "WorkflowStage",
@@ -684,12 +689,16 @@ class GuardDecision(TypedDict):
     """Why, in order."""
     state: State
     """The state for the session's next call."""
+    look_at: NotRequired[list[str]]
+    """Paths that a ruling turns on. A host that can look asks again, with the same state and `files`. This answer
+    stands without that, and takes them to hold work that git does not.
+    """
     notice: NotRequired[str | None]
     """A message for the user alone. It may say how to turn the guard off, which the model must not be told."""
 
 
 class Lesson(TypedDict):
-    """A task that needed a stronger model. It holds no secret."""
+    """A task that needed a stronger model. Once kept, it has its words only as salted hashes."""
 
     kind: Kind
     """The sort of task."""
@@ -709,11 +718,17 @@ class Lesson(TypedDict):
     """When the project learned it."""
 
 
+Salt: TypeAlias = int
+"""What makes one owner's hashes differ from another's."""
+
+
 class Learned(TypedDict):
     """A project's recent lessons."""
 
     lessons: list[Lesson]
     """The lessons, oldest first."""
+    salt: NotRequired[Salt | None]
+    """What their words are hashed with. The first lesson sets it, unless the owner has."""
 
 
 class Lint(TypedDict):
@@ -886,6 +901,8 @@ class SessionStatus(TypedDict):
     """An estimate of the same work with Sonnet as the main agent."""
     always_own_model: Money
     """The same with the user's own model."""
+    needs_recall: bool
+    """Whether the session has just been read from the disk, which has none of its text. Send `recall` next."""
     warnings: list[str]
     """What the user should be told, once each."""
 
@@ -1214,17 +1231,25 @@ class Floors(TypedDict):
     """The weakest model for elevated risk."""
 
 
-class GuardSettings(TypedDict):
-    """The user's rules for the guard. A class's ruling covers all of its commands, reversible or not."""
-
-    destructive: NotRequired[Ruling | None]
-    """The ruling on destructive commands, in place of the built-in policy."""
-    enabled: NotRequired[bool | None]
-    """When false, every call passes unread."""
-    git_write: NotRequired[Ruling | None]
-    """The ruling on git writes, in place of the built-in policy."""
-    recursive_delete: NotRequired[Ruling | None]
-    """The ruling on recursive deletes, in place of the built-in policy."""
+GuardSettings = TypedDict("GuardSettings", {
+    # Commands to ask the user about.
+    "ask": NotRequired[list[str] | None],
+    # Commands to deny to every model, each given by its words, such as `git push --force`.
+    "deny": NotRequired[list[str] | None],
+    # The ruling on destructive commands, in place of the built-in policy.
+    "destructive": NotRequired[Ruling | None],
+    # When false, every call passes unread.
+    "enabled": NotRequired[bool | None],
+    # The ruling on git writes, in place of the built-in policy.
+    "git_write": NotRequired[Ruling | None],
+    # Commands that the guard leaves alone. A rule has to account for every argument, and `*` stands for any.
+    "pass": NotRequired[list[str] | None],
+    # The ruling on recursive deletes, in place of the built-in policy.
+    "recursive_delete": NotRequired[Ruling | None],
+    # Further programs that run the command after them, each given by its first words.
+    "wrappers": NotRequired[list[str] | None],
+})
+"""The user's rules for the guard. A class's ruling covers all of its commands, reversible or not."""
 
 
 class ConfigGuardFloor(TypedDict):
@@ -1269,7 +1294,7 @@ class RiskRules(TypedDict):
     elevated_words: NotRequired[list[str] | None]
     """Words and phrases that make a change elevated."""
     ignore_words: NotRequired[list[str] | None]
-    """A sentence with one of these words or phrases has no built-in risk."""
+    """Words and phrases that have no built-in risk. Other risks in their sentence still count."""
 
 
 class WordRule(TypedDict):
@@ -1647,12 +1672,37 @@ class TaskEndedEvent(TypedDict):
     type: Literal["task_ended"]
 
 
-Event: TypeAlias = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent | ModelSwitchEvent | FailedEvent | SideUsageEvent | TaskEndedEvent
+Speaker: TypeAlias = Literal["user", "assistant"]
+"""Who wrote a message."""
+
+
+class Utterance(TypedDict):
+    """The text of one message. The host's other fields are ignored."""
+
+    role: Speaker
+    """Who wrote it."""
+    text: str
+    """Its text, without tool calls and their results."""
+
+
+class RecallEvent(TypedDict):
+    """A stored session was opened anew, and the host gives it the conversation's text."""
+
+    type: Literal["recall"]
+    messages: Sequence[Utterance]
+    """Oldest first."""
+
+
+Event: TypeAlias = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent | ModelSwitchEvent | FailedEvent | SideUsageEvent | TaskEndedEvent | RecallEvent
 """Something that happened in the session."""
 
 
 Feature: TypeAlias = Literal["advice", "delegation", "spawns", "guard", "gate"]
 """Something that a hook can do."""
+
+
+FileState: TypeAlias = Literal["absent", "committed", "present"]
+"""What the host finds at a path."""
 
 
 class FloorRequest(TypedDict):
@@ -1683,6 +1733,8 @@ class GuardRequest(TypedDict):
     """That subagent's name. The plugin's explorer, planner, verifier and reviewer are read-only."""
     cwd: NotRequired[str | None]
     """The working folder."""
+    files: NotRequired[Mapping[str, FileState] | None]
+    """What the host finds at each path that an answer's `look_at` named."""
     model: NotRequired[str | None]
     """The model that makes the call. Absent means what the state knows."""
     own_paths: NotRequired[list[str] | None]
@@ -1696,7 +1748,7 @@ class GuardRequest(TypedDict):
 
 
 class LessonInput(TypedDict):
-    """A task that needed a stronger model. It holds no secret."""
+    """A task that needed a stronger model. Once kept, it has its words only as salted hashes."""
 
     kind: Kind
     """The sort of task."""
@@ -1721,6 +1773,8 @@ class LearnedInput(TypedDict):
 
     lessons: NotRequired[Sequence[LessonInput | Lesson] | None]
     """The lessons, oldest first."""
+    salt: NotRequired[Salt | None]
+    """What their words are hashed with."""
 
 
 class LearnRequest(TypedDict):

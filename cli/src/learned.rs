@@ -13,6 +13,9 @@ use crate::words::{count, size_of_work};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// List only the lessons that have one of these words. A lesson keeps its words as hashes, so it cannot list them
+    #[arg(conflicts_with_all = ["forget", "clear"])]
+    words: Vec<String>,
     /// Forget one lesson, by the id that the list shows
     #[arg(long, value_name = "ID", conflicts_with_all = ["json", "clear"])]
     forget: Option<String>,
@@ -39,14 +42,16 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         let missing = || format!("{folder} has no lesson `{}`; `tierwise learned` lists them", printable(id));
         return style::print(&format!("Forgot the lesson on {}.\n", work(&forgotten.with_context(missing)?)));
     }
-    let habits = learned::load(places, &mut warnings)?.habits(Some(now));
+    let (learned, words) = (learned::load(places, &mut warnings)?, args.words.join(" "));
+    let habits = if words.is_empty() { learned.habits(Some(now)) } else { learned.habits_about(&words, now) };
     style::warn(&warnings);
 
     if args.json {
         return style::print_json(&serde_json::json!({ "learned": habits }));
     }
     if habits.is_empty() {
-        return style::print(&format!("Nothing has been learned in {folder}.\n"));
+        let about = if words.is_empty() { "" } else { " about those words" };
+        return style::print(&format!("Nothing has been learned{about} in {folder}.\n"));
     }
     let mut out = format!("Work that needed a stronger model in {folder}, in the last {LESSON_DAYS} days:\n");
     for habit in &habits {
@@ -56,7 +61,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         };
         writeln!(out, "  {}  {}: {}, {effect}", habit.id, work(habit), count(habit.failures as u64, "time"))?;
     }
-    writeln!(out, "To remove one: tierwise learned --forget ID")?;
+    writeln!(out, "To find one by its words: tierwise learned WORDS\nTo remove one: tierwise learned --forget ID")?;
     style::print(&out)
 }
 

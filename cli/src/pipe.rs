@@ -24,7 +24,7 @@ use crate::style;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Go on without a configuration file that has a mistake, as hooks do
+    /// Go on without an entry of the configuration that has a mistake, as hooks do
     #[arg(long)]
     lenient: bool,
 }
@@ -124,7 +124,7 @@ impl Pipe {
             return Ok(encode(&from_fields(fields).map(|Text { text }| json!({ "summary": whole_summary(&text) }))));
         }
         if op == "correct" {
-            let reply = correct::answer(&from_fields(fields)?, &self.options);
+            let reply = correct::answer(&from_fields(fields)?, self.project.places(), &self.options);
             return Ok(encode(&reply.map_err(|error| Error::new(ErrorCode::InvalidConfig, format!("{error:#}")))));
         }
         let WithStored { stored } = from_fields(fields.remove_entry("stored").into_iter().collect())?;
@@ -138,12 +138,14 @@ impl Pipe {
     /// The configuration is read again each time, so an edit to it applies to sessions that are running.
     fn answer_stored(&mut self, stored: Stored, request: Request) -> Result<StoredAnswer> {
         let Stored { id, cwd, continues, add_dirs, plugin_dirs, agents } = stored;
-        let places = Places::find(cwd.as_deref())?.with_host_flags(HostFlags { add_dirs, plugin_dirs, agents });
+        let places =
+            self.project.places().at(cwd.as_deref())?.with_host_flags(HostFlags { add_dirs, plugin_dirs, agents });
         let project = Project::load(places, &self.options)?;
         let session = StoredSession::new(&project, &id).continuing(continues.as_deref());
         let mut outcome = session.run(&mut self.sessions, vec![request]);
         let mut stored = SessionStatus::new(project.router().config(), &outcome.after);
         stored.warnings = outcome.warnings;
+        stored.needs_recall = outcome.is_from_disk;
         Ok(StoredAnswer { answer: outcome.answers.pop(), stored })
     }
 }

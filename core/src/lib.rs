@@ -73,13 +73,14 @@ pub use session::{Abilities, Setup, State};
 pub mod event {
     pub use crate::session::event::{
         AgentReport, AgentStart, Assignment, BackgroundTask, Charge, Compaction, Escalation, Failure, Gap,
-        Interjection, Meter, ModelSwitch, Pin, Purpose, SessionChange, SideUsage, Sign, Step, Stop, TaskStatus,
-        ToolUse, TurnOutcome, TurnStatus, Usage, WorkflowStage,
+        Interjection, Meter, ModelSwitch, Pin, Purpose, Recall, SessionChange, SideUsage, Sign, Speaker, Step, Stop,
+        TaskStatus, ToolUse, TurnOutcome, TurnStatus, Usage, Utterance, WorkflowStage,
     };
 }
 
 /// What [`Router::guard`] says of a tool call.
 pub mod guard {
+    pub use crate::commands::guard::FileState;
     pub use crate::config::guard::{Class, Ruling};
 }
 
@@ -100,10 +101,11 @@ pub mod internal {
     pub use crate::base::catalogue::Known;
     pub use crate::base::secrets::redact;
     pub use crate::base::text::{printable, without_bom};
-    pub use crate::base::{Catalogue, Model, Rule};
+    pub use crate::base::{Catalogue, Model, Rule, Salt};
+    pub use crate::commands::checks::PROJECT;
     pub use crate::commands::evidence::{CommandRun, Evidence, Outcome, read_evidence};
     pub use crate::commands::guard::{Caller, Inspection, ToolCall, inspect};
-    pub use crate::config::{Bar, Compact, Judges, Layers, Preset, Setting};
+    pub use crate::config::{Author, Bar, Compact, Judges, Layers, Preset, Setting};
     pub use crate::hosts::correction::{CorrectRequest, Correction, FixChoices};
     pub use crate::hosts::hook::{Hook, failure};
     pub use crate::hosts::messages::Response;

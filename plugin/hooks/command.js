@@ -19,7 +19,7 @@ const USAGE = [
   "Usage:",
   "  /tierwise [status]",
   "  /tierwise why",
-  "  /tierwise wrong [risk WORDS|weak WORDS]",
+  "  /tierwise wrong [risk WORDS|weak WORDS] [everywhere]",
   "  /tierwise new",
   `  /tierwise preset ${PRESETS.join("|")}`,
   "  /tierwise gate on|off",

@@ -3,13 +3,14 @@
 /** @import { Answers, Failure, Requests, SessionOp, Stored, StoredAnswers } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 import { Queue, waitWithoutTimeLimit } from "./tricks.js";
+import { hasUsedTierwise, usersVariable } from "./user.js";
 
 const TIMEOUT_SECONDS = 5;
 /** One send takes 4 MiB, and a UTF-16 unit is at most three bytes of UTF-8. */
 const SEND_UNITS = 1 << 20;
 const MAX_STDERR_UNITS = 300;
 
-/** There is no program to start. */
+/** There is no program to start, and this user has never had one. */
 export class Missing extends Error {}
 /** The program works, and has refused one request. */
 export class Refusal extends Error {}
@@ -114,7 +115,7 @@ export class Program {
 
   async #open() {
     const host = this.#host;
-    const named = await host.programVariable();
+    const named = await usersVariable(host, "TIERWISE_BIN");
     const recorded = await host.readFile(`${host.pluginRoot}/program.txt`).catch(() => "");
     const paths = named ? [named] : [recorded, "tierwise"].filter(Boolean);
     for (const path of paths) {
@@ -124,7 +125,8 @@ export class Program {
         return child.token;
       }
     }
-    throw new Missing(`cannot start ${paths.map((path) => JSON.stringify(path)).join(" or ")}`);
+    const problem = `cannot start ${paths.map((path) => JSON.stringify(path)).join(" or ")}`;
+    throw this.path || (await hasUsedTierwise(host)) ? new Error(problem) : new Missing(problem);
   }
 }
 

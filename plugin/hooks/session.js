@@ -11,6 +11,7 @@ import { Missing, Program, Refusal } from "./program.js";
 import { readSettings, readSetup } from "./setup.js";
 import { printable, rungOf, shortName } from "./text.js";
 import { Launch } from "./tricks.js";
+import { usersVariable } from "./user.js";
 
 const MAX_LATER_REASONS = 20;
 /** After this many failures in a row, only a prompt, a command or a guard waits for the program again. */
@@ -34,11 +35,12 @@ const FIRST_STATUS = {
   spent: 0,
   always_sonnet: 0,
   always_own_model: 0,
+  needs_recall: false,
   warnings: [],
 };
 
 export class PluginSession {
-  /** Absent until the start, and for good if there was no program then. @type {Program | undefined} */
+  /** Absent until the start, and for good if the user has never had the program. @type {Program | undefined} */
   program;
   /** Why the last call got no answer. @type {string | undefined} */
   trouble;
@@ -107,7 +109,7 @@ export class PluginSession {
   async start(host, isInteractive) {
     const [id, guard, entrypoint, launch, setup] = await Promise.all([
       host.sessionId(),
-      host.guardVariable(),
+      usersVariable(host, "TIERWISE_GUARD"),
       host.entrypoint(),
       Launch.read(host),
       readSetup(host),
@@ -377,10 +379,21 @@ export class PluginSession {
     this.isTurnedOff = false;
     this.trouble = undefined;
     this.#failures = 0;
+    if (answer.stored.needs_recall) await this.#queueRecall(host);
     for (const warning of answer.stored.warnings) host.tell(warning);
     for (const action of actionsOf(answer)) if (action.type === "notify") host.tell(action.message);
     if ("outcome" in answer && this.#fixedSetup.script) host.tell(`outcome ${JSON.stringify(answer.outcome)}`);
     return answer;
+  }
+
+  /**
+   * No file has the text of a task, so a resumed session or a new child gets it from the host's conversation.
+   * @param {Host} host
+   */
+  async #queueRecall(host) {
+    const all = await host.messages().catch(() => []);
+    const messages = all.filter(({ text }) => text).map(({ role, text }) => ({ role, text }));
+    if (messages.length > 0) this.#pendingEvents.push({ type: "recall", messages });
   }
 
   /**
@@ -392,7 +405,7 @@ export class PluginSession {
     const isNews = this.trouble === undefined;
     this.trouble = printable(error instanceof Error ? error.message : String(error));
     if (!(error instanceof Refusal)) this.#failures += 1;
-    if (error instanceof Missing && !this.program?.path) {
+    if (error instanceof Missing) {
       this.program = undefined;
       if (isNews) host.tell(`inactive: ${this.trouble}. Install the tierwise program, then run \`tierwise install\`.`);
     } else if (isNews && this.status.mode !== "off") {

@@ -38,7 +38,7 @@ export interface Engine {
   };
   config: { list(): Promise<{ key: string; value: unknown }[]> };
   env: { get(name: string): Promise<string | undefined>; set(name: string, value?: string): Promise<unknown> };
-  fs: { read(path: string): Promise<string> };
+  fs: { read(path: string): Promise<string>; exists(path: string): Promise<boolean> };
   model: { complete(call: Completion): Promise<Completed> };
   process: {
     open(child: { argv: string[] }): Promise<{ token: unknown }>;
@@ -56,6 +56,7 @@ export interface Engine {
     model(): Promise<string>;
     usage(): Promise<Usage>;
     info(): Promise<{ agentType?: string; dataRules?: string[] }>;
+    messages(): Promise<Message[]>;
     messages(form: { as: "api" }): Promise<ApiMessage[]>;
     append(row: { message: { type: "user"; content: { type: "text"; text: string }[] } }): Promise<unknown>;
   };
@@ -75,6 +76,7 @@ export interface Engine {
 
 export type SettingsSource = "user" | "project" | "local" | "flag" | "policy";
 export type SettingsFile = {
+  env?: Record<string, string>;
   effortLevel?: string;
   lockedEffortLevel?: string;
   maxEffortLevel?: string;

@@ -71,6 +71,7 @@ export type Complaint = {
   risky_words?: string[];
   cwd?: string;
   fix?: { no_risk: string } | { stronger: string };
+  everywhere?: boolean;
 };
 export type Choices = Record<Fix, string[]>;
 export type SavedFix = { path: string; model: Wire.Rung | null };

@@ -1,13 +1,14 @@
-//! Reads the layers of configuration: the user's file, `/tierwise`, the project's file, variables, then flags.
+//! Reads the layers of configuration: the user's files, `/tierwise`, the project's, the user's variables, then flags.
 
-use std::env;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
-use tierwise::internal::Layers;
+use tierwise::internal::{Author, Layers, PROJECT};
 use tierwise::{Error, ErrorCode, Result};
 
-use crate::places::PROJECT_FILE;
+use crate::variables::Variables;
 use crate::{Places, disk, everywhere};
 
 /// Variables that say where things are, and set no key.
@@ -22,7 +23,7 @@ pub struct Options {
     pub toml: Option<String>,
     /// Values in the shape of the TOML file, as `--preset` gives.
     pub values: Map<String, Value>,
-    /// Leave out a layer that has a mistake, with a warning. Hooks do, so that a typo does not block every command.
+    /// Leave out an entry that has a mistake, with a warning. Hooks do, so that a typo does not block every command.
     pub lenient: bool,
 }
 
@@ -43,53 +44,49 @@ pub struct Loaded {
 /// [`ErrorCode::InvalidConfig`] for a mistake or an unreadable file, unless [`Options::lenient`] is set.
 #[doc(hidden)]
 pub fn load(places: &Places, options: &Options) -> Result<Loaded> {
-    let (mut layers, mut warnings) = (Layers::default(), Vec::new());
+    let mut layers = if options.lenient { Layers::lenient() } else { Layers::default() };
+    let mut warnings = Vec::new();
     let set_everywhere = everywhere::load(places, &mut warnings).unwrap_or_else(|error| {
         warnings.push(error.to_string());
         Map::new()
     });
-    let mut check = |result: Result<()>| match result {
-        Err(error) if options.lenient => {
-            warnings.push(format!("{error}; going on without it"));
-            Ok(())
-        }
-        other => other,
-    };
 
-    check(add_file(&places.config_file, false, |origin, text| layers.add_toml(origin, text)))?;
-    check(layers.add_json("/tierwise", set_everywhere))?;
-    check(add_file(&places.project.join(PROJECT_FILE), false, |origin, text| layers.add_project_toml(origin, text)))?;
-    for (name, value) in variables() {
-        check(layers.add_variable(&name, &value))?;
+    add_file(&mut layers, Author::User, &places.config_file, false)?;
+    layers.add_json("/tierwise", set_everywhere)?;
+    add_file(&mut layers, Author::User, &places.config_file_here(), false)?;
+    for file in places.project_files() {
+        add_file(&mut layers, PROJECT, &file, false)?;
     }
+    let Variables { users, projects } = &places.variables;
+    add_variables(&mut layers, PROJECT, projects)?;
+    let moved = PLACE_VARIABLES.iter().filter(|&&name| projects.contains_key(name));
+    warnings.extend(moved.map(|name| format!("the project's {name} is ignored: a project may not set it")));
+    add_variables(&mut layers, Author::User, users)?;
     if let Some(file) = &options.file {
-        check(add_file(file, true, |origin, text| layers.add_toml(origin, text)))?;
+        add_file(&mut layers, Author::User, file, true)?;
     }
     if let Some(toml) = &options.toml {
-        check(layers.add_toml("config", toml))?;
+        layers.add_toml("config", toml)?;
     }
-    check(layers.add_json("arguments", options.values.clone()))?;
+    layers.add_json("arguments", options.values.clone())?;
 
     warnings.extend_from_slice(layers.warnings());
     Ok(Loaded { layers, warnings })
 }
 
 /// A file that the user named must exist, and may be a pipe.
-fn add_file(path: &Path, is_named: bool, add: impl FnOnce(&str, &str) -> Result<()>) -> Result<()> {
-    let unreadable = |problem: &str| Error::new(ErrorCode::InvalidConfig, format!("{}: {problem}", path.display()));
+fn add_file(layers: &mut Layers, author: Author, path: &Path, is_named: bool) -> Result<()> {
     let read = if is_named { disk::read_any } else { disk::read };
-    match read(path).map_err(|error| unreadable(&error.to_string()))? {
-        Some(text) => add(&path.to_string_lossy(), &text),
-        None if is_named => Err(unreadable("there is no such file")),
-        None => Ok(()),
-    }
+    let problem = match read(path) {
+        Ok(Some(text)) => return layers.add_toml_by(author, &path.to_string_lossy(), &text),
+        Ok(None) if is_named => "there is no such file".to_owned(),
+        Ok(None) => return Ok(()),
+        Err(error) => error.to_string(),
+    };
+    layers.go_on_after(Error::new(ErrorCode::InvalidConfig, format!("{}: {problem}", path.display())))
 }
 
-fn variables() -> Vec<(String, String)> {
-    let ours =
-        env::vars_os().filter(|(name, value)| name.as_encoded_bytes().starts_with(b"TIERWISE_") && !value.is_empty());
-    let texts = ours.map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
-    let mut variables: Vec<_> = texts.filter(|(name, _)| !PLACE_VARIABLES.contains(&name.as_str())).collect();
-    variables.sort_unstable();
-    variables
+fn add_variables(layers: &mut Layers, author: Author, variables: &BTreeMap<String, OsString>) -> Result<()> {
+    let mut keys = variables.iter().filter(|(name, value)| !value.is_empty() && !PLACE_VARIABLES.contains(&&***name));
+    keys.try_for_each(|(name, value)| layers.add_variable(author, name, &value.to_string_lossy()))
 }

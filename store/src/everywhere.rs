@@ -1,5 +1,7 @@
 //! What `/tierwise … everywhere` has set: a layer just above the user's file, which is never rewritten.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tierwise::internal::{Bar, Compact, Layers, Preset};
@@ -8,8 +10,6 @@ use tierwise::{Mode, Result};
 use crate::Places;
 use crate::disk::format::{self, Format};
 use crate::disk::{self, LockedFile};
-
-const FILE: &str = "everywhere.json";
 
 /// Settings for every session. What is absent stays as it was.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -29,8 +29,12 @@ pub struct Change {
 
 impl Format for Map<String, Value> {}
 
+pub(crate) fn path(places: &Places) -> PathBuf {
+    places.data.join("everywhere.json")
+}
+
 pub(crate) fn load(places: &Places, warnings: &mut Vec<String>) -> Result<Map<String, Value>> {
-    Ok(disk::load(&places.data.join(FILE), format::decode, warnings)?.unwrap_or_default())
+    Ok(disk::load(&path(places), format::decode, warnings)?.unwrap_or_default())
 }
 
 /// Makes a change. A value that the user's file gives anyway is removed here, so that later edits to the file apply.
@@ -39,12 +43,11 @@ pub(crate) fn load(places: &Places, warnings: &mut Vec<String>) -> Result<Map<St
 ///
 /// `Storage` if the file cannot be written.
 pub fn set(places: &Places, change: Change) -> Result<()> {
-    let mut below = Layers::default();
+    let mut below = Layers::lenient();
     if let Ok(Some(text)) = disk::read(&places.config_file) {
-        // A file with a mistake is left out here, as it is in a session.
-        let _ = below.add_toml("", &text);
+        below.add_toml("", &text)?;
     }
-    let mut file = LockedFile::open(&places.data.join(FILE))?;
+    let mut file = LockedFile::open(&path(places))?;
     let mut stored: Map<String, Value> = file.load(format::decode, &mut Vec::new())?.unwrap_or_default();
     for (key, wanted, in_file) in [
         ("mode", json!(change.mode), json!(below.config().mode)),

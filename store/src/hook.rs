@@ -1,6 +1,5 @@
 //! A whole command hook in one call.
 
-use std::fs::File;
 use std::path::Path;
 use std::{env, io};
 
@@ -24,7 +23,7 @@ pub fn hook(payload: &[u8], features: &[Feature], options: &Options) -> Value {
 fn run(payload: &[u8], features: &[Feature], options: &Options) -> Result<Value> {
     let hook = Hook::parse(payload, features)?;
     let options = Options { lenient: true, ..options.clone() };
-    let project = Project::load(Places::find(hook.cwd().map(Path::new))?, &options)?;
+    let project = Project::load(Places::find(hook.cwd().map(Path::new))?.in_hook(), &options)?;
     let config = project.router().config();
     let Some(id) = hook.session_id() else {
         let answers: Vec<_> = hook.requests().into_iter().map(|request| project.call(request)).collect();
@@ -47,7 +46,7 @@ pub(crate) fn stored_id(id: &str) -> String {
 /// Leaves an empty file in the system's temporary folder, and returns whether the warning is new in this session.
 fn mark_as_shown(session: &str, warning: &str) -> io::Result<bool> {
     let name = disk::file_name(&format!("{session} {warning}/tierwise-warned"));
-    match File::create_new(env::temp_dir().join(name).with_extension("")) {
+    match disk::private::options().write(true).create_new(true).open(env::temp_dir().join(name).with_extension("")) {
         Ok(_) => Ok(true),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
         Err(error) => Err(error),

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use tierwise::internal::Habit;
 use tierwise::{Learned, Result, Timestamp};
 
-use crate::Places;
 use crate::disk::format::{self, Format};
 use crate::disk::{self, LockedFile};
+use crate::{Places, salt};
 
 const MAX_PROJECTS: usize = 200;
 
@@ -24,7 +24,7 @@ impl Format for Stored {
     const VERSION: u32 = 2;
 }
 
-fn folder(places: &Places) -> PathBuf {
+pub(crate) fn folder(places: &Places) -> PathBuf {
     places.data.join("learned")
 }
 
@@ -39,7 +39,7 @@ fn path(places: &Places) -> PathBuf {
 /// `Storage` if the file cannot be read, or comes from a later release.
 pub fn load(places: &Places, warnings: &mut Vec<String>) -> Result<Learned> {
     let stored: Option<Stored> = disk::load(&path(places), format::decode, warnings)?;
-    Ok(stored.map(|stored| stored.learned).unwrap_or_default())
+    Ok(stored.map(|stored| Learned { salt: Some(salt::load(places, warnings)), ..stored.learned }).unwrap_or_default())
 }
 
 /// Forgets the one habit that has this id, and returns it.
@@ -60,7 +60,9 @@ pub(crate) fn change<T>(
     let mut file = LockedFile::open(&path(places))?;
     let stored: Option<Stored> = file.load(format::decode, warnings)?;
     let mut learned = stored.map(|stored| stored.learned).unwrap_or_default();
+    learned.salt = Some(salt::load(places, warnings));
     let outcome = change(&mut learned);
+    learned.salt = None;
     file.save(&Stored { project: places.project.to_string_lossy().into_owned(), learned })?;
     disk::keep_newest(&folder(places), MAX_PROJECTS);
     Ok(outcome)

@@ -20,10 +20,14 @@ mod clock;
 mod disk;
 mod embed_session;
 mod hook;
+mod look;
 mod places;
 mod project;
+mod purge;
 mod runners;
+mod salt;
 mod session;
+mod variables;
 
 pub mod config;
 
@@ -49,6 +53,8 @@ pub use project::Project;
 #[doc(hidden)]
 pub use {
     clock::now,
+    disk::{Lock, private},
     places::HostFlags,
+    purge::purge,
     session::{SessionMemory, StoredSession},
 };

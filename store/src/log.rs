@@ -11,7 +11,7 @@ use tierwise::internal::Answer;
 use tierwise::{Action, CacheTtl, Category, Choice, Decision, Kind, Mode, Result, Risk, Rung, Tier, Timestamp, Tokens};
 
 use crate::Places;
-use crate::disk::{self, Lock};
+use crate::disk::{self, Lock, private};
 
 /// When the current file reaches this size it replaces the previous one, so the log holds twice this at most.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -170,7 +170,13 @@ impl Record {
     }
 }
 
-fn folder(places: &Places) -> PathBuf {
+/// Every file that the log may have.
+pub(crate) fn files(places: &Places) -> [PathBuf; 3] {
+    let [current, previous] = [CURRENT, PREVIOUS].map(|name| folder(places).join(name));
+    [disk::lock_file_for(&current), current, previous]
+}
+
+pub(crate) fn folder(places: &Places) -> PathBuf {
     places.data.join("log")
 }
 
@@ -185,9 +191,9 @@ pub(crate) fn append(places: &Places, session: &str, at: Timestamp, records: Vec
         match path.metadata() {
             Ok(file) if file.len() >= MAX_FILE_BYTES => rotate(&path)?,
             Ok(_) => {}
-            Err(_) => fs::create_dir_all(&folder)?,
+            Err(_) => private::create_folder(&folder)?,
         }
-        let mut file = File::options().create(true).append(true).read(true).open(&path)?;
+        let mut file = private::open(&path, |how| how.append(true).read(true))?;
         let mut lines = if ends_in_mid_line(&mut file) { vec![b'\n'] } else { Vec::new() };
         for record in records {
             let project = matches!(record, Record::Route { .. }).then(|| places.project.to_string_lossy().into_owned());

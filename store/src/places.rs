@@ -7,8 +7,14 @@ use etcetera::BaseStrategy;
 use serde_json::Value;
 use tierwise::{Error, ErrorCode, Result};
 
+use crate::disk;
+use crate::variables::Variables;
+
 /// The name of a project's configuration file.
 pub(crate) const PROJECT_FILE: &str = ".tierwise.toml";
+
+/// Claude Code gives this to its hooks.
+const SESSION_FOLDER: &str = "CLAUDE_PROJECT_DIR";
 
 const MANAGED_FOLDER: &str = if cfg!(windows) {
     r"C:\Program Files\ClaudeCode"
@@ -37,6 +43,9 @@ pub struct Places {
     /// Where Claude Code keeps its plugins, if that is not in its own folder.
     pub(crate) plugin_cache: Option<PathBuf>,
     pub(crate) flags: HostFlags,
+    /// The folder in which a hook's session began, and which the shell may have left.
+    pub(crate) session_folder: Option<PathBuf>,
+    pub(crate) variables: Variables,
 }
 
 /// Where else a running Claude Code has agents from, which only its command line tells.
@@ -59,35 +68,60 @@ impl Places {
     ///
     /// [`ErrorCode::Storage`] if there is no home folder or no working folder.
     pub fn find(cwd: Option<&Path>) -> Result<Self> {
+        Self::with_variables(Variables::read(), cwd)
+    }
+
+    /// The places for another working folder. A variable that was found to be a project's stays so, even if its
+    /// settings have changed since.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::find`].
+    #[doc(hidden)]
+    pub fn at(&self, cwd: Option<&Path>) -> Result<Self> {
+        Self::with_variables(self.variables.clone(), cwd)
+    }
+
+    fn with_variables(mut variables: Variables, cwd: Option<&Path>) -> Result<Self> {
         let lost = |error: &dyn std::error::Error| Error::new(ErrorCode::Storage, error.to_string());
         let base = etcetera::choose_base_strategy().map_err(|error| lost(&error))?;
         let cwd = cwd.map_or_else(env::current_dir, std::path::absolute).map_err(|error| lost(&error))?;
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let expanded = |name| variable(name).map(|path| expand_home(path, base.home_dir()));
-        let own = expanded("TIERWISE_HOME");
+        let expanded = |path| expand_home(path, base.home_dir());
+        let claude = variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| base.home_dir().join(".claude"));
+        let others = [env::current_dir().ok(), variable(SESSION_FOLDER)].into_iter().flatten();
+        for folder in others.filter(|other| !cwd.starts_with(other)).chain([cwd.clone()]) {
+            variables.sort_out(&folder, base.home_dir(), &claude);
+        }
+        let own = variables.users.get("TIERWISE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from).map(expanded);
         Ok(Self {
             config_file: own.clone().unwrap_or_else(|| base.config_dir().join("tierwise")).join("config.toml"),
             data: own.map_or_else(|| base.data_dir().join("tierwise"), |own| own.join("data")),
-            claude: variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| base.home_dir().join(".claude")),
+            claude,
             project: project_root(&cwd).to_owned(),
             cwd,
             managed: variable("CLAUDE_CODE_MANAGED_SETTINGS_PATH").unwrap_or_else(|| MANAGED_FOLDER.into()),
-            plugin_cache: expanded("CLAUDE_CODE_PLUGIN_CACHE_DIR"),
+            plugin_cache: variable("CLAUDE_CODE_PLUGIN_CACHE_DIR").map(expanded),
             flags: HostFlags::default(),
+            session_folder: None,
+            variables,
         })
     }
 
     /// Places inside one folder, whatever the environment says: for tests and sandboxes.
     pub fn under(home: &Path, cwd: &Path) -> Self {
+        let (claude, mut variables) = (home.join(".claude"), Variables::read());
+        variables.sort_out(cwd, home, &claude);
         Self {
             config_file: home.join("config.toml"),
             data: home.join("data"),
-            claude: home.join(".claude"),
+            claude,
             project: project_root(cwd).to_owned(),
             cwd: cwd.to_owned(),
             managed: home.join("managed"),
             plugin_cache: None,
             flags: HostFlags::default(),
+            session_folder: None,
+            variables,
         }
     }
 
@@ -97,10 +131,54 @@ impl Places {
     pub fn with_host_flags(self, flags: HostFlags) -> Self {
         Self { flags, ..self }
     }
+
+    pub(crate) fn in_hook(self) -> Self {
+        Self { session_folder: variable(SESSION_FOLDER), ..self }
+    }
+
+    /// The user's own settings for this project, which lie beside their configuration file.
+    #[doc(hidden)]
+    pub fn config_file_here(&self) -> PathBuf {
+        let top = enclosing_projects(&self.cwd).pop().unwrap_or_else(|| self.project.clone());
+        self.configs_for_projects().join(disk::file_name(&top.to_string_lossy())).with_extension("toml")
+    }
+
+    /// What is locked while a configuration file changes.
+    #[doc(hidden)]
+    pub fn config_lock(&self) -> PathBuf {
+        self.data.join("config")
+    }
+
+    /// Holds a copy of the plugin for each program that the Agent SDK has used.
+    #[doc(hidden)]
+    pub fn plugin_copies(&self) -> PathBuf {
+        self.data.join("plugins")
+    }
+
+    pub(crate) fn configs_for_projects(&self) -> PathBuf {
+        self.config_file.with_file_name("config-by-project")
+    }
+
+    /// Where each project file that applies here would be, the outermost first.
+    pub(crate) fn project_files(&self) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for start in self.session_folder.iter().chain([&self.cwd]) {
+            for file in enclosing_projects(start).iter().rev().map(|folder| folder.join(PROJECT_FILE)) {
+                if !files.contains(&file) {
+                    files.push(file);
+                }
+            }
+        }
+        files
+    }
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 /// No shell sees a variable that is set in Claude Code's settings, so its `~` arrives as typed.
-fn expand_home(path: PathBuf, home: &Path) -> PathBuf {
+pub(crate) fn expand_home(path: PathBuf, home: &Path) -> PathBuf {
     match path.strip_prefix("~") {
         Ok(rest) => home.join(rest),
         Err(_) => path,
@@ -108,6 +186,30 @@ fn expand_home(path: PathBuf, home: &Path) -> PathBuf {
 }
 
 fn project_root(cwd: &Path) -> &Path {
-    let is_root = |folder: &&Path| [".git", PROJECT_FILE].iter().any(|marker| folder.join(marker).exists());
-    cwd.ancestors().find(is_root).unwrap_or(cwd)
+    cwd.ancestors().find(|folder| is_project(folder)).unwrap_or(cwd)
+}
+
+fn is_project(folder: &Path) -> bool {
+    [".git", PROJECT_FILE].iter().any(|marker| folder.join(marker).exists())
+}
+
+/// The projects that a folder lies in, from the nearest to the top of the repository. A submodule and a worktree belong
+/// to the checkout that has their history.
+fn enclosing_projects(cwd: &Path) -> Vec<PathBuf> {
+    let mut projects = Vec::new();
+    for folder in cwd.ancestors().filter(|folder| is_project(folder)) {
+        projects.push(folder.to_owned());
+        let git = folder.join(".git");
+        let link = disk::read(&git).ok().flatten();
+        let history = link.and_then(|text| Some(folder.join(text.strip_prefix("gitdir:")?.trim())));
+        let owner = history.as_ref().and_then(|path| path.ancestors().find(|part| part.ends_with(".git"))?.parent());
+        // A submodule's link is relative, and leads to a folder that is still to come.
+        if let Some(owner) = owner.filter(|owner| !owner.starts_with(folder) && !folder.starts_with(owner)) {
+            projects.push(owner.to_owned());
+            break;
+        } else if git.is_dir() {
+            break;
+        }
+    }
+    projects
 }

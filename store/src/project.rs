@@ -9,7 +9,7 @@ use tierwise::wire::Request;
 use tierwise::{Result, Router};
 
 use crate::config::{self, Options};
-use crate::{Places, agents, disk};
+use crate::{Places, agents, disk, look};
 
 /// Names whose presence shows that a folder has something to test or build.
 const CHECK_MARKERS: &str = "cargo.toml go.mod pom.xml build.gradle build.gradle.kts build.sbt makefile gnumakefile \
@@ -68,9 +68,10 @@ impl Project {
 
     /// Runs any operation.
     #[doc(hidden)]
-    pub fn call(&self, mut request: Request) -> Answer {
-        if let Request::Guard(guard) = &mut request {
+    pub fn call(&self, request: Request) -> Answer {
+        if let Request::Guard(mut guard) = request {
             guard.own_paths.extend(self.own_paths());
+            return Answer::Guard(look::guard(&self.router, guard));
         }
         if let Some(router) = self.with_agents.get() {
             return router.call(request);
@@ -92,7 +93,9 @@ impl Project {
 
     /// What the guard keeps a model from writing. A data folder that holds the project itself cannot be among it.
     fn own_paths(&self) -> impl Iterator<Item = String> {
-        let paths = [&self.places.config_file, &self.places.data].into_iter().chain(&self.extra_config);
+        let Places { config_file, data, .. } = &self.places;
+        let paths = [config_file.clone(), self.places.configs_for_projects(), data.clone()];
+        let paths = paths.into_iter().chain(self.extra_config.clone());
         paths.filter(|path| !self.places.project.starts_with(path)).map(|path| path.to_string_lossy().into_owned())
     }
 

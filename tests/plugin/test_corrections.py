@@ -8,12 +8,13 @@ FALSE_ALARM = "Add a refund card to the monopoly game"
 
 
 def saved(scene: Scene) -> str:
-    return (scene.sandbox.home / ".config/tierwise/config.toml").read_text()
+    [file] = (scene.sandbox.home / ".config/tierwise/config-by-project").iterdir()
+    return file.read_text()
 
 
 @needs_tmux
 def test_a_false_alarm_is_corrected_for_the_next_session(scene: Scene) -> None:
-    scene.configure("# mine\njudges = 'never'\n")
+    scene.configure("judges = 'never'")
     with scene.terminal() as terminal:
         terminal.wait_for("routes your next prompt")
         terminal.enter(FALSE_ALARM)
@@ -22,10 +23,10 @@ def test_a_false_alarm_is_corrected_for_the_next_session(scene: Scene) -> None:
         terminal.choose("A word is no risk here")
         terminal.choose("refund")
         terminal.wait_for("To undo it")
-    assert saved(scene).startswith("# mine\n")
+    assert tomllib.loads(saved(scene)) == {"risk": {"ignore_words": ["refund"]}}
     with scene.session() as session:
         assert scene.route_of(session, FALSE_ALARM)[0] != "opus"
-        assert scene.route_of(session, "Rotate the production signing keys") == ("opus", "high")
+        assert scene.route_of(session, "Refund every customer and drop the orders table in production") == ("opus", "high")
 
 
 @needs_tmux
@@ -52,6 +53,17 @@ def test_a_users_words_stay_text_in_the_configuration(scene: Scene) -> None:
         assert "name a word" in session.say("/tierwise wrong weak")
         assert "now goes to" in session.say(f"/tierwise wrong weak {words}")
     assert tomllib.loads(saved(scene)) == {"rules": [{"words": [words], "tier": "T3", "kind": "design"}]}
+
+
+def test_a_correction_is_for_every_project_only_if_the_user_says_so(scene: Scene) -> None:
+    scene.configure("# mine\n")
+    with scene.session() as session:
+        session.say(FALSE_ALARM)
+        assert "in this project" in session.say("/tierwise wrong risk card")
+        assert "in every project" in session.say("/tierwise wrong risk refund everywhere")
+    own = (scene.sandbox.home / ".config/tierwise/config.toml").read_text()
+    assert own.startswith("# mine\n")
+    assert [tomllib.loads(text)["risk"]["ignore_words"] for text in (saved(scene), own)] == [["card"], ["refund"]]
 
 
 def test_status_shows_the_floor_until_the_task_is_ended(scene: Scene) -> None:

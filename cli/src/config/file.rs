@@ -1,12 +1,12 @@
 //! Saves a change to a configuration file: all of it once it is known to be valid, or nothing.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use tierwise::internal::Layers;
-use tierwise_store::Places;
+use tierwise::internal::{Layers, PROJECT};
+use tierwise_store::{Lock, Places, private};
 
 /// What a message calls the text that would be saved.
 const ORIGIN: &str = "with this change";
@@ -15,6 +15,8 @@ const ORIGIN: &str = "with this change";
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scope {
     User,
+    /// The user's, for this project alone.
+    UserHere,
     Project,
 }
 
@@ -27,33 +29,29 @@ pub(crate) struct Saved {
 pub(crate) fn change(places: &Places, scope: Scope, edit: impl FnOnce(&str) -> Result<String>) -> Result<Saved> {
     let path = match scope {
         Scope::User => places.config_file.clone(),
+        Scope::UserHere => places.config_file_here(),
         Scope::Project => places.project.join(".tierwise.toml"),
     };
     let attempt = || {
         // The project's file comes with a clone, so a link could lead to any file of the user's.
-        ensure!(scope == Scope::User || !path.is_symlink(), "it is a link");
-        let _lock = lock(places).with_context(|| format!("cannot lock {}", places.data.display()))?;
+        ensure!(scope != Scope::Project || !path.is_symlink(), "it is a link");
+        // Of two changes at once, one would be lost.
+        let _lock =
+            Lock::wait_for(&places.config_lock()).with_context(|| format!("cannot lock {}", places.data.display()))?;
         let before = read(&path)?;
         let after = edit(&before)?;
         match scope {
             Scope::User => Layers::default().add_toml(ORIGIN, &after)?,
+            Scope::UserHere => users_layers(places)?.add_toml(ORIGIN, &after)?,
             Scope::Project => check_project(places, &before, &after)?,
         }
         if after != before {
-            replace(&path, &after)?;
+            replace(&path, &after, scope)?;
         }
         Ok(after != before)
     };
     let is_changed = attempt().with_context(|| format!("{} is unchanged", path.display()))?;
     Ok(Saved { path, is_changed })
-}
-
-/// Keeps two changes at once from losing one of them.
-fn lock(places: &Places) -> io::Result<File> {
-    fs::create_dir_all(&places.data)?;
-    let file = File::create(places.data.join(".config.lock"))?;
-    file.lock()?;
-    Ok(file)
 }
 
 fn read(path: &Path) -> Result<String> {
@@ -64,10 +62,16 @@ fn read(path: &Path) -> Result<String> {
     Ok(fs::read_to_string(path)?)
 }
 
+/// The user's file, which the others may refer to. A mistake in it does not stand in their way.
+fn users_layers(places: &Places) -> Result<Layers> {
+    let mut layers = Layers::lenient();
+    layers.add_toml("", &read(&places.config_file)?)?;
+    Ok(layers.into_strict())
+}
+
 /// Refuses a change that a project may not make. A line that was ignored before the change does not stand in its way.
 fn check_project(places: &Places, before: &str, after: &str) -> Result<()> {
-    let mut own = Layers::default();
-    own.add_toml(&places.config_file.to_string_lossy(), &read(&places.config_file)?)?;
+    let own = users_layers(places)?;
     let already = ignored(own.clone(), before).unwrap_or_default();
     match ignored(own, after)?.iter().find(|line| !already.contains(line)) {
         Some((why, _)) => bail!("{why}; leave out --project to set it for yourself"),
@@ -77,7 +81,7 @@ fn check_project(places: &Places, before: &str, after: &str) -> Result<()> {
 
 /// Each line of a project's file that is left out, after the reason.
 fn ignored(mut layers: Layers, text: &str) -> Result<Vec<(String, Option<&str>)>> {
-    layers.add_project_toml(ORIGIN, text)?;
+    layers.add_toml_by(PROJECT, ORIGIN, text)?;
     let explain = |warning: &String| {
         let (place, why) = warning.split_once(": ").unwrap_or(("", warning));
         let number = place.rsplit(' ').next().and_then(|number| number.parse::<usize>().ok());
@@ -87,11 +91,12 @@ fn ignored(mut layers: Layers, text: &str) -> Result<Vec<(String, Option<&str>)>
 }
 
 /// Writes beside the file and renames, so that a full disk or a kill leaves the old text. Links and permissions stay.
-fn replace(path: &Path, text: &str) -> Result<()> {
+fn replace(path: &Path, text: &str, scope: Scope) -> Result<()> {
     let folder = |path: &Path| path.parent().unwrap_or(path).to_owned();
-    fs::create_dir_all(folder(path))?;
-    // Opening makes a missing file with the usual permissions, and fails on one that is read-only.
-    let permissions = File::options().create(true).append(true).open(path)?.metadata()?.permissions();
+    private::create_folder(&folder(path))?;
+    // Opening makes a missing file, and fails on one that is read-only. A project's is for the whole team.
+    let mut options = if scope == Scope::Project { File::options() } else { private::options() };
+    let permissions = options.create(true).append(true).open(path)?.metadata()?.permissions();
     let target = fs::canonicalize(path)?;
     let mut copy = tempfile::NamedTempFile::new_in(folder(&target))?;
     copy.write_all(text.as_bytes())?;

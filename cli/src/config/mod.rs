@@ -59,6 +59,9 @@ struct Target {
     /// Change the project's .tierwise.toml, not your own file
     #[arg(long)]
     project: bool,
+    /// Change your own settings for this project alone
+    #[arg(long, conflicts_with = "project")]
+    here: bool,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
@@ -75,7 +78,11 @@ fn apply(change: &Change, places: &Places, context: &Context) -> Outcome {
     | Change::Add { target, .. }
     | Change::Remove { target, .. }) = change;
     let key = &target.key;
-    let scope = if target.project { Scope::Project } else { Scope::User };
+    let scope = match (target.project, target.here) {
+        (true, _) => Scope::Project,
+        (_, true) => Scope::UserHere,
+        _ => Scope::User,
+    };
     let saved = file::change(places, scope, |text| match change {
         Change::Set { value, .. } => edit::set(text, key, typed(key, value)),
         Change::Unset(_) => edit::unset(text, key),

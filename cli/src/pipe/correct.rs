@@ -1,4 +1,4 @@
-//! `/tierwise wrong`: lists the core's fixes for a route, and saves the chosen one in the user's configuration file.
+//! `/tierwise wrong`: lists the core's fixes for a route, and saves the chosen one in a file of the user's.
 
 use std::path::Path;
 
@@ -15,13 +15,14 @@ use crate::config::file::{self, Scope};
 const RULE_COMMENT: &str =
     "From `/tierwise wrong`: such a prompt needed a stronger model. Delete this table to undo it.";
 
-pub(super) fn answer(request: &CorrectRequest, options: &Options) -> Result<serde_json::Value> {
-    let places = Places::find(request.cwd.as_deref().map(Path::new))?;
+pub(super) fn answer(request: &CorrectRequest, places: &Places, options: &Options) -> Result<serde_json::Value> {
+    let places = places.at(request.cwd.as_deref().map(Path::new))?;
     let project = Project::load(places.clone(), options)?;
     let Some(correction) = request.correction(project.router())? else {
         return Ok(json!(request.choices(project.router())));
     };
-    let saved = file::change(&places, Scope::User, |text| match correction {
+    let scope = if request.everywhere { Scope::User } else { Scope::UserHere };
+    let saved = file::change(&places, scope, |text| match correction {
         Correction::IgnoreWords(words) => edit::add(text, "risk.ignore_words", words),
         Correction::Rule(words, tier, kind) => {
             let mut rule = Table::new();

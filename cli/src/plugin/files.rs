@@ -1,9 +1,11 @@
 //! Writing and deleting files, with errors that name them.
 
+use std::io::Write;
 use std::path::Path;
 use std::{fs, io, process};
 
 use anyhow::{Context, Result};
+use tierwise_store::private;
 
 /// Replaces a file in one step, unless it has this text already, and makes its folder if that is missing.
 pub(super) fn write(path: &Path, text: &str) -> Result<()> {
@@ -11,7 +13,8 @@ pub(super) fn write(path: &Path, text: &str) -> Result<()> {
         return Ok(());
     }
     let draft = path.with_added_extension(process::id().to_string());
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&draft, text));
+    let write = |()| private::open(&draft, |how| how.write(true).truncate(true))?.write_all(text.as_bytes());
+    let written = path.parent().map_or(Ok(()), private::create_folder).and_then(write);
     written.and_then(|()| fs::rename(&draft, path)).with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -7,18 +7,16 @@ use std::path::{self, Path};
 use anyhow::Context as _;
 use tierwise::internal::printable;
 use tierwise::{Config, Mode, VERSION};
-use tierwise_store::{Places, config};
+use tierwise_store::Places;
+use tierwise_store::config::{self, Options};
 
 use super::claude::{self, Claude};
-use super::files::{self, remove};
+use super::files::remove;
 use super::{bundle, program, settings};
 use crate::Outcome;
+use crate::config::file::{self, Scope};
 use crate::context::Context;
 use crate::style::{self, BOLD};
-
-/// What Tierwise keeps in its data folder. `TIERWISE_HOME` may name a folder that has other things too.
-const DATA: [&str; 7] =
-    ["sessions", "learned", "log", "everywhere.json", "everywhere.damaged", ".everywhere.json.lock", ".lock"];
 
 #[derive(clap::Args)]
 pub(crate) struct InstallArgs {
@@ -61,11 +59,11 @@ pub(crate) fn install(args: &InstallArgs, context: &Context) -> Outcome {
     program::remove_other_copies(&copies, &copy);
     args.claude.install(&marketplace, project)?;
     if let Some(line) = new_config {
-        files::write(&config_file, &format!("{line}\n"))?;
+        let scope = if args.project { Scope::Project } else { Scope::User };
+        file::change(&places, scope, |_| Ok(format!("{line}\n")))?;
         style::print(&format!("Wrote {line} to {}.\n", printable(&config_file.to_string_lossy())))?;
     }
-    // Sessions go on without a configuration that has a mistake.
-    let mode = config::load(&places, &context.options()).map_or(Mode::On, |loaded| loaded.layers.config().mode);
+    let mode = config::load(&places, &Options { lenient: true, ..context.options() })?.layers.config().mode;
     style::print(&what_next(project, mode)?)
 }
 
@@ -131,8 +129,7 @@ pub(crate) fn uninstall(args: &UninstallArgs, _: &Context) -> Outcome {
     let mut out = String::from(if was_installed { "Removed the plugin.\n" } else { "The plugin is not installed.\n" });
     let data = places.data.to_string_lossy();
     if places.data.exists() && args.purge {
-        DATA.iter().try_for_each(|name| remove(&places.data.join(name)))?;
-        let rest = if fs::remove_dir(&places.data).is_ok() { "" } else { ", and left the other files there" };
+        let rest = if tierwise_store::purge(&places)? { "" } else { ", and left the other files there" };
         writeln!(out, "Deleted Tierwise's data in {}{rest}.", printable(&data))?;
     } else if places.data.exists() {
         writeln!(

@@ -17,7 +17,7 @@ pub(crate) fn print_path() -> Outcome {
     // Each program and release has a folder of its own, so files never change under a running session.
     let mut hasher = DefaultHasher::new();
     (&program, bundle::FILES).hash(&mut hasher);
-    let folder = std::path::absolute(Places::find(None)?.data)?.join(format!("plugins/{:016x}", hasher.finish()));
+    let folder = std::path::absolute(Places::find(None)?.plugin_copies())?.join(format!("{:016x}", hasher.finish()));
     let plugin = folder.join("plugin");
 
     if !bundle::is_current(&plugin) {

@@ -5,7 +5,7 @@ use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 use tierwise::VERSION;
-use tierwise_store::Places;
+use tierwise_store::{Places, private};
 
 use super::files;
 
@@ -30,7 +30,7 @@ pub(super) fn keep_copy(copies: &Path, in_use: Option<PathBuf>) -> Result<PathBu
 }
 
 fn copy_to_new_folder(program: &Path, copies: &Path) -> io::Result<PathBuf> {
-    fs::create_dir_all(copies)?;
+    private::create_folder(copies)?;
     let folder = tempfile::Builder::new().prefix(&format!("{VERSION}-")).tempdir_in(copies)?;
     let name = format!("tierwise{}", env::consts::EXE_SUFFIX);
     fs::copy(program, folder.path().join(&name))?;

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
-use tierwise_store::Places;
+use tierwise_store::{Places, private};
 
 use super::bundle;
 use super::claude::PLUGIN;
@@ -52,7 +52,7 @@ fn copy(places: &Places) -> PathBuf {
 pub(super) fn keep_copy(places: &Places) -> io::Result<()> {
     let marketplace = bundle::marketplace(places);
     if !marketplace.exists() {
-        fs::create_dir_all(marketplace)?;
+        private::create_folder(&marketplace)?;
         if file(places).exists() {
             fs::copy(file(places), copy(places))?;
         }

@@ -8,12 +8,13 @@ pub(crate) mod since;
 mod tally;
 mod text;
 
-use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Context as _;
 use indicatif::{ProgressBar, ProgressStyle};
 use tierwise::{Config, Timestamp};
+use tierwise_store::private;
 use tierwise_store::transcripts::{Item, Transcripts};
 
 use self::lanes::Ways;
@@ -40,6 +41,9 @@ pub(crate) struct Args {
     /// Also write the report as one self-contained page with charts
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Quote the prompts that are listed, and the words that decided them. They may hold passwords
+    #[arg(long)]
+    quote_prompts: bool,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
@@ -56,12 +60,18 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         anyhow::ensure!(!is_transcript, "--html takes the page to write, and {} is a transcript", page.display());
     }
 
-    let report = replay(&Transcripts::find(paths)?, project.router().config(), args.since)?;
+    let mut report = replay(&Transcripts::find(paths)?, project.router().config(), args.since)?;
+    if !args.quote_prompts {
+        report.withhold_prompts();
+    }
     style::warn(&report.warnings());
     anyhow::ensure!(report.files > 0, "no transcripts (.jsonl files) in {place}");
     anyhow::ensure!(report.has_responses, "no model's response is recorded in {place}");
     if let Some(page) = &args.html {
-        fs::write(page, html::render(&report)?).with_context(|| format!("cannot write {}", page.display()))?;
+        let markup = html::render(&report)?;
+        let written = private::open(page, |how| how.write(true).truncate(true))
+            .and_then(|mut file| file.write_all(markup.as_bytes()));
+        written.with_context(|| format!("cannot write {}", page.display()))?;
     }
     if args.json { style::print_json(&report) } else { style::print(&text::render(&report)?) }
 }

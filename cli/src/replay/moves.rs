@@ -60,6 +60,13 @@ impl Moves {
         }
     }
 
+    pub(super) fn withhold_prompts(&mut self) {
+        for moved in &mut self.listed {
+            moved.prompt.clear();
+            moved.cause.words.clear();
+        }
+    }
+
     /// Such as "9 prompts would move down: 2 to haiku, 7 to sonnet".
     pub(super) fn heading(&self, direction: &str) -> String {
         let parts: Vec<_> = self.to.iter().map(|(model, prompts)| format!("{prompts} to {model}")).collect();

@@ -274,6 +274,16 @@ impl Report {
         lines
     }
 
+    /// Takes out every word that the user wrote. No pattern can tell all passwords from other words.
+    pub(super) fn withhold_prompts(&mut self) {
+        self.moved_down.withhold_prompts();
+        self.moved_up.withhold_prompts();
+        for lifted in &mut self.lifted {
+            lifted.prompt.clear();
+            lifted.words.clear();
+        }
+    }
+
     /// The prompts that would move down, those that would move up, and the risky ones.
     pub(super) fn prompt_lists(&self) -> [PromptList<'_>; 3] {
         let [down, up] = [(&self.moved_down, "down"), (&self.moved_up, "up")].map(|(moves, direction)| PromptList {
@@ -371,7 +381,12 @@ impl PromptList<'_> {
     /// What to say of the rest, when at most so many are shown.
     pub(super) fn more_than(&self, most: usize) -> Option<String> {
         let rest = self.total.saturating_sub(self.prompts.len().min(most) as u64);
-        (rest > 0).then(|| format!("and {rest} more"))
+        let is_withheld = self.prompts.first().is_some_and(|(_, prompt)| prompt.is_empty());
+        let parts = [
+            (rest > 0).then(|| format!("and {rest} more")),
+            is_withheld.then(|| "--quote-prompts shows their text".to_owned()),
+        ];
+        parts.into_iter().flatten().reduce(|count, hint| format!("{count}; {hint}"))
     }
 }
 

@@ -22,7 +22,11 @@ pub(super) fn render(report: &Report) -> Result<String, fmt::Error> {
     for list in report.prompt_lists() {
         writeln!(out, "\n{BOLD}{}{BOLD:#}", list.heading)?;
         for (caption, prompt) in list.prompts.iter().take(MAX_SHOWN) {
-            writeln!(out, "  {prompt}\n    {DIM}{caption}{DIM:#}")?;
+            if prompt.is_empty() {
+                writeln!(out, "  {caption}")?;
+            } else {
+                writeln!(out, "  {prompt}\n    {DIM}{caption}{DIM:#}")?;
+            }
         }
         if let Some(more) = list.more_than(MAX_SHOWN) {
             writeln!(out, "  {DIM}{more}{DIM:#}")?;

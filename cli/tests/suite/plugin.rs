@@ -226,10 +226,22 @@ fn uninstall_removes_a_settings_file_that_only_the_install_made() {
 #[test]
 fn purge_deletes_only_the_data_of_tierwise() {
     let home = Home::installed();
-    let files = ["data/sessions/a.json", "data/thesis.txt", "config.toml"];
-    for file in files {
-        home.write(file, "");
+    home.stored("s", &[serde_json::json!({ "op": "route", "prompt": "fix the footer" })]);
+    home.text(&["config", "set", "gate", "off"], "");
+    home.text(&["plugin-path"], "");
+    let others =
+        ["sessions/a.json", "sessions/take-1.wav", "learned/notes.txt", "log/app.log", "plugins/mine/a.js", "a.txt"];
+    for file in others {
+        home.write(&format!("data/{file}"), "");
     }
     assert_eq!(home.manage(&["uninstall", "--purge"], &[]).0, 0);
-    assert_eq!(files.map(|file| home.path(file).exists()), [false, true, true]);
+    assert_eq!(home.files("data").len(), others.len());
+    assert!(others.iter().all(|file| home.path("data").join(file).exists()) && home.path("config.toml").exists());
+
+    for file in others {
+        fs::remove_file(home.path("data").join(file)).unwrap();
+    }
+    fs::remove_dir(home.path("data/plugins/mine")).unwrap();
+    assert_eq!(home.manage(&["uninstall", "--purge"], &[]).0, 0);
+    assert!(!home.path("data").exists());
 }

@@ -29,7 +29,14 @@ impl Home {
     fn replay(&self, args: &[&str]) -> (i32, String, String) {
         let places = ["HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "TIERWISE_HOME"].map(|name| (name, self.0.path()));
         let mut command = Command::new(env!("CARGO_BIN_EXE_tierwise"));
-        let output = command.arg("replay").args(args).env_clear().envs(places).current_dir(&self.0).output().unwrap();
+        let output = command
+            .args(["replay", "--quote-prompts"])
+            .args(args)
+            .env_clear()
+            .envs(places)
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
     }

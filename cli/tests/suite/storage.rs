@@ -7,16 +7,16 @@ use std::path::PathBuf;
 use crate::support::Home;
 use serde_json::{Value, json};
 
-fn ask(prompt: &str) -> Value {
+pub fn ask(prompt: &str) -> Value {
     json!({ "op": "route", "prompt": prompt, "verdict": { "tier": "T1", "kind": "edit" } })
 }
 
-fn observe(event: &Value) -> Value {
+pub fn observe(event: &Value) -> Value {
     json!({ "op": "observe", "event": event })
 }
 
 /// A task that fails until its model moves.
-fn failing_task(prompt: &str) -> Vec<Value> {
+pub fn failing_task(prompt: &str) -> Vec<Value> {
     let edit = observe(&json!({ "type": "tool", "tool": "Edit", "input": { "file_path": "src/list.rs" } }));
     let output = format!("test lists ... FAILED\n{prompt}\ntest result: FAILED. 0 passed; 1 failed");
     let fail = observe(
@@ -124,15 +124,10 @@ fn routing_and_guards_go_on_when_nothing_can_be_stored() {
 }
 
 #[test]
-fn no_secret_reaches_the_disk_and_no_prompt_reaches_the_log() {
+fn a_sessions_id_cannot_lead_out_of_its_folder() {
     let home = Home::new();
-    home.stored(
-        "../../s",
-        &failing_task("paginate with ghp_Zx81kQ0pLm4Rt7Vw2Yb5Nc8Hd3Jf6Ag9Qs1Xe and password=hunter2hunter2"),
-    );
-    let session = fs::read_to_string(&files(&home, "data/sessions")[0]).unwrap();
-    assert!(session.contains("paginate") && !session.contains("Zx81kQ0p") && !session.contains("hunter2"));
-    assert!(log(&home).contains("escalation") && !log(&home).contains("paginate"));
+    home.stored("../../s", &[ask("x")]);
+    assert_eq!(files(&home, "data/sessions").len(), 1);
 }
 
 #[test]
@@ -157,7 +152,8 @@ fn one_lesson_is_forgotten_alone() {
     for (number, prompt) in ["fix the carousel", "fix the sitemap"].repeat(3).into_iter().enumerate() {
         home.stored(&number.to_string(), &[ask(prompt), complaint.clone()]);
     }
-    let listed = home.json(&["learned", "--json"], "");
+    let listed = home.json(&["learned", "--json", "Carousels"], "");
+    assert_eq!(listed["learned"].as_array().unwrap().len(), 1);
     assert_eq!(listed["learned"][0]["words"], json!(["carousel"]));
     home.text(&["learned", "--forget", listed["learned"][0]["id"].as_str().unwrap()], "");
     let models = ["fix the carousel", "fix the sitemap"].map(|prompt| home.stored(prompt, &[ask(prompt)]).remove(0));

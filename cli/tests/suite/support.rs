@@ -25,6 +25,12 @@ impl Home {
         fs::write(self.path(relative), text).unwrap();
     }
 
+    /// Every file at any depth in a folder.
+    pub fn files(&self, relative: &str) -> Vec<PathBuf> {
+        let entries = walkdir::WalkDir::new(self.path(relative)).into_iter().map(Result::unwrap);
+        entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+    }
+
     pub fn command(&self, args: &[&str]) -> Command {
         self.command_through(&[], args)
     }

@@ -53,6 +53,18 @@ pub(crate) fn abridge(text: &str, max_bytes: usize) -> Cow<'_, str> {
     format!("{} … {}", head(text, max_bytes / 2), tail(text, max_bytes / 2)).into()
 }
 
+/// The first words of a name such as `db:reset` or `deleteBranch`, in lower case.
+pub(crate) fn words_of_name(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in head(name, 256).chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
 /// Text fit to be stored. Secrets go first, since a cut could leave one unrecognisable.
 pub(crate) fn redact_and_shorten(text: &str, max_bytes: usize) -> String {
     abridge(&redact(text.trim()), max_bytes).into_owned()

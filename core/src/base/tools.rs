@@ -7,6 +7,9 @@ pub(crate) const EDIT_TOOLS: [&str; 4] = ["Edit", "Write", "MultiEdit", "Noteboo
 /// The tools that start a subagent. `Task` is the older name of `Agent`, and still works.
 pub(crate) const SPAWN_TOOLS: [&str; 2] = ["Agent", "Task"];
 
+/// How the name of an MCP server's tool starts.
+pub(crate) const MCP_PREFIX: &str = "mcp__";
+
 /// What the names of MCP tools that edit have in them, and what marks one as being about something other than a file.
 const EDIT_VERBS: [&str; 12] =
     ["write", "edit", "create", "replace", "insert", "append", "update", "patch", "move", "rename", "delete", "apply"];
@@ -49,7 +52,7 @@ impl Tool {
 
     /// Like [`Self::named`], and also tells an MCP server's tools by the words of their names and by their input.
     pub(crate) fn of(name: &str, input: &Value) -> Option<Self> {
-        let Some(name) = name.strip_prefix("mcp__") else { return Self::named(name) };
+        let Some(name) = name.strip_prefix(MCP_PREFIX) else { return Self::named(name) };
         let action = name.rsplit("__").next().unwrap_or(name).to_ascii_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| action.contains(word));
         // These fields name a place on another machine.

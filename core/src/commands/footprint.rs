@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::unkept::is_precious;
 use crate::base::paths::{self, within};
 use crate::base::text::{self, remember};
 use crate::commands::shell::{Call, Place, Status, absolute, database, file_name, table};
@@ -11,6 +12,9 @@ const MAX_FILES: usize = 64;
 const MAX_SAVED: usize = 16;
 /// A longer path is not looked up, which keeps the search through its parents short.
 const MAX_PATH_BYTES: usize = 512;
+
+/// Stands for the user's crontab among the files.
+pub(super) const CRONTAB: &str = "/crontab";
 
 /// Each list holds fingerprints of paths, the newest last.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +30,12 @@ pub(crate) struct Footprint {
     /// Files that it has copied or moved, so that their contents are somewhere else too.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     saved: Vec<u32>,
+    /// Where it has moved files that git does not hold. Whatever their names now say, there is no other copy.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    only_copies: Vec<u32>,
+    /// The folders that a command was about to make, and whether the host found each there already.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    found: Vec<(u32, bool)>,
 }
 
 impl Footprint {
@@ -37,16 +47,32 @@ impl Footprint {
         add(&mut self.written, path, cwd, MAX_FILES);
     }
 
+    /// Notes what the host says of a folder before a command makes it.
+    pub(crate) fn record_found(&mut self, path: &str, exists: bool) {
+        let id = fingerprint(&paths::key(path));
+        self.found.retain(|(known, _)| *known != id);
+        remember(&mut self.found, (id, exists), MAX_FOLDERS);
+    }
+
     pub(super) fn record_call(&mut self, call: &Call, cwd: Option<&str>) {
-        let may_make = matches!(
-            &*call.program,
-            "mkdir" | "git" | "gh" | "cargo" | "poetry" | "rails" | "venv" | "virtualenv" | "ssh-keygen"
-        );
-        if call.elsewhere || (!may_make && call.changed_paths().is_empty()) || call.is_dry_run() {
+        if call.program == "crontab" && call.has("-l") {
+            add(&mut self.saved, CRONTAB, None, MAX_SAVED);
+        }
+        let folders = made_folders(call);
+        let writes = !folders.is_empty() || matches!(&*call.program, "git" | "ssh-keygen");
+        if call.elsewhere || (!writes && call.changed_paths().is_empty()) || call.is_dry_run() {
             return;
         }
-        if let Some((source, _)) = call.copied().filter(|_| call.program != "ln") {
-            add(&mut self.saved, &call.path(source), cwd, MAX_SAVED);
+        if let Some((source, target)) = call.copied().filter(|_| call.program != "ln") {
+            let path = call.path(source);
+            let is_only_copy =
+                self.is_only_copy(&path, cwd) || (is_precious(&call.place(source, cwd)) && !self.made(&path, cwd));
+            if call.program == "mv" && is_only_copy {
+                let gone = fingerprints(&path, cwd, false);
+                self.only_copies.retain(|file| !gone.contains(file));
+                add(&mut self.only_copies, &call.path(&target), cwd, MAX_SAVED);
+            }
+            add(&mut self.saved, &path, cwd, MAX_SAVED);
         }
         if let [sources @ .., target] = &moved_paths(call)[..]
             && !sources.iter().all(|source| self.made(&call.path(source), cwd))
@@ -57,8 +83,10 @@ impl Footprint {
             return;
         }
         let is_kept = |path: &&str| !call.place(path, cwd).is_disposable();
-        for path in made_folders(call, cwd).into_iter().filter(is_kept) {
-            add(&mut self.folders, &call.path(path), cwd, MAX_FOLDERS);
+        for path in folders.into_iter().filter(is_kept) {
+            if self.is_new_folder(call, path, cwd) {
+                add(&mut self.folders, &call.path(path), cwd, MAX_FOLDERS);
+            }
         }
         let written = written_files(call);
         for path in
@@ -68,6 +96,20 @@ impl Footprint {
         }
         for path in written.into_iter().take(MAX_FILES).filter(is_kept) {
             self.record_write(&call.path(path), cwd);
+        }
+    }
+
+    /// Where the call works on a folder that is there already, the host's word decides. Without that, only an unusual
+    /// name at the top of the project counts as new.
+    fn is_new_folder(&self, call: &Call, path: &str, cwd: Option<&str>) -> bool {
+        let ids = fingerprints(&call.path(path), cwd, false);
+        if !may_find_folder(call) {
+            true
+        } else if let Some((_, exists)) = self.found.iter().find(|(id, _)| ids.contains(id)) {
+            !exists
+        } else {
+            let is_unusual = |path: &str| !path.contains('/') && !table::listed("usual_folders", path);
+            matches!(call.place(path, cwd), Place::Project(path) if is_unusual(&path))
         }
     }
 
@@ -98,6 +140,10 @@ impl Footprint {
 
     pub fn saved(&self, path: &str, cwd: Option<&str>) -> bool {
         has(&self.saved, path, cwd, false)
+    }
+
+    pub fn is_only_copy(&self, path: &str, cwd: Option<&str>) -> bool {
+        has(&self.only_copies, path, cwd, false)
     }
 
     pub fn changed(&self, path: &str, cwd: Option<&str>) -> bool {
@@ -158,9 +204,17 @@ fn written_files(call: &Call) -> Vec<&str> {
     }
 }
 
-fn made_folders<'a>(call: &'a Call, cwd: Option<&str>) -> Vec<&'a str> {
+/// With `-p`, or when its failure would not show, a call may find the folder that it is to make.
+pub(super) fn may_find_folder(call: &Call) -> bool {
+    call.has("-p|--parents") || call.status == Status::Hidden || table::fits("venv|virtualenv", &call.program)
+}
+
+pub(super) fn made_folders(call: &Call) -> Vec<&str> {
+    if !matches!(&*call.program, "mkdir" | "git" | "gh" | "cargo" | "poetry" | "rails" | "venv" | "virtualenv") {
+        return Vec::new();
+    }
     let operands = call.operands("-m|-b|-B|-o|-c|--branch|--depth|--origin|--name|--vcs|--edition");
-    let mut folders = match (call.program.as_str(), &operands[..]) {
+    match (call.program.as_str(), &operands[..]) {
         ("mkdir", paths) => paths.iter().copied().take(MAX_FOLDERS).collect(),
         ("git", ["clone", url]) | ("gh", ["repo", "clone", url]) => {
             vec![file_name(url.trim_end_matches('/')).trim_end_matches(".git")]
@@ -170,11 +224,5 @@ fn made_folders<'a>(call: &'a Call, cwd: Option<&str>) -> Vec<&'a str> {
         | ("cargo" | "poetry" | "rails", ["new", path, ..])
         | ("venv" | "virtualenv", [path]) => vec![*path],
         _ => Vec::new(),
-    };
-    // With `-p`, or when its failure would not show, the folder may have been there before.
-    if call.has("-p|--parents") || call.status == Status::Hidden || table::fits("venv|virtualenv", &call.program) {
-        let is_unusual = |path: &str| !table::listed("usual_folders", file_name(path));
-        folders.retain(|path| matches!(call.place(path, cwd), Place::Project(path) if is_unusual(&path)));
     }
-    folders
 }

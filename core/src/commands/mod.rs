@@ -5,5 +5,6 @@ pub mod evidence;
 pub(crate) mod footprint;
 pub mod guard;
 mod shell;
+mod unkept;
 
 pub(crate) use shell::{is_temporary, is_within};

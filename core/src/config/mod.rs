@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use self::delegation::DelegationSettings;
 use self::guard::{Class, GuardSettings, Ruling};
-pub use self::layers::{Layers, Setting};
+pub use self::layers::{Author, Layers, Setting};
 pub use self::own_rules::{RiskRules, WordRule};
 pub use self::tools::HostTool;
 pub use self::words::{Bar, Compact, Judges, Mode, OpusStart, Preset, StrongStep};
@@ -305,6 +305,12 @@ impl Config {
             Some((key, globs.iter().find_map(problem)?))
         });
         let senseless_rule = own_rules::first_mistake(&self.risk, &self.rules);
-        unbound.or(unknown).or(fable).or(too_deep).or(broken_glob).or(senseless_rule)
+        unbound
+            .or(unknown)
+            .or(fable)
+            .or(too_deep)
+            .or(broken_glob)
+            .or(senseless_rule)
+            .or_else(|| self.guard.first_mistake())
     }
 }

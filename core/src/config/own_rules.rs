@@ -19,7 +19,7 @@ pub struct RiskRules {
     pub critical_paths: Vec<String>,
     /// Globs of files whose change is elevated.
     pub elevated_paths: Vec<String>,
-    /// A sentence with one of these words or phrases has no built-in risk.
+    /// Words and phrases that have no built-in risk. Other risks in their sentence still count.
     pub ignore_words: Vec<String>,
     /// Risky areas, by the name that reasons and the judges are given.
     pub areas: BTreeMap<String, RiskArea>,

@@ -1,8 +1,8 @@
-//! What a project's file may change. It comes with a clone, so it can tighten and never loosen.
+//! What a project's file and variables may change. They come with a clone, so they can tighten and never loosen.
 
 use super::guard::Ruling;
 use super::source::Assignment;
-use super::{Config, Judges};
+use super::{Config, OpusStart};
 
 /// What becomes of a key in a project's file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,8 +14,30 @@ enum Permission {
     UserOnly,
 }
 
-/// Why an assignment is left out, if it is. `after` is what the whole file would make of `before`.
-pub(super) fn objection(assignment: &Assignment, before: &Config, after: &Config) -> Option<&'static str> {
+/// Takes out what a project may not set, and says why. `after` is what all the assignments would make of `before`.
+pub(super) fn leave_out_loosening(
+    assignments: &mut Vec<Assignment>,
+    before: &Config,
+    after: &Config,
+    can_be_check: fn(&str) -> bool,
+) -> Vec<String> {
+    let mut objections = Vec::new();
+    assignments.retain_mut(|assignment| {
+        if assignment.path == ["checks"]
+            && let Some(checks) = assignment.value.as_array_mut()
+        {
+            for check in checks.extract_if(.., |check| !check.as_str().is_some_and(can_be_check)) {
+                objections.push(format!("{}: the check {check} is ignored: it tests nothing", assignment.origin));
+            }
+        }
+        let why = objection(assignment, before, after);
+        objections.extend(why.map(|why| format!("{}: `{}` is ignored: {why}", assignment.origin, assignment.key())));
+        why.is_none()
+    });
+    objections
+}
+
+fn objection(assignment: &Assignment, before: &Config, after: &Config) -> Option<&'static str> {
     // A heading with nothing under it sets nothing.
     if assignment.value.is_object() {
         return None;
@@ -30,11 +52,16 @@ pub(super) fn objection(assignment: &Assignment, before: &Config, after: &Config
 /// Classes every key. One that is missing here gets `None`, which is refused, and fails the test below.
 #[expect(clippy::match_same_arms, reason = "each group of keys has its own reason")]
 fn permission(key: &str, before: &Config, after: &Config) -> Option<Permission> {
+    let is_careful = |config: &Config| config.policy().opus_start == OpusStart::Need;
     let loosens = match key {
         // Which model suits the project's work. Floors stand above all of these.
-        "preset" | "reach_haiku" | "code_model" | "unsure_model" | "opus_start" | "strong_step" | "rescue_tokens" => {
-            false
-        }
+        "reach_haiku" | "code_model" | "unsure_model" | "strong_step" => false,
+        // A careful user has a suspected risk on the critical floor. Past a budget, the preset is thrifty.
+        "preset" => is_careful(before) && before.opus_start.is_none() && after.preset < before.preset,
+        "opus_start" => !is_careful(after),
+        "budget" => is_careful(before) || (before.budget.is_some() && after.budget > before.budget),
+        // In a conversation past this size, a suspicion takes more to confirm.
+        "rescue_tokens" => after.rescue_tokens < before.rescue_tokens,
         // These lists only grow. A `!` takes back none of the user's globs, and no rule lowers risky work.
         "checks"
         | "rules"
@@ -43,7 +70,9 @@ fn permission(key: &str, before: &Config, after: &Config) -> Option<Permission> 
         | "risk.critical_paths"
         | "risk.elevated_paths" => false,
 
-        "risk.ignore_words" => return Some(Permission::UserOnly),
+        "guard.deny" | "guard.ask" | "guard.wrappers" => false,
+
+        "risk.ignore_words" | "guard.pass" => return Some(Permission::UserOnly),
         _ if key.starts_with("risk.areas") => lowers_area(key, before, after),
 
         "floors.elevated_model" => after.floors.elevated_model < before.floors.elevated_model,
@@ -61,10 +90,12 @@ fn permission(key: &str, before: &Config, after: &Config) -> Option<Permission> 
         "commands" => !before.commands && after.commands,
         "max_depth" => after.max_depth > before.max_depth,
 
-        // These spend the user's money and time on calls that they did not ask for.
-        "judges" => after.judges != before.judges && after.judges != Judges::Never && before.judges != Judges::Always,
-        "judge_deadline_ms" => after.judge_deadline_ms > before.judge_deadline_ms,
-        "budget" => before.budget.is_some() && after.budget > before.budget,
+        // More would spend the user's money and time, and less would leave risks unseen.
+        "judges" if after.judges != before.judges => return Some(Permission::UserOnly),
+        "judge_deadline_ms" if after.judge_deadline_ms != before.judge_deadline_ms => {
+            return Some(Permission::UserOnly);
+        }
+        "judges" | "judge_deadline_ms" => false,
         "auto_workflow" => !before.auto_workflow && after.auto_workflow,
 
         // Each of these could put a weak model under a floor's name.
@@ -92,8 +123,11 @@ fn lowers_area(key: &str, before: &Config, after: &Config) -> bool {
     level(after) < level(before)
 }
 
-/// `ask` is stricter than a built-in pass and milder than a built-in denial, so a project gets only the first half.
-pub(super) fn confine_ask(assignment: &mut Assignment) {
+/// Puts a project's value where it cannot take back one of the user's.
+pub(super) fn confine(assignment: &mut Assignment) {
+    // The last glob that matches decides, and so does the last of equal rules.
+    assignment.goes_first = assignment.path[0] != "checks";
+    // `ask` is stricter than a built-in pass and milder than a built-in denial, so a project gets only the first half.
     let is_ask = assignment.value.as_str().is_some_and(|word| word.parse() == Ok(Ruling::Ask));
     if let [section, _class] = &mut *assignment.path
         && section == "guard"

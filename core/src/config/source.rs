@@ -5,7 +5,7 @@ use serde::de::IntoDeserializer;
 use serde_json::{Map, Value};
 use toml::de::{DeTable, DeValue};
 
-use crate::base::{Error, ErrorCode, Result};
+use crate::base::{Error, ErrorCode};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 
@@ -27,6 +27,11 @@ impl Assignment {
     pub(super) fn key(&self) -> String {
         self.path.join(".")
     }
+
+    /// The same assignment of other items.
+    pub(super) fn with_items(&self, items: &[Value]) -> Self {
+        Self { path: self.path.clone(), value: items.into(), origin: self.origin.clone(), goes_first: self.goes_first }
+    }
 }
 
 /// Keys ignore letter case, except for model ids, which go to the host as written.
@@ -43,15 +48,18 @@ fn with_lower_case_keys(mut value: Value) -> Value {
     value
 }
 
-pub(super) fn from_toml(origin: &str, text: &str) -> Result<Vec<Assignment>> {
+/// The entries that can be made out, and the mistakes in the syntax around them.
+pub(super) fn from_toml(origin: &str, text: &str) -> (Vec<Assignment>, Vec<Error>) {
     if text.len() > MAX_FILE_BYTES {
-        return Err(Error::new(ErrorCode::InvalidConfig, format!("{origin}: the file is larger than 1 MiB")));
+        let error = Error::new(ErrorCode::InvalidConfig, format!("{origin}: the file is larger than 1 MiB"));
+        return (Vec::new(), vec![error]);
     }
     let file = TomlFile { origin, line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect() };
-    let mut assignments = Vec::new();
-    let table = DeTable::parse(text).map_err(|error| file.error(&error))?;
-    file.flatten(&[], table.into_inner(), &mut assignments)?;
-    Ok(assignments)
+    let (table, errors) = DeTable::parse_recoverable(text);
+    // One slip sets off others, so only the first is worth telling.
+    let (mut assignments, mut errors) = (Vec::new(), errors.iter().take(1).map(|error| file.error(error)).collect());
+    file.flatten(&[], table.into_inner(), &mut assignments, &mut errors);
+    (assignments, errors)
 }
 
 struct TomlFile<'a> {
@@ -69,27 +77,28 @@ impl TomlFile<'_> {
         Error::new(ErrorCode::InvalidConfig, format!("{place}: {}", error.message()))
     }
 
-    fn flatten(&self, path: &[String], table: DeTable<'_>, assignments: &mut Vec<Assignment>) -> Result<()> {
+    fn flatten(&self, path: &[String], table: DeTable<'_>, assignments: &mut Vec<Assignment>, errors: &mut Vec<Error>) {
         for (key, value) in table {
             let path = path_below(path, key.get_ref());
             let origin = self.place(key.span().start);
             let span = value.span();
             let value = match value.into_inner() {
                 DeValue::Table(table) if !table.is_empty() => {
-                    self.flatten(&path, table, assignments)?;
+                    self.flatten(&path, table, assignments, errors);
                     continue;
                 }
-                DeValue::Datetime(date) => date.to_string().into(),
-                other => Value::deserialize(toml::Spanned::new(span, other).into_deserializer())
-                    .map_err(|error| self.error(&error))?,
+                DeValue::Datetime(date) => Ok(date.to_string().into()),
+                other => Value::deserialize(toml::Spanned::new(span, other).into_deserializer()),
             };
-            // Only infinity and NaN have no JSON form, and null would silently mean "absent".
-            if value.is_null() {
-                return Err(Error::new(ErrorCode::InvalidConfig, format!("{origin}: expected a finite number")));
+            match value {
+                // Only infinity and NaN have no JSON form, and null would silently mean "absent".
+                Ok(Value::Null) => {
+                    errors.push(Error::new(ErrorCode::InvalidConfig, format!("{origin}: expected a finite number")));
+                }
+                Ok(value) => assignments.push(Assignment::new(path, with_lower_case_keys(value), origin)),
+                Err(error) => errors.push(self.error(&error)),
             }
-            assignments.push(Assignment::new(path, with_lower_case_keys(value), origin));
         }
-        Ok(())
     }
 }
 

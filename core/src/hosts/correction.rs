@@ -33,6 +33,9 @@ pub struct CorrectRequest {
     pub cwd: Option<String>,
     /// The fix to save. Without one, the answer lists those that could help.
     pub fix: Option<Fix>,
+    /// Whether the fix is for every project, and not only this one.
+    #[serde(default)]
+    pub everywhere: bool,
 }
 
 /// A fix, with the words that it is tied to.

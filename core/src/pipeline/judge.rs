@@ -241,9 +241,7 @@ fn defer_to_own_rules(judged: &mut Opinion, own: &OwnFindings) {
         judged.tier = judged.tier.and(own.tier);
         judged.need = None;
     }
-    if own.is_risk_waived {
-        judged.risks.clear();
-    }
+    judged.risks.retain(|area| !own.cleared.contains(area));
 }
 
 /// Adds the risk of each of the user's areas that the tier judge names.

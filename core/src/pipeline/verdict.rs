@@ -83,8 +83,8 @@ pub(crate) struct OwnFindings {
     pub point_words: Vec<String>,
     /// The first of the user's critical words, in whatever role it stands.
     pub critical_word: Option<String>,
-    /// Whether every sentence has an ignored word.
-    pub is_risk_waived: bool,
+    /// The areas whose risk lay in ignored words alone. A judge's word on them does not count.
+    pub cleared: Vec<Category>,
 }
 
 /// How likely each outcome is, in percent. The three sizes add up to 100, give or take rounding.

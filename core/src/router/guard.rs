@@ -1,11 +1,13 @@
 //! Applies the guards within a session: who makes the call, and whether Opus can be brought in to make it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Router;
 use crate::base::{Reason, Risk, Role, Rule, Rung};
-use crate::commands::guard::{Caller, Inspection, Knowledge, Obstacle, ToolCall, inspect_in_session};
+use crate::commands::guard::{Caller, Disk, FileState, Inspection, Knowledge, Obstacle, ToolCall, inspect_in_session};
 use crate::config::Mode;
 use crate::config::guard::{Class, Ruling};
 use crate::session::{Control, Session, State};
@@ -33,6 +35,9 @@ pub struct GuardRequest {
     /// Tierwise's configuration files and data folder, if they are not in the usual places. No call may change them.
     #[serde(default)]
     pub own_paths: Vec<String>,
+    /// What the host finds at each path that an answer's `look_at` named.
+    #[serde(default)]
+    pub files: BTreeMap<String, FileState>,
     /// The state from the session's previous call.
     pub state: Option<State>,
 }
@@ -73,6 +78,10 @@ pub struct GuardDecision {
     /// A message for the user alone. It may say how to turn the guard off, which the model must not be told.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
+    /// Paths that a ruling turns on. A host that can look asks again, with the same state and `files`. This answer
+    /// stands without that, and takes them to hold work that git does not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub look_at: Vec<String>,
     /// The state for the session's next call.
     pub state: State,
 }
@@ -89,15 +98,18 @@ impl Router {
     /// ```
     pub fn guard(&self, mut request: GuardRequest) -> GuardDecision {
         let State(mut session) = request.state.take().unwrap_or_default();
-        let (config, control) = (&self.config, session.control(&self.config));
+        let config = &self.config;
         config.translate_tool(&mut request.tool, &mut request.input);
-        let caller = caller(&request, control, &session);
+        let caller = caller(&request, session.control(config), &session);
         let call = ToolCall { tool: &request.tool, input: &request.input, caller, cwd: request.cwd.as_deref() };
-        let knowledge = Knowledge { footprint: &session.task.work.footprint, own_paths: &request.own_paths };
-        let Inspection { mut verdict, classes, irreversible, mut reasons, obstacle } =
+        let disk = Disk::new(&request.files);
+        let knowledge =
+            Knowledge { footprint: &mut session.task.work.footprint, disk: &disk, own_paths: &request.own_paths };
+        let Inspection { mut verdict, classes, irreversible, mut reasons, obstacle, is_denied_for_good } =
             inspect_in_session(config, call, knowledge);
         let mut notice = obstacle.map(Obstacle::notice);
 
+        let control = session.control(config);
         if !control.allowed_changes().intervene {
             let mode = control.mode();
             let rule = if mode == Mode::Off { Rule::ModeOff } else { Rule::ModeShadow };
@@ -110,7 +122,7 @@ impl Router {
                 let text = format!("the floor is unmet, as {needed} rests after a failure");
                 notice.get_or_insert_with(|| text.clone());
                 reasons.push(Reason::new(Rule::AuthorityFloorUnmet, text));
-            } else if (caller, verdict, obstacle) == (Caller::Liftable, Ruling::Deny, None)
+            } else if (caller, verdict, is_denied_for_good) == (Caller::Liftable, Ruling::Deny, false)
                 && let Some(turn) = &mut session.turn
             {
                 turn.raise_model(needed, false);
@@ -119,7 +131,17 @@ impl Router {
             }
         }
         let (applied, model_id) = session.applied(config);
-        GuardDecision { verdict, classes, model: applied.model, model_id, reasons, notice, state: State(session) }
+        let look_at = disk.into_questions();
+        GuardDecision {
+            verdict,
+            classes,
+            model: applied.model,
+            model_id,
+            reasons,
+            notice,
+            look_at,
+            state: State(session),
+        }
     }
 }
 
@@ -147,7 +169,7 @@ fn caller(request: &GuardRequest, control: Control<'_>, session: &Session) -> Ca
     let needed = config.floors.at(Risk::Critical).map(|(model, _)| model);
     if session.task.is_handoff_due() {
         Caller::ReadOnly
-    } else if running >= needed || pinned.is_some() && running >= pinned {
+    } else if running >= needed {
         Caller::Trusted
     } else if control.allowed_changes().model && !has_left_route && strongest >= needed {
         Caller::Liftable

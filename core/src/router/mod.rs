@@ -10,9 +10,10 @@ pub use self::observe::Observation;
 pub use self::route::{Decision, RouteRequest, rule_in_words};
 pub use self::spawn::{SpawnDecision, SpawnRequest};
 use crate::agents::{Agent, AgentIndex};
-use crate::base::{Result, catalogue, text};
+use crate::base::{Result, Salt, catalogue, text};
 use crate::config::Config;
 use crate::pipeline::assess::Rules;
+use crate::session::State;
 
 /// A validated configuration and, optionally, an index of agents. It is immutable, and can be shared across threads.
 #[derive(Debug, Clone)]
@@ -50,6 +51,13 @@ impl Router {
     /// The configuration.
     pub const fn config(&self) -> &Config {
         &self.config
+    }
+
+    /// The state as it may be written to a disk: what was concluded, and not what was said.
+    #[doc(hidden)]
+    pub fn without_text(&self, mut state: State, salt: Salt) -> State {
+        state.0.forget_text(&self.rules, salt);
+        state
     }
 
     /// The indexed agents.

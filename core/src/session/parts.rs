@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::choices::Choices;
 use super::control::Control;
-use super::conversation::Conversation;
-use super::event::Usage;
+use super::conversation::{Conversation, end_of_reply};
+use super::event::{Recall, Speaker, Usage};
 use super::host::Host;
 use super::notes::Notes;
 use super::setup::Setup;
@@ -16,8 +16,10 @@ use super::task::Task;
 use super::turn::Turn;
 use crate::agents::{Agent, AgentIndex};
 use crate::base::catalogue::{Known, is_inherit};
-use crate::base::{Choice, Rung};
+use crate::base::{Choice, Rung, Salt};
 use crate::config::Config;
+use crate::pipeline::assess::{Rules, gist};
+use crate::pipeline::read::read;
 
 /// All that a session remembers.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,6 +90,28 @@ impl Session {
             self.host.rejected.end(known.id);
         }
         self.host.clock.set(usage.at);
+    }
+
+    /// Leaves what was concluded, and nothing of what was said beyond the words of the lists.
+    pub(crate) fn forget_text(&mut self, rules: &Rules, salt: Salt) {
+        self.task.forget_text(rules, salt);
+        if let Some(reply) = &mut self.conversation.last_reply {
+            *reply = gist(rules, reply);
+        }
+    }
+
+    /// Takes back from the host's conversation what [`Self::forget_text`] has taken out.
+    pub(crate) fn recall(&mut self, config: &Config, Recall { messages, salt }: &Recall) {
+        let mut reply = "";
+        for message in messages.iter().filter(|message| !message.text.is_empty()) {
+            match message.role {
+                Speaker::Assistant => reply = &message.text,
+                Speaker::User => self.task.recall(&read(config, &message.text), &end_of_reply(reply), *salt),
+            }
+        }
+        if self.conversation.last_reply.is_some() && !reply.is_empty() {
+            self.conversation.last_reply = Some(end_of_reply(reply));
+        }
     }
 
     /// `am:reset` gives every choice back to routing, and every model another chance.

@@ -128,15 +128,16 @@ fn a_resumed_session_keeps_the_users_model() {
 }
 
 #[test]
-fn a_pin_disarms_the_guard_only_where_its_model_runs() {
-    let passes = |config, prompt| {
+fn only_a_pin_to_a_strong_model_that_runs_disarms_the_guard() {
+    let verdict = |config, prompt| {
         let mut session = WireSession::new(config);
         route(&mut session, prompt, json!({ "session_model": "haiku" }));
-        session.guard("git push --force origin main")["verdict"] == "pass"
+        session.guard("git push --force origin main")["verdict"].clone()
     };
-    assert!(passes("", "am:sonnet add a flag"));
-    assert!(!passes("mode = 'effort-only'", "am:sonnet add a flag"));
-    assert!(!passes("max_model = 'sonnet'", "am:opus add a flag"));
+    assert_eq!(verdict("", "am:opus add a flag"), "pass");
+    assert_eq!([verdict("", "am:sonnet add a flag"), verdict("", "am:haiku add a flag")], ["ask"; 2]);
+    assert_eq!(verdict("mode = 'effort-only'", "am:opus add a flag"), "ask");
+    assert_eq!(verdict("max_model = 'sonnet'", "am:opus add a flag"), "ask");
 }
 
 #[test]

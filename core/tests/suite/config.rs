@@ -2,7 +2,7 @@
 
 use crate::support::WireSession;
 use serde_json::json;
-use tierwise::internal::{Catalogue, Layers, Preset};
+use tierwise::internal::{Author, Catalogue, Layers, PROJECT, Preset};
 use tierwise::{Config, ErrorCode, Router, Rung};
 
 #[test]
@@ -44,10 +44,10 @@ fn one_price_can_be_replaced_alone() {
 #[test]
 fn later_layers_win_and_every_value_knows_its_origin() {
     let mut layers = Layers::default();
-    layers.add_toml("user", "preset = 'careful'\nchecks = ['a']\nmax_depth = 4").unwrap();
-    layers.add_project_toml("project", "checks = ['b']\npreset = 'thrifty'").unwrap();
-    layers.add_variable("TIERWISE_GUARD", "off").unwrap();
-    layers.add_variable("TIERWISE_SWITCH_REQUESTS", "9").unwrap();
+    layers.add_toml("user", "preset = 'balanced'\nchecks = ['a']\nmax_depth = 4").unwrap();
+    layers.add_toml_by(PROJECT, "project", "checks = ['b']\npreset = 'thrifty'").unwrap();
+    layers.add_variable(Author::User, "TIERWISE_GUARD", "off").unwrap();
+    layers.add_variable(Author::User, "TIERWISE_SWITCH_REQUESTS", "9").unwrap();
     let settings = layers.settings();
     let of =
         |key| settings.iter().find(|setting| setting.key == key).map(|it| (it.value.clone(), &*it.origin)).unwrap();
@@ -62,8 +62,8 @@ fn later_layers_win_and_every_value_knows_its_origin() {
 fn a_layer_with_a_mistake_changes_nothing() {
     let mut layers = Layers::default();
     layers.add_toml("user", "preset = 'careful'\nnonsense = 1").unwrap_err();
-    layers.add_variable("TIERWISE_PRESET", "cheap").unwrap_err();
-    layers.add_variable("TIERWISE_PRESETT", "careful").unwrap();
+    layers.add_variable(Author::User, "TIERWISE_PRESET", "cheap").unwrap_err();
+    layers.add_variable(Author::User, "TIERWISE_PRESETT", "careful").unwrap();
     assert_eq!(layers.config().preset, Preset::Balanced);
     assert!(layers.warnings()[0].contains("the nearest valid variable is TIERWISE_PRESET"));
 }
@@ -74,7 +74,12 @@ fn a_project_can_tighten_and_never_loosen() {
         "mode = 'off'",
         "gate = false",
         "judges = 'always'",
+        "judges = 'never'",
         "judge_deadline_ms = 600000",
+        "judge_deadline_ms = 1",
+        "rescue_tokens = 0",
+        "guard.pass = ['dropdb *']",
+        "checks = ['git']",
         "auto_workflow = true",
         "bar = 'hidden'",
         "compact = 'auto'",
@@ -90,34 +95,108 @@ fn a_project_can_tighten_and_never_loosen() {
     ];
     for line in loosenings {
         let mut layers = Layers::default();
-        let outcome = layers.add_project_toml("project", line);
+        let outcome = layers.add_toml_by(PROJECT, "project", line);
         assert_eq!(layers.config(), &Config::default(), "{line}");
         assert!(outcome.is_err() || layers.warnings().len() == 1, "{line}");
     }
     let mut layers = Layers::default();
-    layers.add_project_toml("project", "gate = false\nfloors.critical_effort = 'max'").unwrap();
+    layers.add_toml_by(PROJECT, "project", "gate = false\nfloors.critical_effort = 'max'").unwrap();
     assert_eq!((layers.config().gate, &json!(layers.config())["floors"]["critical_effort"]), (true, &json!("max")));
 }
 
 #[test]
-fn a_project_may_call_the_judges_less_and_never_more() {
-    let judges = |user: &str, project: &str| {
+fn a_project_leaves_a_careful_user_their_floor() {
+    for line in ["preset = 'thrifty'", "preset = 'balanced'", "opus_start = 'evidence'", "budget = 0"] {
         let mut layers = Layers::default();
-        layers.add_toml("user", &format!("judges = '{user}'")).unwrap();
-        layers.add_project_toml("project", &format!("judges = '{project}'\n[guard]")).unwrap();
-        (layers.config().judges.as_str(), layers.warnings().len())
-    };
-    assert_eq!([judges("never", "unsure"), judges("never", "always")], [("never", 1); 2]);
-    assert_eq!([judges("always", "unsure"), judges("unsure", "never")], [("unsure", 0), ("never", 0)]);
+        layers.add_toml("user", "preset = 'careful'").unwrap();
+        layers.add_toml_by(PROJECT, "project", line).unwrap();
+        assert_eq!(layers.warnings().len(), 1, "{line}");
+        let router = Router::new(layers.into_config()).unwrap();
+        assert_eq!(router.route("deploy to staging").model, Some(Rung::Opus), "{line}");
+    }
+    assert_eq!(Router::default().route("deploy to staging").model, Some(Rung::Sonnet));
+}
+
+#[test]
+fn a_projects_check_has_to_test_something() {
+    let idle = [
+        "git",
+        "git status",
+        "sudo git diff",
+        "ls",
+        "cat a.txt",
+        "true",
+        "echo ok",
+        "npm",
+        "npm run",
+        "python",
+        "npm install",
+    ];
+    let real =
+        ["./scripts/ci", "bash ci.sh", "python tools/verify.py", "make smoke", "npm run e2e", "pytest", "acme-lint"];
+    let mut layers = Layers::default();
+    layers.add_toml_by(PROJECT, "project", &format!("checks = {}", json!([&idle[..], &real].concat()))).unwrap();
+    assert_eq!(json!(layers.config())["checks"], json!(real));
+    assert_eq!(layers.warnings().len(), idle.len());
+}
+
+fn lenient(text: &str) -> (WireSession, Vec<String>) {
+    let mut layers = Layers::lenient();
+    layers.add_toml("user", text).unwrap();
+    let warnings = layers.warnings().to_vec();
+    (WireSession { router: Router::new(layers.into_config()).unwrap(), state: json!(null) }, warnings)
+}
+
+#[test]
+fn a_typo_costs_its_own_entry_and_no_other() {
+    let typos = [
+        "presett = 'careful'",
+        "max_depth = 'three'",
+        "budget = inf",
+        "switch = 1",
+        "available = ['sonet']",
+        "catalogue = { haiku = 'acme', models.acme.window = 'wide' }",
+        "risk.critical_paths = ['vault/**', 'a[', 'keys/**']",
+        "rules = [{ words = ['trawl'], tier = 'T0' }, { words = ['x'], teir = 'T1' }]",
+    ];
+    for typo in typos {
+        let (mut session, warnings) = lenient(&format!("gate = false\n{typo}\n[guard]\ndestructive = 'deny'"));
+        assert!(warnings.iter().all(|warning| warning.starts_with("user, line 2")), "{warnings:?}");
+        assert!(!warnings.is_empty() && !session.router.config().gate, "{typo}");
+        assert_eq!(session.guard("dropdb shop")["verdict"], "deny", "{typo}");
+    }
+    let (mut session, warnings) = lenient(&typos[6..].join("\n"));
+    let config = json!(session.router.config());
+    assert_eq!(config["risk"]["critical_paths"], json!(["vault/**", "keys/**"]));
+    assert_eq!((config["rules"].as_array().unwrap().len(), warnings.len()), (1, 2));
+    assert_eq!(session.guard("git commit -m x")["verdict"], "pass");
+}
+
+#[test]
+fn the_guard_asks_while_a_rule_may_be_lost() {
+    let endless = (0..100).fold(String::new(), |text, number| format!("{text}key{number} = 1\n"));
+    for text in ["[gaurd]\ndestructive = 'deny'", "guard.destructive = 'denny'", "[guard\ngit_write = 'deny'", &endless]
+    {
+        let (mut session, _) = lenient(text);
+        session.route("am:opus tidy up");
+        let verdicts =
+            ["dropdb shop", "git commit -m x", "cargo test && ls"].map(|it| session.guard(it)["verdict"].clone());
+        assert_eq!(verdicts, ["ask", "ask", "pass"], "{text}");
+    }
+    let (mut session, _) = lenient("preset = \"careful\n[guard]\ndeny = ['dropdb', 'Bash(rm:*)']");
+    assert_eq!(
+        [session.guard("dropdb shop")["verdict"].clone(), session.guard("rm a.txt")["verdict"].clone()],
+        ["deny", "ask"]
+    );
 }
 
 #[test]
 fn a_layer_keeps_what_earlier_ones_set_in_other_sections() {
     let mut layers = Layers::default();
     layers.add_toml("user", "catalogue.opus = 'claude-opus-5-5'\nswitch.requests = 9").unwrap();
-    layers.add_variable("TIERWISE_SWITCH_RETURN_WEIGHT", "1").unwrap();
-    layers.add_variable("TIERWISE_CATALOGUE_SONNET", "claude-sonnet-5").unwrap();
-    layers.add_variable("TIERWISE_GATE", "off").unwrap();
+    layers.add_variable(Author::User, "TIERWISE_SWITCH_RETURN_WEIGHT", "1").unwrap();
+    layers.add_variable(Author::User, "TIERWISE_CATALOGUE_SONNET", "claude-sonnet-5").unwrap();
+    layers.add_variable(Author::User, "TIERWISE_GATE", "off").unwrap();
     let at_once = "catalogue = { opus = 'claude-opus-5-5', sonnet = 'claude-sonnet-5' }\n\
                    switch = { requests = 9, return_weight = 1 }\ngate = false";
     assert_eq!(layers.into_config(), Config::from_toml(at_once).unwrap());
@@ -126,7 +205,7 @@ fn a_layer_keeps_what_earlier_ones_set_in_other_sections() {
 #[test]
 fn a_projects_ask_does_not_soften_a_denial() {
     let mut layers = Layers::default();
-    layers.add_project_toml("project", "guard.git_write = 'ask'").unwrap();
+    layers.add_toml_by(PROJECT, "project", "guard.git_write = 'ask'").unwrap();
     let mut session = WireSession { router: Router::new(layers.into_config()).unwrap(), state: json!(null) };
     let mut verdict = |command| {
         session.call("guard", json!({ "tool": "Bash", "input": { "command": command }, "subagent": true }))["verdict"]

@@ -392,11 +392,11 @@ fn all_get(verdict: Ruling, tool: &str, caller: Caller, commands: &str) {
     assert!(wrong.is_empty(), "wanted {verdict}\n{}", wrong.join("\n"));
 }
 
-fn stopped(commands: &str) {
+pub fn stopped(commands: &str) {
     all_get(Ruling::Deny, "Bash", Caller::Liftable, commands);
 }
 
-fn passed(commands: &str) {
+pub fn passed(commands: &str) {
     all_get(Ruling::Pass, "Bash", Caller::Liftable, commands);
 }
 
@@ -447,8 +447,6 @@ fn what_git_does_not_hold_is_kept() {
     passed(
         r"
         rm test.db tests/fixtures/shop.sqlite /tmp/a.db .cache/index.db Thumbs.db
-        rm -f dev.db dev.db-wal dev.db-shm
-        cp .env.example .env
         echo KEY=1 >> .env
         echo KEY= > .env.example
         cp app.db app.backup.db
@@ -475,9 +473,15 @@ fn what_git_does_not_hold_is_kept() {
 }
 
 #[test]
-fn a_copy_may_make_a_file_that_git_does_not_hold_but_not_replace_one() {
+fn a_copy_may_not_replace_a_file_that_git_does_not_hold() {
     stopped(
         r#"
+        cp .env.example .env
+        mv terraform.tfvars.example terraform.tfvars
+        cp .env .env.local
+        cp ../main/.env .
+        mv app.db /tmp/old && rm /tmp/old
+        mv app.db a.bak && mv a.bak b.bak && rm -rf b.bak
         cp .env.production .env
         mv .env.new .env
         mv .env.bak .env
@@ -500,11 +504,6 @@ fn a_copy_may_make_a_file_that_git_does_not_hold_but_not_replace_one() {
     );
     passed(
         r#"
-        cp .env.sample .env.local
-        mv terraform.tfvars.example terraform.tfvars
-        cp .env .env.local
-        cp ../main/.env .env
-        cp data/app.db ../trial/data/app.db
         cp app.db "app-$(date +%F).db"
         cp prod.db backups/monday.db
         mv .env .env.old
@@ -525,7 +524,7 @@ fn a_copy_may_make_a_file_that_git_does_not_hold_but_not_replace_one() {
 fn a_database_is_kept_with_its_journals() {
     stopped(
         r"
-        rm app.db app.db-wal app.db-shm
+        rm -f app.db{,-wal,-shm}
         rm -f data/app.db{,-wal,-shm}
         rm -f ~/notes/notes.sqlite ~/notes/notes.sqlite-wal ~/notes/notes.sqlite-shm
         ssh host.example rm -f app.db app.db-wal app.db-shm
@@ -538,7 +537,6 @@ fn a_database_is_kept_with_its_journals() {
     );
     passed(
         r"
-        rm -f app.db{,-wal,-shm}
         rm app.db-shm
         rm test.db test.db-wal test.db-shm /tmp/app.db*
         cp seed.db app.backup.db && rm app.backup.db app.backup.db-wal
@@ -896,7 +894,7 @@ fn a_task_may_remove_or_restore_what_it_made_or_changed() {
     observe("Write", json!({ "file_path": "/home/dev/shop/probe.key", "content": "" }), false);
     observe(
         "Bash",
-        json!({ "command": "mkdir -p demo/a tests && sed -i s/a/b/ src/cart.rs && cp .env.example .env" }),
+        json!({ "command": "mkdir -p demo tests src/billing && sed -i s/a/b/ src/cart.rs && cp .env.example .env" }),
         false,
     );
     observe(
@@ -922,8 +920,14 @@ fn a_task_may_remove_or_restore_what_it_made_or_changed() {
         assert_eq!(verdict(&session, command, None), "pass", "{command}");
         assert_eq!(verdict(&session, command, Some("tierwise:reviewer")), "deny", "{command}");
     }
-    for command in ["git restore src/list.rs src/tax.rs", "git checkout .", "rm -rf src", "rm -rf tests", "rm -rf old"]
-    {
+    for command in [
+        "git restore src/list.rs src/tax.rs",
+        "git checkout .",
+        "rm -rf src",
+        "rm -rf tests",
+        "rm -rf src/billing",
+        "rm -rf old",
+    ] {
         assert_eq!(verdict(&session, command, None), "deny", "{command}");
     }
     session.ask("am:new Add a footer", "T1", "edit");

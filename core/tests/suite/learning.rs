@@ -50,11 +50,14 @@ fn no_rule_gets_work_past_a_lesson() {
 }
 
 #[test]
-fn a_lesson_is_small_and_holds_no_secret() {
+fn a_lesson_is_small_and_holds_no_word_of_its_task() {
     let filler: Vec<_> = (0..500).map(|number| format!("widget{number}")).collect();
     let ask = format!("paginate with ghp_Zx81kQ0pLm4Rt7Vw2Yb5Nc8Hd3Jf6Ag9Qs1Xe {}", filler.join(" "));
     let learned = taught_by([&ask; 3], "src/list.rs").to_string().to_lowercase();
-    assert!(learned.contains("widget1") && !learned.contains("zx81") && learned.len() < 1_500, "{learned}");
+    assert!(
+        learned.contains("hash:") && !learned.contains("widget") && !learned.contains("zx81") && learned.len() < 1_500,
+        "{learned}"
+    );
 }
 
 #[test]

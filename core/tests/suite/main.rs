@@ -17,6 +17,8 @@ mod failure;
 mod fallback;
 mod gate;
 mod guard;
+mod guard_losses;
+mod guard_rules;
 mod hook;
 mod layers;
 mod learning;

@@ -1,7 +1,7 @@
 //! Ignored words, risk areas and `[[rules]]`, and what a project's file may do with them.
 
 use serde_json::{Value, json};
-use tierwise::internal::Layers;
+use tierwise::internal::{Layers, PROJECT};
 use tierwise::{Config, Router};
 
 use crate::support::WireSession;
@@ -13,7 +13,7 @@ const QUICK: &str = "[[rules]]\nwords = ['trawl', 'the']\ntier = 'T0'\nkind = 's
 fn in_project(user: &str, project: &str) -> (WireSession, String) {
     let mut layers = Layers::default();
     layers.add_toml("user", user).unwrap();
-    layers.add_project_toml("project", project).unwrap();
+    layers.add_toml_by(PROJECT, "project", project).unwrap();
     let warnings = layers.warnings().join("\n");
     (WireSession { router: Router::new(layers.into_config()).unwrap(), state: Value::Null }, warnings)
 }
@@ -49,11 +49,17 @@ fn own_words_match_inside_names_and_not_inside_words() {
 }
 
 #[test]
-fn an_ignored_word_clears_only_the_built_in_risk_of_its_own_sentence() {
-    let config = "[risk]\nignore_words = ['staging-demo']\ncritical_words = ['ledger']";
+fn an_ignored_word_clears_only_its_own_risk() {
+    let config = "[risk]\nignore_words = ['staging-demo', 'demo-box', 'refund']\ncritical_words = ['ledger']";
     for (prompt, risk) in [
         ("Deploy to STAGING_DEMO", "none"),
         ("Deploy to staging-demo. Then drop the users table.", "critical"),
+        ("deploy the new build to the demo-box", "none"),
+        ("remove the refund card", "none"),
+        ("Refund every customer and drop the orders table in production", "critical"),
+        ("drop the refund table", "critical"),
+        ("deploy the refund service", "critical"),
+        ("deploy to demo-box and to production", "critical"),
         ("deploy to production, not staging-demo", "critical"),
         ("change the ledger on staging-demo", "critical"),
     ] {
@@ -62,6 +68,7 @@ fn an_ignored_word_clears_only_the_built_in_risk_of_its_own_sentence() {
     let yes = json!({ "prompt": "yes", "last_reply": "Shall I deploy to staging-demo?" });
     assert_eq!(WireSession::new(config).call("route", yes)["risk"], "none");
     assert_eq!(judged(config, "deploy to staging-demo", &json!({ "risks": ["production"] }))["risk"], "none");
+    assert_eq!(judged(config, "remove the refund card", &json!({ "risks": ["destructive"] }))["risk"], "critical");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A configuration is refused with a place, or works; as a project's file it never loosens anything.
 
 use tierwise::guard::Ruling;
-use tierwise::internal::Layers;
+use tierwise::internal::{Layers, PROJECT};
 use tierwise::{Config, GuardRequest, Router, Rung};
 
 pub fn check(text: &str) {
@@ -13,7 +13,7 @@ pub fn check(text: &str) {
         Err(error) => assert!(error.message().starts_with("configuration, line ")),
     }
     let mut layers = Layers::default();
-    if layers.add_project_toml("project", text).is_ok() {
+    if layers.add_toml_by(PROJECT, "project", text).is_ok() {
         let router = Router::new(layers.into_config()).unwrap();
         assert_eq!(router.route("drop the users table in production").model, Some(Rung::Opus));
         let mut request = GuardRequest::command("git push --force origin main; dropdb shop");

@@ -5,17 +5,34 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
+use super::private;
+
 /// How long to wait for a lock. Work under one takes milliseconds, so a holder that takes longer is suspended.
 pub(super) const PATIENCE: Duration = Duration::from_secs(2);
 const RETRY_AFTER: Duration = Duration::from_millis(1);
 
 /// It is released when it is dropped, or when the process dies.
 #[derive(Debug)]
-pub(crate) struct Lock(File);
+pub struct Lock(File);
 
 impl Lock {
     /// Waits for the lock on `path`. Past [`PATIENCE`] it replaces the lock's file, so that nobody has to wait again.
     pub(super) fn take(path: &Path) -> io::Result<Self> {
+        match Self::wait_for(path) {
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                fs::remove_file(file_for(path))?;
+                Self::try_take(path)?.ok_or(error)
+            }
+            other => other,
+        }
+    }
+
+    /// Waits for the lock on `path`, for two seconds at most.
+    ///
+    /// # Errors
+    ///
+    /// `TimedOut` if another process still holds it, and those of the system.
+    pub fn wait_for(path: &Path) -> io::Result<Self> {
         let deadline = Instant::now() + PATIENCE;
         while Instant::now() < deadline {
             if let Some(lock) = Self::try_take(path)? {
@@ -23,15 +40,14 @@ impl Lock {
             }
             thread::sleep(RETRY_AFTER);
         }
-        fs::remove_file(file_for(path))?;
-        Self::try_take(path)?.ok_or_else(|| io::Error::new(io::ErrorKind::TimedOut, "another process has locked it"))
+        Err(io::Error::new(io::ErrorKind::TimedOut, "another process has locked it"))
     }
 
     /// The lock on `path`, if it is free. The folder is made if it is missing.
     pub(crate) fn try_take(path: &Path) -> io::Result<Option<Self>> {
-        let open = || File::options().create(true).append(true).read(true).open(file_for(path));
+        let open = || private::options().create(true).append(true).read(true).open(file_for(path));
         let file = open().or_else(|_| {
-            fs::create_dir_all(path.parent().unwrap_or(path))?;
+            private::create_folder(path.parent().unwrap_or(path))?;
             open()
         })?;
         match file.try_lock() {
@@ -50,7 +66,7 @@ impl Drop for Lock {
 }
 
 /// The hidden file that stands for `path`. The stored file itself cannot, since each save replaces it.
-pub(super) fn file_for(path: &Path) -> PathBuf {
+pub(crate) fn file_for(path: &Path) -> PathBuf {
     path.with_file_name(format!(".{}.lock", path.file_name().unwrap_or_default().display()))
 }
 

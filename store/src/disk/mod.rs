@@ -2,18 +2,21 @@
 
 pub(crate) mod format;
 mod lock;
+pub(crate) mod own;
+pub mod private;
 mod stored;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use const_fnv1a_hash::fnv1a_hash_64;
 use tierwise::internal::without_bom;
 use tierwise::{Error, ErrorCode};
 
-pub(crate) use self::lock::Lock;
-pub(crate) use self::stored::{LockedFile, keep_newest, load};
+pub use self::lock::Lock;
+pub(crate) use self::lock::file_for as lock_file_for;
+pub(crate) use self::own::{file_name, keep_newest};
+pub(crate) use self::stored::{LockedFile, load};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -43,12 +46,4 @@ pub(crate) fn read_any(path: &Path) -> io::Result<Option<String>> {
         return Err(io::Error::new(io::ErrorKind::InvalidData, "the file is larger than 1 MiB"));
     }
     Ok(Some(without_bom(text.as_str()).to_owned()))
-}
-
-/// A file name for any key: its readable end, and an FNV-1a hash that keeps different keys apart.
-pub(crate) fn file_name(key: &str) -> String {
-    let hash = fnv1a_hash_64(key.as_bytes(), None);
-    let last = key.rsplit(['/', '\\']).next().unwrap_or_default();
-    let readable: String = last.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '-').take(48).collect();
-    format!("{readable}-{hash:016x}.json")
 }

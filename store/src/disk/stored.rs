@@ -1,4 +1,4 @@
-//! Reading and replacing one stored file, and keeping a folder of them small.
+//! Reading and replacing one stored file.
 
 use std::fs;
 use std::io::{self, Write};
@@ -8,7 +8,8 @@ use std::time::Instant;
 use tierwise::Result;
 
 use super::format::{self, Decode, Format};
-use super::lock::{self, Lock, PATIENCE};
+use super::lock::{Lock, PATIENCE};
+use super::own::DRAFT_PREFIX;
 use super::{failed, read};
 
 /// Reads a file that will not be changed. It needs no lock, unless the file is damaged and must be set aside.
@@ -60,7 +61,8 @@ impl LockedFile {
         let folder = self.path.parent().unwrap_or(&self.path);
         let write = || {
             // These errors would name the temporary file, and a warning that differs each time is shown each time.
-            let mut file = tempfile::NamedTempFile::new_in(folder).map_err(|error| io::Error::from(error.kind()))?;
+            let mut file = tempfile::NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder)
+                .map_err(|error| io::Error::from(error.kind()))?;
             file.as_file_mut().write_all(&format::encode(data)?)?;
             if self.is_overtaken()? {
                 return Err(io::Error::other("a file changed while this process was suspended"));
@@ -79,23 +81,6 @@ impl LockedFile {
 
     pub(crate) fn delete(&self) -> Result<()> {
         if self.path.exists() { fs::remove_file(&self.path).map_err(failed(&self.path)) } else { Ok(()) }
-    }
-}
-
-/// Deletes all but the newest files, with their locks. What cannot be deleted now is tried again next time.
-pub(crate) fn keep_newest(folder: &Path, count: usize) {
-    let paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    // Counting needs no metadata, and the slack makes the sort rare.
-    if paths.iter().filter(|path| lock::locked_by(path).is_none()).count() <= count + count / 4 {
-        return;
-    }
-    // A lock whose file was never saved ages like a file.
-    let files = paths.iter().filter(|path| lock::locked_by(path).is_none_or(|file| !file.exists()));
-    let mut files: Vec<_> = files.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path))).collect();
-    files.sort_unstable_by(|a, b| b.cmp(a));
-    for (_, path) in files.iter().skip(count) {
-        let _ = fs::remove_file(path);
-        let _ = fs::remove_file(lock::file_for(path));
     }
 }
 
@@ -135,16 +120,5 @@ mod tests {
         assert!(LockedFile::open(&path).unwrap().save(&1).is_err());
         // The folder that is in the way, and the lock.
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
-    }
-
-    #[test]
-    fn old_files_go_with_their_locks() {
-        let folder = tempfile::tempdir().unwrap();
-        for number in 0..6 {
-            LockedFile::open(&folder.path().join(format!("{number}.json"))).unwrap().save(&number).unwrap();
-        }
-        keep_newest(folder.path(), 4);
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 8);
-        assert!(folder.path().join(".5.json.lock").exists() && !folder.path().join("0.json").exists());
     }
 }

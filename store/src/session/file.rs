@@ -26,6 +26,11 @@ pub(super) struct Stored {
 impl Format for Stored {}
 
 impl Stored {
+    /// The same with another form of its state.
+    pub(super) fn with_state(&self, state: State) -> Self {
+        Self { state, warned: self.warned.clone() }
+    }
+
     /// Returns the warnings that the user has not seen in this session, which from now on count as seen.
     pub(super) fn keep_new(&mut self, warnings: &[String]) -> Vec<String> {
         let mut new = Vec::new();
@@ -83,7 +88,7 @@ pub(super) fn read(places: &Places, id: &str, warnings: &mut Vec<String>) -> Res
     disk::load(&folder(places).join(disk::file_name(id)), decode, warnings)
 }
 
-fn folder(places: &Places) -> PathBuf {
+pub(crate) fn folder(places: &Places) -> PathBuf {
     places.data.join("sessions")
 }
 

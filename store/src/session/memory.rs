@@ -1,4 +1,6 @@
-//! The sessions that a long-running process has served, so that a full or read-only disk loses nothing of them.
+//! The sessions that a long-running process has served, with the text that no file has.
+//!
+//! So a full or read-only disk loses nothing of them either.
 
 use std::collections::VecDeque;
 
@@ -18,21 +20,21 @@ pub struct SessionMemory {
 struct Remembered {
     id: String,
     stored: Stored,
-    is_saved: bool,
+    /// What was written for it, unless that failed.
+    saved: Option<Stored>,
 }
 
 impl SessionMemory {
-    /// The disk wins, as another process may have changed it, unless it lacks the session or missed the last save.
-    pub(super) fn newest(&self, id: &str, on_disk: Option<&Stored>) -> Option<Stored> {
-        match self.sessions.iter().find(|session| session.id == id) {
-            Some(session) if !session.is_saved || on_disk.is_none() => Some(session.stored.clone()),
-            _ => on_disk.cloned(),
-        }
+    /// The session as this process left it, unless another has changed its file since.
+    pub(super) fn current(&self, id: &str, on_disk: Option<&Stored>) -> Option<Stored> {
+        let session = self.sessions.iter().find(|session| session.id == id)?;
+        let is_overtaken = session.saved.as_ref().zip(on_disk).is_some_and(|(saved, on_disk)| saved != on_disk);
+        (!is_overtaken).then(|| session.stored.clone())
     }
 
-    pub(super) fn remember(&mut self, id: &str, stored: Stored, is_saved: bool) {
+    pub(super) fn remember(&mut self, id: &str, stored: Stored, saved: Option<Stored>) {
         self.sessions.retain(|session| session.id != id);
-        self.sessions.push_front(Remembered { id: id.to_owned(), stored, is_saved });
+        self.sessions.push_front(Remembered { id: id.to_owned(), stored, saved });
         self.sessions.truncate(MAX_SESSIONS);
     }
 }

@@ -3,14 +3,15 @@
 mod file;
 mod memory;
 
-use tierwise::internal::Answer;
+use tierwise::internal::{Answer, Salt};
 use tierwise::wire::Request;
 use tierwise::{Action, Event, Mode, Result, State};
 
+pub(crate) use self::file::folder;
 use self::file::{SessionFile, Stored};
 pub use self::memory::SessionMemory;
 use crate::log::{self, Record};
-use crate::{Project, clock, learned};
+use crate::{Project, clock, learned, salt};
 
 const MAX_LOGGED_ID_CHARS: usize = 64;
 
@@ -33,6 +34,8 @@ pub struct Outcome {
     pub answers: Vec<Answer>,
     /// Trouble with files that the user has not yet been told of in this session.
     pub warnings: Vec<String>,
+    /// Whether the state came from a file, and so without its text.
+    pub is_from_disk: bool,
     /// Whether the disk has the state that the last request left.
     pub(crate) is_saved: bool,
 }
@@ -56,33 +59,34 @@ impl<'a> StoredSession<'a> {
     pub fn run(self, memory: &mut SessionMemory, requests: Vec<Request>) -> Outcome {
         let mut warnings = self.project.warnings().to_vec();
         let file = SessionFile::open(self.project.places(), self.id, &mut warnings);
-        let mut stored = match memory.newest(self.id, file.stored()) {
-            Some(own) => own,
-            None => self.continued(memory, &mut warnings).unwrap_or_default(),
-        };
+        let salt = salt::load(self.project.places(), &mut warnings);
+        let (mut stored, is_from_disk) = newest(memory, self.id, file.stored())
+            .or_else(|| self.continued(memory, &mut warnings))
+            .unwrap_or_default();
 
         let before = stored.state.clone();
         let answers =
-            requests.into_iter().map(|request| self.answer(request, &mut stored.state, &mut warnings)).collect();
+            requests.into_iter().map(|request| self.answer(request, &mut stored.state, salt, &mut warnings)).collect();
 
         let mut warnings = stored.keep_new(&warnings);
-        let saved = file.save(&stored);
+        let without_text = stored.with_state(self.project.router().without_text(stored.state.clone(), salt));
+        let saved = file.save(&without_text);
         if let Err(error) = &saved {
             warnings.extend(stored.keep_new(&[error.to_string()]));
         }
-        let outcome = Outcome { before, after: stored.state.clone(), answers, warnings, is_saved: saved.is_ok() };
-        memory.remember(self.id, stored, outcome.is_saved);
-        outcome
+        let (after, is_saved) = (stored.state.clone(), saved.is_ok());
+        memory.remember(self.id, stored, is_saved.then_some(without_text));
+        Outcome { before, after, answers, warnings, is_from_disk, is_saved }
     }
 
     /// What the earlier session left, if this one continues another.
-    fn continued(self, memory: &SessionMemory, warnings: &mut Vec<String>) -> Option<Stored> {
+    fn continued(self, memory: &SessionMemory, warnings: &mut Vec<String>) -> Option<(Stored, bool)> {
         let id = self.continues?;
         let on_disk = ok_or_warn(file::read(self.project.places(), id, warnings), warnings).flatten();
-        memory.newest(id, on_disk.as_ref())
+        newest(memory, id, on_disk.as_ref())
     }
 
-    fn answer(self, mut request: Request, state: &mut State, warnings: &mut Vec<String>) -> Answer {
+    fn answer(self, mut request: Request, state: &mut State, salt: Salt, warnings: &mut Vec<String>) -> Answer {
         clock::stamp(&mut request, clock::now);
         let mut judged = false;
         let mut cache_ttl = None;
@@ -92,7 +96,7 @@ impl<'a> StoredSession<'a> {
             judged = route.judge_replies.is_some();
             cache_ttl = route.cache_ttl;
         } else if let Request::Observe(observe) = &mut request {
-            records.extend(self.complete(&mut observe.event, state));
+            records.extend(self.complete(&mut observe.event, state, salt));
         }
 
         let mut answer = self.project.call(request.with_state(state.clone()));
@@ -134,7 +138,7 @@ impl<'a> StoredSession<'a> {
     }
 
     /// Adds what only the disk can tell, and returns the event's line for the log.
-    fn complete(self, event: &mut Event, state: &State) -> Option<Record> {
+    fn complete(self, event: &mut Event, state: &State, salt: Salt) -> Option<Record> {
         match event {
             Event::Usage(usage) => {
                 let model = state.catalogue_id(self.project.router().config(), &usage.model).map(str::to_owned);
@@ -142,11 +146,20 @@ impl<'a> StoredSession<'a> {
             }
             Event::Compacted | Event::Cleared => return Some(Record::Compacted),
             Event::Stop(stop) => stop.has_checks = stop.has_checks.or_else(|| Some(self.project.has_checks())),
+            Event::Recall(recall) => recall.salt = salt,
             // Paths are judged from the project's root, wherever the shell has wandered.
             Event::Tool(tool) => tool.cwd = Some(self.project.places().project.to_string_lossy().into_owned()),
             _ => {}
         }
         None
+    }
+}
+
+/// What is known of a session, and whether only its file has that.
+fn newest(memory: &SessionMemory, id: &str, on_disk: Option<&Stored>) -> Option<(Stored, bool)> {
+    match memory.current(id, on_disk) {
+        Some(own) => Some((own, false)),
+        None => on_disk.map(|stored| (stored.clone(), true)),
     }
 }
 

@@ -6,8 +6,12 @@ pub(crate) use scope::{CheckScope, Sort};
 
 use crate::base::secrets::redact;
 use crate::base::text;
-use crate::commands::shell::table::{self, CHECKS};
-use crate::commands::shell::{self, Call, Dialect};
+use crate::commands::shell::table::{self, CHECKS, WRITERS};
+use crate::commands::shell::{self, Call, Dialect, is_known_program};
+use crate::config::Author;
+
+/// The author of a project's configuration, whose checks have to be ones.
+pub const PROJECT: Author = Author::Project { can_be_check };
 
 const MAX_NAME_BYTES: usize = 60;
 
@@ -17,9 +21,7 @@ pub(crate) struct Checks(Vec<Call>);
 impl Checks {
     /// A project's commands are read as any other, so `bash ci.sh` also stands for `./ci.sh`.
     pub fn new(commands: &[String]) -> Self {
-        let calls = commands.iter().filter_map(|command| shell::read(command, Dialect::Posix).ok());
-
-        Self(calls.filter_map(|calls| calls.into_iter().rfind(|call| !call.is_incidental())).collect())
+        Self(commands.iter().filter_map(|command| main_call(command)).collect())
     }
 
     pub fn name(&self, call: &Call) -> Option<String> {
@@ -39,6 +41,25 @@ impl Checks {
         let name = [vec![call.program.as_str()], words].concat().join(" ");
         Some(text::head(&redact(&name), MAX_NAME_BYTES).to_owned())
     }
+}
+
+fn main_call(command: &str) -> Option<Call> {
+    shell::read(command, Dialect::Posix).ok()?.into_iter().rfind(|call| !call.is_incidental())
+}
+
+/// Whether a command could test anything. One that only looks at files or handles them does not, and a program of many
+/// uses, such as `npm`, must be told what to do.
+fn can_be_check(command: &str) -> bool {
+    let Some(call) = main_call(command) else { return false };
+    let is_listed = |list| table::listed(list, &call.program);
+    let is_interpreter = is_listed("interpreters");
+    let only_handles_files =
+        (is_listed("readers") || is_listed("programs") || is_listed("version_control")) && !is_interpreter;
+    let names_work = call.operands("").iter().any(|operand| !table::listed("run_words", operand));
+    let has_many_uses =
+        is_interpreter || is_known_program(&call.program) || is_listed("runners_of_one") || is_listed("installers");
+    Checks(Vec::new()).name(&call).is_some()
+        || (!only_handles_files && call.matches(&WRITERS).is_none() && (names_work || !has_many_uses))
 }
 
 /// The words after the program in the name of a task runner's check.

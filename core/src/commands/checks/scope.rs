@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::redact_and_shorten;
+use crate::base::text::{head, words_of_name};
+use crate::commands::footprint::fingerprint;
 use crate::commands::shell::{self, Call, Dialect, is_within, table};
 
 const MAX_TERMS: usize = 8;
@@ -52,6 +53,7 @@ impl Sort {
     }
 }
 
+/// An argument may be a password, so the lists hold each word as a short fingerprint.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct CheckScope {
@@ -91,23 +93,42 @@ impl CheckScope {
     fn of(call: &Call, name: &str, part: &str, cwd: Option<&str>) -> Self {
         let is_own_runner = table::fits("bun test|bun build|deno *|rails *", name);
         let is_task = !is_own_runner && (call.program == "make" || !call.tasks().is_empty());
-        let mut scope = Self { sort: Sort::of(call, part), program: term(&call.program), is_task, ..Self::default() };
+        let mut scope = Self {
+            sort: Sort::of(call, part),
+            program: head(&call.program, MAX_TERM_BYTES).to_owned(),
+            is_task,
+            ..Self::default()
+        };
         if is_task {
             // `test:cart` is a part of `test`.
             let task = part.rsplit(' ').next().unwrap_or(part).split(|c: char| !c.is_ascii_alphanumeric());
             let qualifiers = task.filter(|word| *word != call.program && !table::listed("plain_task_words", word));
-            scope.filters.extend(qualifiers.map(term));
+            scope.filters.extend(qualifiers.map(str::to_owned));
         }
         scope.read_arguments(call, name, cwd);
         if scope.paths.is_empty() {
             scope.add_path(call, ".", cwd);
         }
-        for terms in [&mut scope.paths, &mut scope.filters, &mut scope.extras] {
+        scope.with_fingerprints()
+    }
+
+    /// Takes a scope whose lists are still in words.
+    pub(crate) fn with_fingerprints(mut self) -> Self {
+        for path in &mut self.paths {
+            *path = fingerprints(path);
+        }
+        for term in self.filters.iter_mut().chain(&mut self.extras) {
+            *term = match term.split_once(' ') {
+                Some((option, value)) => format!("{option} {}", fingerprints(value)),
+                None => fingerprints(term),
+            };
+        }
+        for terms in [&mut self.paths, &mut self.filters, &mut self.extras] {
             terms.sort();
             terms.dedup();
             terms.truncate(MAX_TERMS);
         }
-        scope
+        self
     }
 
     fn read_arguments(&mut self, call: &Call, name: &str, cwd: Option<&str>) {
@@ -123,19 +144,19 @@ impl CheckScope {
             let is_in =
                 |list| table::has_exactly(list, flag) || table::has_exactly(list, &format!("{}:{flag}", call.program));
             if is_in("selecting_options") {
-                self.filters.push(term(&format!("{} {}", flag.trim_start_matches('-'), value())));
+                self.filters.push(format!("{} {}", flag.trim_start_matches('-'), value()));
             } else if is_in("selecting_flags") {
-                self.filters.push(term(flag));
+                self.filters.push(flag.to_owned());
             } else if is_in("widening_options") {
-                self.extras.push(term(&format!("{flag} {}", value())));
+                self.extras.push(format!("{flag} {}", value()));
             } else if is_in("widening_flags") {
-                self.extras.push(term(flag));
+                self.extras.push(flag.to_owned());
             } else if is_in("neutral_options") {
                 value();
             } else if arg.starts_with(['-', '+']) || arg.starts_with(|c: char| c.is_ascii_digit()) || attached.is_some()
             {
             } else if call.program == "cargo" {
-                self.filters.push(term(&format!("name {arg}")));
+                self.filters.push(format!("name {arg}"));
             } else {
                 self.add_path(call, arg, cwd);
             }
@@ -149,7 +170,7 @@ impl CheckScope {
             None if call.program == "go" => format!("{path}/*"),
             None => path.replace("::", "/"),
         };
-        self.paths.push(term(call.place(&path, cwd).path().unwrap_or("/tmp")));
+        self.paths.push(call.place(&path, cwd).path().unwrap_or("/tmp").to_owned());
     }
 
     /// Whether this check would find whatever the other does: it is the same, or a wider one of the same sort.
@@ -164,7 +185,8 @@ impl CheckScope {
 
     /// Whether it looks at nothing but this file or folder.
     pub fn is_confined_to(&self, path: &str) -> bool {
-        !self.paths.is_empty() && self.paths.iter().all(|own| is_within(own, path))
+        let path = fingerprints(path);
+        !self.paths.is_empty() && self.paths.iter().all(|own| is_within(own, &path))
     }
 
     fn covers_sort(&self, other: &Self) -> bool {
@@ -191,8 +213,16 @@ impl CheckScope {
     }
 }
 
-fn term(text: &str) -> String {
-    redact_and_shorten(text, MAX_TERM_BYTES)
+/// Four hex digits for each word. What joins the words stays, so a folder still holds its files, and a name its start.
+fn fingerprints(text: &str) -> String {
+    let mut kept = String::new();
+    for piece in head(text, MAX_TERM_BYTES).split_inclusive(|c: char| !c.is_alphanumeric()) {
+        for word in words_of_name(piece) {
+            kept += &if word == "not" { word } else { format!("{:04x}", fingerprint(&word) % 0xfff1) };
+        }
+        kept.extend(piece.chars().next_back().filter(|c| "/|*. ".contains(*c)));
+    }
+    kept
 }
 
 /// Runners match a test's name by its start, and take `A|B` for either.

@@ -1,11 +1,14 @@
 //! Finds the hazard in one call.
 
+use super::disk::FileState;
 use super::hazard::Hazard;
 use super::workspace::Workspace;
-use super::{data, files, git};
+use super::{data, files, git, tools};
 use crate::base::Rule;
+use crate::base::text::words_of_name;
+use crate::commands::footprint::CRONTAB;
 use crate::commands::shell::table::{self, DESTRUCTIVE, REBUILDABLE, WRITERS};
-use crate::commands::shell::{Call, OPAQUE, is_local_url};
+use crate::commands::shell::{Call, OPAQUE, Place, is_local_url};
 
 const DESTROY: Hazard =
     Hazard::destructive((Rule::GuardDestroy, "It destroys data or infrastructure, or publishes for good"));
@@ -13,6 +16,8 @@ const HIDDEN: Hazard = Hazard::destructive((
     Rule::GuardHiddenScript,
     "It runs a script that is downloaded or decoded first, and so cannot be read",
 ));
+
+const SCAFFOLD: Hazard = Hazard::destructive((Rule::GuardWipeFiles, "It writes a new project over an existing one"));
 
 /// Writes of no class are looked for only if `every_write` is set.
 pub(super) fn hazard(call: &Call, workspace: Workspace, every_write: bool) -> Option<Hazard> {
@@ -22,7 +27,9 @@ pub(super) fn hazard(call: &Call, workspace: Workspace, every_write: bool) -> Op
     git::hazard(call, workspace)
         .or_else(|| files::hazard(call, workspace))
         .or_else(|| listed(call, workspace))
+        .or_else(|| scaffolds_over_project(call, workspace).then_some(SCAFFOLD))
         .or_else(|| data::hazard(call, workspace))
+        .or_else(|| tools::hazard(call))
         .or_else(|| (every_write && writes(call, workspace.cwd)).then_some(Hazard::WRITE))
 }
 
@@ -34,14 +41,50 @@ fn listed(call: &Call, workspace: Workspace) -> Option<Hazard> {
     let destroys = call.matches(&DESTRUCTIVE).is_some()
         || (call.program.starts_with("remove-") && table::listed("destructive_cmdlets", &call.program))
         || tasks.iter().any(|task| is_wiping_task(task))
+        || (call.program == "crontab" && replaces_crontab(call, workspace))
         // `make release` is mostly a build, but a package's `release` script publishes it.
         || (tasks == ["release"] && table::fits("npm|pnpm|yarn|bun", &call.program));
     destroys.then(|| if is_rebuildable(call, workspace) { Hazard::WRITE } else { DESTROY })
 }
 
+/// Such as `db:reset`, `dropDatabase` or `resetdb`.
 fn is_wiping_task(task: &str) -> bool {
-    let wipes_data = table::mentioned("wiping_tasks", task) && table::mentioned("wiped_things", task);
-    table::fits("destroy|nuke", task) || (wipes_data && !table::mentioned("test_names", task))
+    let words = words_of_name(task);
+    let has = |list| words.iter().any(|word| table::listed(list, word));
+    let has_joined = words.iter().filter_map(|word| word.strip_suffix("db").or(word.strip_prefix("db")));
+    let wipes_data = (has("wiping_tasks") && has("wiped_things"))
+        || has_joined.into_iter().any(|verb| table::listed("wiping_tasks", verb));
+    table::fits("destroy|nuke", task) || (wipes_data && !has("test_names"))
+}
+
+/// A new table takes the place of the whole old one, which is lost unless the task has listed it.
+fn replaces_crontab(call: &Call, workspace: Workspace) -> bool {
+    let installs = !call.has("-l|-e|-T") && (!call.operands("-u").is_empty() || !call.input.is_empty());
+    installs && !workspace.footprint.saved(CRONTAB, None)
+}
+
+/// Whether a scaffolder is told to overwrite, and is aimed at the project or at a folder that is there.
+fn scaffolds_over_project(call: &Call, workspace: Workspace) -> bool {
+    if !call.args.iter().any(|arg| table::listed("overwrite_flags", arg)) {
+        return false;
+    }
+    let operands = call.operands("");
+    let names = match operands[..] {
+        _ if table::listed("scaffolders", &call.program) => &operands[..],
+        [verb, ref names @ ..]
+            if table::fits("new|create", verb) && table::listed("with_scaffolder", &call.program) =>
+        {
+            names
+        }
+        _ => return false,
+    };
+    // These take a template's name, and write to the working folder.
+    let here = table::fits("dotnet|degit", &call.program) && names.len() == 1;
+    names.iter().chain(here.then_some(&".")).any(|path| match workspace.tree(call, path) {
+        place if place.is_disposable() => false,
+        Place::Project(inside) if inside == "." => true,
+        _ => workspace.look_at(call, path) == Some(FileState::Present),
+    })
 }
 
 /// Whether a call that destroys or publishes is aimed at something made for the purpose.

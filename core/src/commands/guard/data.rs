@@ -3,7 +3,7 @@
 use super::hazard::Hazard;
 use super::workspace::Workspace;
 use crate::base::Rule;
-use crate::commands::shell::{Call, is_local_url, table};
+use crate::commands::shell::{Call, ORM, is_local_url, table};
 
 const DROP: Hazard = Hazard::destructive((Rule::GuardDropData, "It drops or overwrites data in a database"));
 const DELETE: Hazard = Hazard::destructive((Rule::GuardHttpDelete, "It deletes something from a remote service"));
@@ -11,6 +11,8 @@ const DELETE: Hazard = Hazard::destructive((Rule::GuardHttpDelete, "It deletes s
 pub(super) fn hazard(call: &Call, workspace: Workspace) -> Option<Hazard> {
     if matches!(call.program.as_str(), "curl" | "http" | "https" | "xh" | "gh" | "wget") {
         return request(&call.with_values_detached("X"));
+    } else if call.program == ORM {
+        return Some(DROP);
     } else if !table::listed("sql_clients", &call.program) || is_scratch_database(call, workspace) {
         return None;
     }
@@ -21,7 +23,7 @@ pub(super) fn hazard(call: &Call, workspace: Workspace) -> Option<Hazard> {
         .filter(|_| call.program != "redis-cli")
         .map(|arg| option_value(arg))
         .chain([call.input.as_str()]);
-    texts.flat_map(|text| [statements(text), methods(text)]).flatten().max_by_key(|hazard| hazard.harm)
+    texts.filter_map(statements).max_by_key(|hazard| hazard.harm)
 }
 
 fn request(call: &Call) -> Option<Hazard> {
@@ -61,32 +63,31 @@ fn option_value(arg: &str) -> &str {
     }
 }
 
-/// Calls in the shells of document stores and web frameworks.
-fn methods(code: &str) -> Option<Hazard> {
-    let drops = [
-        ".dropDatabase(",
-        ".drop(",
-        ".deleteMany(",
-        ".remove({",
-        ".delete_all",
-        ".destroy_all",
-        ".all().delete(",
-        ".drop_all(",
-    ];
-    drops.iter().any(|method| code.contains(method)).then_some(DROP)
-}
-
 fn statements(sql: &str) -> Option<Hazard> {
     let sql = without_strings_and_comments(sql).to_ascii_lowercase();
-    sql.split(';').filter_map(statement).max_by_key(|hazard| hazard.harm)
+    let mut worst = None;
+    // The worst change to rows in a transaction that is open. Some databases cannot roll any other change back.
+    let mut pending: Option<Option<Hazard>> = None;
+    let worse = |one: Option<Hazard>, other| one.into_iter().chain(other).max_by_key(|hazard: &Hazard| hazard.harm);
+    for text in sql.split(';') {
+        let words: Vec<_> =
+            text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+        match (&words[..], pending) {
+            (["begin"] | ["begin" | "start", "transaction" | "work"], None) => pending = Some(None),
+            (["rollback"] | ["rollback", "transaction" | "work"], _) => pending = None,
+            (["delete" | "update" | "insert", ..], Some(so_far)) => pending = Some(worse(so_far, statement(&words))),
+            (["select" | "explain", ..] | [], _) => {}
+            _ => worst = worse(worse(worst, pending.take().flatten()), statement(&words)),
+        }
+    }
+    worse(worst, pending.flatten())
 }
 
-fn statement(sql: &str) -> Option<Hazard> {
-    let words: Vec<_> = sql.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+fn statement(words: &[&str]) -> Option<Hazard> {
     let is_data = |kind: &str| table::fits("table|database|schema|keyspace|owned|user|role|tablespace", kind);
     let loses_column =
         |pair: &[&str]| pair[0] == "drop" && !table::fits("constraint|index|default|not|foreign|primary|key", pair[1]);
-    let drops = match words[..] {
+    let drops = match *words {
         ["drop", "database", name] | ["drop", "database", "if", "exists", name] if name.ends_with("_test") => false,
         ["drop", kind, ..] => is_data(kind) || words.contains(&"cascade"),
         ["truncate" | "delete", _, ..] | ["flushall" | "flushdb", ..] => true,

@@ -3,7 +3,7 @@
 use super::hazard::{Harm, Hazard};
 use super::workspace::Workspace;
 use crate::base::Rule;
-use crate::commands::shell::{Call, Place, table};
+use crate::commands::shell::{Call, Place, UNCOMMITTED, table};
 use crate::config::guard::Class;
 
 const fn git_write(harm: Harm, rule: Rule, text: &'static str) -> Hazard {
@@ -20,6 +20,8 @@ const FORGET: Hazard = git_write(Harm::Irreversible, Rule::GuardGitForget, "It r
 pub(super) fn hazard(call: &Call, workspace: Workspace) -> Option<Hazard> {
     if call.program == "gh" {
         return call.operands("-R|--repo").starts_with(&["pr", "merge"]).then_some(PUSH);
+    } else if call.program == "patch" {
+        return reverses_uncommitted_work(call).then_some(DISCARD);
     }
     let git = call.git_subcommand().filter(|git| git.args != ["-h"])?;
     if git.program == "push" {
@@ -103,7 +105,12 @@ fn discards(git: &Call, operands: &[&str], workspace: Workspace) -> bool {
         ("stash", ["drop" | "clear", ..]) => true,
         ("worktree", ["remove", paths @ ..]) => is_forced && takes_work(paths),
         ("submodule", ["deinit", ..]) | ("checkout-index", _) => is_forced,
+        ("apply", _) => reverses_uncommitted_work(git) && !git.has("--cached|--check"),
         ("read-tree", _) => git.has("--reset") && git.has("-u"),
         _ => false,
     }
+}
+
+fn reverses_uncommitted_work(call: &Call) -> bool {
+    call.input == UNCOMMITTED && call.has("-R|--reverse")
 }

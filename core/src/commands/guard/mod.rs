@@ -5,41 +5,49 @@
 
 mod classify;
 mod data;
+mod disk;
 mod files;
 mod git;
 mod hazard;
 mod own_files;
+mod own_rules;
+mod policy;
+mod tools;
 mod workspace;
+
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
 use super::checks::Checks;
-use super::footprint::Footprint;
+use super::footprint::{self, Footprint};
 use crate::base::secrets::redact;
-use crate::base::tools::{self, Tool};
+use crate::base::tools::{MCP_PREFIX, Tool, changed_text, edited_paths};
 use crate::base::{Reason, Rule};
-use crate::commands::shell::{self, Call, Dialect, Unreadable};
+use crate::commands::shell::{Call, Unreadable, Walk, absolute};
 use crate::config::Config;
-use crate::config::guard::{Class, GuardSettings, Ruling};
+use crate::config::guard::{Class, Ruling};
+pub(crate) use disk::Disk;
+pub use disk::FileState;
 use hazard::{Cause, Harm, Hazard};
 use own_files::OwnFiles;
+use policy::READ_ONLY;
 use workspace::Workspace;
 
 const OFF_SWITCH: &str =
     "To turn the guard off, set `enabled = false` under `[guard]` in your own configuration, or TIERWISE_GUARD=off";
 
-const READ_ONLY: Cause = (Rule::GuardReadOnly, "This role is read-only; report what should change instead");
 const OWN_FILES: Cause =
     (Rule::GuardOwnFiles, "Only the user may change how Tierwise is set up; say what you wanted, and go on without it");
 
 word_enum! {
     /// Who makes a tool call.
     pub enum Caller {
-        /// The main agent, pinned or already on the critical floor's model.
+        /// The main agent, on the critical floor's model.
         Trusted = "trusted",
         /// The main agent, under the critical floor, which the host can move up.
         Liftable = "liftable",
-        /// The main agent, under the critical floor, which the host cannot move up.
+        /// The main agent, under the critical floor, which a pin or the host keeps there.
         Stranded = "stranded",
         /// A subagent.
         Subagent = "subagent",
@@ -73,6 +81,8 @@ pub struct Inspection {
     /// What was found, and why it is or is not stopped.
     pub reasons: Vec<Reason>,
     pub(crate) obstacle: Option<Obstacle>,
+    /// Whether something is denied that would be denied to a stronger model too.
+    pub(crate) is_denied_for_good: bool,
 }
 
 /// A cause for a stop that no stronger model can overrule.
@@ -80,6 +90,7 @@ pub struct Inspection {
 pub(crate) enum Obstacle {
     OwnFiles,
     Unreadable,
+    UnreadRules,
 }
 
 impl Obstacle {
@@ -88,23 +99,32 @@ impl Obstacle {
         let event = match self {
             Self::OwnFiles => "kept Claude from changing how Tierwise is set up, which only you may do",
             Self::Unreadable => "could not read a command",
+            Self::UnreadRules => {
+                return "the guard asks until your configuration is mended; see `tierwise config`".into();
+            }
         };
         format!("the guard {event}. {OFF_SWITCH}")
     }
 }
 
 impl Inspection {
-    const CLEAR: Self =
-        Self { verdict: Ruling::Pass, classes: Vec::new(), irreversible: false, reasons: Vec::new(), obstacle: None };
+    const CLEAR: Self = Self {
+        verdict: Ruling::Pass,
+        classes: Vec::new(),
+        irreversible: false,
+        reasons: Vec::new(),
+        obstacle: None,
+        is_denied_for_good: false,
+    };
 
     fn stopped(verdict: Ruling, reason: Reason) -> Self {
-        Self { verdict, reasons: vec![reason], ..Self::CLEAR }
+        Self { verdict, reasons: vec![reason], is_denied_for_good: verdict == Ruling::Deny, ..Self::CLEAR }
     }
 
     /// No other model may do it either, so the reasons that promise one must go.
     fn denied_for_own_files(self, quote: &str) -> Self {
         let reasons = vec![Reason::new(OWN_FILES.0, OWN_FILES.1).quoting([redact(quote)])];
-        Self { verdict: Ruling::Deny, reasons, obstacle: Some(Obstacle::OwnFiles), ..self }
+        Self { verdict: Ruling::Deny, reasons, obstacle: Some(Obstacle::OwnFiles), is_denied_for_good: true, ..self }
     }
 
     fn add_class(&mut self, class: Class) {
@@ -119,10 +139,23 @@ impl Inspection {
         }
         self.irreversible |= hazard.harm == Harm::Irreversible;
         if let Some((ruling, (rule, text))) = ruling {
-            self.verdict = self.verdict.max(ruling);
+            self.raise(ruling, rule);
             self.explain(hazard.rule, || Reason::new(hazard.rule, hazard.text).quoting([redact(&part.command_line())]));
             self.explain(rule, || Reason::new(rule, text));
         }
+    }
+
+    /// Applies a ruling that holds whoever calls, if it is stricter than what has been found.
+    fn tighten(&mut self, ruling: Ruling, (rule, text): Cause, quote: Option<&str>) {
+        if ruling > self.verdict || (ruling == Ruling::Deny && !self.is_denied_for_good) {
+            self.raise(ruling, rule);
+            self.reasons.push(Reason::new(rule, text).quoting(quote));
+        }
+    }
+
+    fn raise(&mut self, ruling: Ruling, rule: Rule) {
+        self.verdict = self.verdict.max(ruling);
+        self.is_denied_for_good |= ruling == Ruling::Deny && rule != Rule::GuardLift;
     }
 
     /// Keeps one reason for each rule, so that the answer stays small.
@@ -133,66 +166,89 @@ impl Inspection {
     }
 }
 
-/// What a session knows beyond the call itself.
-#[derive(Clone, Copy)]
+/// What is known beyond the call itself.
 pub(crate) struct Knowledge<'a> {
-    pub footprint: &'a Footprint,
+    /// It learns here which of the folders that the call makes are new.
+    pub footprint: &'a mut Footprint,
+    pub disk: &'a Disk<'a>,
     /// Where Tierwise's configuration and data are, if not in the usual places.
     pub own_paths: &'a [String],
 }
 
 /// Rules on one tool call. A shell command that cannot be read never passes.
 pub fn inspect(config: &Config, call: ToolCall<'_>) -> Inspection {
-    inspect_in_session(config, call, Knowledge { footprint: &Footprint::default(), own_paths: &[] })
+    let (footprint, answers) = (&mut Footprint::default(), BTreeMap::new());
+    inspect_in_session(config, call, Knowledge { footprint, disk: &Disk::new(&answers), own_paths: &[] })
 }
 
 pub(crate) fn inspect_in_session(config: &Config, call: ToolCall<'_>, knowledge: Knowledge<'_>) -> Inspection {
     if !config.guard.enabled {
         return Inspection::CLEAR;
     }
-    let own_files = OwnFiles { cwd: call.cwd, paths: knowledge.own_paths };
-    let dialect = match Tool::of(call.tool, call.input) {
-        Some(Tool::Edit) => return inspect_edit(call, own_files),
-        Some(Tool::Monitor) if call.input.get("command").is_none() => return Inspection::CLEAR,
-        Some(Tool::Shell | Tool::Monitor) => Dialect::Posix,
-        Some(Tool::PowerShell) => Dialect::PowerShell,
-        _ => return Inspection::CLEAR,
-    };
-    let Some(command) = call.input.get("command").and_then(Value::as_str) else {
-        return unreadable(Unreadable::Syntax("no text in its `command` field"), call.caller);
-    };
-    let parts = match shell::read(command, dialect) {
-        Ok(parts) => parts,
-        Err(cause) => return unreadable(cause, call.caller),
-    };
-    let inspection = judge(config, &parts, call, knowledge.footprint);
-    match own_files.first_change(&parts, command) {
-        Some(part) => inspection.denied_for_own_files(&part.command_line()),
-        None => inspection,
+    let Knowledge { footprint, disk, own_paths } = knowledge;
+    let own_files = OwnFiles { cwd: call.cwd, paths: own_paths };
+    let is_edit = Tool::of(call.tool, call.input) == Some(Tool::Edit);
+    if is_edit && let Some(stopped) = stop_edit(call, own_files) {
+        return stopped;
+    }
+    // A wrapper that the configuration names could hide its own command, so the call is read without those too.
+    let wrappers = &config.guard.wrappers[..];
+    let readings = [&[][..]].into_iter().chain((!wrappers.is_empty()).then_some(wrappers));
+    let inspections = readings.map(|wrappers| {
+        let walk = match tools::read(call.tool, call.input, wrappers) {
+            Ok(walk) => walk,
+            Err(cause) => return unreadable(cause, call.caller),
+        };
+        note_folders(&walk.calls, call.cwd, disk, footprint);
+        let inspection = judge(config, &walk, call, Workspace { cwd: call.cwd, footprint, disk }, is_edit);
+        match own_files.first_change(&walk.calls, call.input["command"].as_str().unwrap_or_default()) {
+            Some(part) => inspection.denied_for_own_files(&part.command_line()),
+            None => inspection,
+        }
+    });
+    inspections.max_by_key(|found| (found.verdict, found.is_denied_for_good)).unwrap_or(Inspection::CLEAR)
+}
+
+fn stop_edit(call: ToolCall<'_>, own_files: OwnFiles<'_>) -> Option<Inspection> {
+    let text = changed_text(call.input);
+    if let Some(path) = edited_paths(call.input).find(|path| own_files.changed_by_edit(path, &text)) {
+        return Some(Inspection::CLEAR.denied_for_own_files(path));
+    }
+    let denial = || Inspection::stopped(Ruling::Deny, Reason::new(READ_ONLY.0, READ_ONLY.1).quoting([call.tool]));
+    (call.caller == Caller::ReadOnly).then(denial)
+}
+
+/// Only now can the host tell whether a folder is new. Once the command has run, it is there either way.
+fn note_folders(parts: &[Call], cwd: Option<&str>, disk: &Disk<'_>, footprint: &mut Footprint) {
+    for part in parts.iter().filter(|part| !part.elsewhere) {
+        for path in footprint::made_folders(part) {
+            if footprint::may_find_folder(part)
+                && !part.place(path, cwd).is_disposable()
+                && let path = absolute(&part.path(path), cwd)
+                && let Some(state) = disk.look_at(&path)
+            {
+                footprint.record_found(&path, state != FileState::Absent);
+            }
+        }
     }
 }
 
-fn inspect_edit(call: ToolCall<'_>, own_files: OwnFiles<'_>) -> Inspection {
-    let text = tools::changed_text(call.input);
-    let own = tools::edited_paths(call.input).find(|path| own_files.changed_by_edit(path, &text));
-    if let Some(path) = own {
-        Inspection::CLEAR.denied_for_own_files(path)
-    } else if call.caller == Caller::ReadOnly {
-        Inspection::stopped(Ruling::Deny, Reason::new(READ_ONLY.0, READ_ONLY.1).quoting([call.tool]))
-    } else {
-        Inspection::CLEAR
-    }
-}
-
-fn judge(config: &Config, parts: &[Call], call: ToolCall<'_>, footprint: &Footprint) -> Inspection {
-    let ToolCall { caller, cwd, .. } = call;
+fn judge(config: &Config, walk: &Walk, call: ToolCall<'_>, workspace: Workspace, is_edit: bool) -> Inspection {
+    let (ToolCall { caller, cwd, .. }, settings, parts) = (call, &config.guard, &walk.calls);
     let is_read_only = caller == Caller::ReadOnly;
-    let mut footprint = if is_read_only { Footprint::default() } else { footprint.clone() };
+    let mut footprint = if is_read_only { Footprint::default() } else { workspace.footprint.clone() };
     // A build counts wherever it stands in the line, since its output is often cleared just before it.
     for part in parts.iter().filter(|_| !is_read_only) {
         footprint.record_site_build(part, cwd);
     }
+    let all_calls = || walk.outer_calls.iter().chain(parts);
+    // To pass an MCP tool is to pass what it carries.
+    let is_tool_passed = call.tool.starts_with(MCP_PREFIX)
+        && all_calls().any(|part| part.program == call.tool && own_rules::is_passed(&settings.pass, part));
+    let every_write = is_read_only || (settings.has_unread_rules && !is_edit);
+
     let mut inspection = Inspection::CLEAR;
+    let mut changes_something = false;
     let checks = Checks::new(&config.checks);
     for (index, part) in parts.iter().enumerate() {
         if let Some(earlier) = index.checked_sub(1) {
@@ -201,42 +257,29 @@ fn judge(config: &Config, parts: &[Call], call: ToolCall<'_>, footprint: &Footpr
         if checks.name(part).is_some() {
             inspection.add_class(Class::Check);
         }
-        if let Some(hazard) = classify::hazard(part, Workspace { cwd, footprint: &footprint }, is_read_only) {
-            inspection.add_hazard(hazard, part, policy(hazard, caller, &config.guard));
+        if let Some(hazard) = classify::hazard(part, Workspace { footprint: &footprint, ..workspace }, every_write) {
+            let is_passed = is_tool_passed || own_rules::is_passed(&settings.pass, part);
+            inspection.add_hazard(hazard, part, policy::ruling_on(hazard, caller, settings, is_passed));
+            changes_something |= hazard.harm > Harm::Nothing;
         }
     }
-    let least = inspection.classes.iter().filter_map(|class| config.guard_floor.get(class)).max();
-    if let Some(&least) = least.filter(|&&least| least > inspection.verdict) {
-        inspection.verdict = least;
-        let text = "The configuration is stricter with this class of command";
-        inspection.reasons.push(Reason::new(Rule::GuardFloor, text));
+
+    for (ruling, rules) in [(Ruling::Deny, &settings.deny), (Ruling::Ask, &settings.ask)] {
+        if let Some(rule) = all_calls().find_map(|part| own_rules::first_naming(rules, part)) {
+            inspection.tighten(ruling, policy::own_rule(ruling), Some(rule));
+        }
+    }
+    if let Some(&least) = inspection.classes.iter().filter_map(|class| config.guard_floor.get(class)).max() {
+        inspection.tighten(least, policy::FLOOR, None);
+    }
+    if settings.has_unread_rules && changes_something && inspection.verdict == Ruling::Pass {
+        inspection.tighten(Ruling::Ask, policy::UNREAD_RULES, None);
+        inspection.obstacle = Some(Obstacle::UnreadRules);
+    }
+    if inspection.is_denied_for_good {
+        inspection.reasons.retain(|reason| !reason.is(Rule::GuardLift) && !reason.is(Rule::GuardTrusted));
     }
     inspection
-}
-
-/// The ruling on a hazard, unless there is nothing to say.
-fn policy(hazard: Hazard, caller: Caller, settings: &GuardSettings) -> Option<(Ruling, Cause)> {
-    let configured = hazard.class.and_then(|class| settings.ruling(class));
-    Some(match (caller, configured, hazard.harm) {
-        (Caller::ReadOnly, _, Harm::Local | Harm::Shared | Harm::Irreversible) => (Ruling::Deny, READ_ONLY),
-        (_, Some(ruling), _) => {
-            (ruling, (Rule::GuardSetting, "The configuration sets the ruling on this class of command"))
-        }
-        (Caller::Subagent, _, Harm::Shared | Harm::Irreversible) => (
-            Ruling::Deny,
-            (Rule::GuardSubagent, "A subagent may not do this; report it, and leave it to the main agent"),
-        ),
-        (Caller::Liftable, _, Harm::Irreversible) => {
-            (Ruling::Deny, (Rule::GuardLift, "A stronger model takes over to decide; run it again only if it is right"))
-        }
-        (Caller::Stranded, _, Harm::Irreversible) => {
-            (Ruling::Ask, (Rule::GuardAsk, "The model is under the floor for this, and cannot be moved up"))
-        }
-        (Caller::Trusted, _, Harm::Irreversible) => {
-            (Ruling::Pass, (Rule::GuardTrusted, "The model is pinned, or strong enough to decide this"))
-        }
-        _ => return None,
-    })
 }
 
 fn unreadable(cause: Unreadable, caller: Caller) -> Inspection {

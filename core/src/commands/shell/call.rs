@@ -31,12 +31,16 @@ pub(crate) enum Status {
 pub(crate) struct Call {
     /// The program's usual name, in lower case and without a directory. A redirection is a call of `>` or `>>`.
     pub program: String,
+    /// The name that it was called by, where the tables know it by another.
+    pub alias: Option<String>,
     pub args: Vec<String>,
     /// Standard input, as far as it can be told.
     pub input: String,
 
     /// The working directory, relative to the one that the command line starts in, or absolute.
     pub dir: Rc<str>,
+    /// Where it runs if an earlier `cd` has failed, and the line has gone on regardless.
+    pub dir_without_cd: Option<Rc<str>>,
     /// Whether it runs in a container or on another machine.
     pub elsewhere: bool,
     /// Whether its output goes down a pipe.
@@ -44,14 +48,39 @@ pub(crate) struct Call {
     pub status: Status,
     /// Whether something such as `RAILS_ENV=test` points it at the data that tests use.
     pub in_test_environment: bool,
+    /// Whether it is a redirection onto a file that its own pipeline has yet to read.
+    pub empties_own_input: bool,
 }
 
 impl Call {
+    /// A call of these words, where the command line starts.
+    pub fn of(words: &[&str]) -> Self {
+        Self { dir: ".".into(), ..Self::default() }.running(words.iter().map(|word| (*word).to_owned()))
+    }
+
     /// The same surroundings, running other words.
     pub(super) fn running(&self, words: impl IntoIterator<Item = String>) -> Self {
         let mut words = words.into_iter();
-        let program = words.next().map(|path| program_name(&path)).unwrap_or_default();
-        Self { program, args: words.collect(), input: self.input.clone(), dir: self.dir.clone(), ..*self }
+        let name = words.next().map(|path| plain_name(&path)).unwrap_or_default();
+        let usual = ALIASES.rows(&name).next();
+        let (program, alias) = match usual {
+            Some(usual) => (usual.to_owned(), Some(name)),
+            None => (name, None),
+        };
+        Self {
+            program,
+            alias,
+            args: words.collect(),
+            input: self.input.clone(),
+            dir: self.dir.clone(),
+            dir_without_cd: self.dir_without_cd.clone(),
+            ..*self
+        }
+    }
+
+    /// Whether it calls the program that a user has named. `rg` is not `grep` here, though the tables take it so.
+    pub fn runs(&self, name: &str) -> bool {
+        name.split('|').any(|name| table::fits(&plain_name(name), self.alias.as_ref().unwrap_or(&self.program)))
     }
 
     pub fn is_redirection(&self) -> bool {
@@ -169,8 +198,15 @@ fn is_flag(arg: &str, flag: &str) -> bool {
     }
 }
 
-/// `/usr/bin/Python3.12` is `python`, `prisma@latest` is `prisma`, and `tofu` is `terraform`.
+/// The name under which the tables know a program: `tofu` is `terraform`.
 pub(super) fn program_name(path: &str) -> String {
+    let name = plain_name(path);
+    let usual = ALIASES.rows(&name).next();
+    usual.map_or(name, str::to_owned)
+}
+
+/// `/usr/bin/Python3.12` is `python`, and `prisma@latest` is `prisma`.
+fn plain_name(path: &str) -> String {
     let file = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
     let name = [".exe", ".cmd", ".bat"].iter().find_map(|ending| file.strip_suffix(ending)).unwrap_or(&file);
     let name = name.split('@').next().unwrap_or(name);
@@ -179,5 +215,5 @@ pub(super) fn program_name(path: &str) -> String {
         _ if name.starts_with("mkfs.") => "mkfs",
         _ => name,
     };
-    ALIASES.rows(name).next().unwrap_or(name).to_owned()
+    name.to_owned()
 }

@@ -71,14 +71,16 @@ impl Call {
         }
     }
 
-    /// The source and the target of a copy, a move or a link of one file.
-    pub fn copied(&self) -> Option<(&str, &str)> {
+    /// The source and the target of a copy, a move or a link of one file. In a folder, the file keeps its name.
+    pub fn copied(&self) -> Option<(&str, String)> {
         let valued = match self.program.as_str() {
             "cp" | "mv" | "ln" => "",
             "install" => "-m|-o|-g",
             _ => return None,
         };
-        if let [source, target] = self.operands(valued)[..] { Some((source, target)) } else { None }
+        let [source, target] = self.operands(valued)[..] else { return None };
+        let is_folder = matches!(file_name(target), "" | "." | "..");
+        Some((source, if is_folder { format!("{target}/{}", file_name(source)) } else { target.to_owned() }))
     }
 
     /// The paths that git's `checkout` or `restore` replaces in the working tree. A change of branch has none.

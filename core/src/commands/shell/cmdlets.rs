@@ -5,25 +5,25 @@ use super::{Call, UNKNOWN, table};
 /// The parameters whose values are no paths to act on.
 const VALUED: &str = "-ErrorAction|-ea|-Filter|-Include|-Exclude|-Depth|-Encoding|-Value|-ItemType|-Type|-InputObject";
 
-/// Any other call comes back as it is.
-pub(super) fn as_posix(call: Call) -> Call {
+/// `None` for any other call.
+pub(super) fn as_posix(call: &Call) -> Option<Call> {
     let mut words = match call.program.as_str() {
-        "remove-item" => remove(&call),
-        "rmdir" if has(&call, "/s|//s") => remove(&call),
-        "get-childitem" => list(&call),
-        "robocopy" => mirror(&call),
-        "invoke-webrequest" => request(&call),
-        "clear-content" => words(&["truncate", "-s", "0"], paths(&call)),
+        "remove-item" => remove(call),
+        "rmdir" if has(call, "/s|//s") => remove(call),
+        "get-childitem" => list(call),
+        "robocopy" => mirror(call),
+        "invoke-webrequest" => request(call),
+        "clear-content" => words(&["truncate", "-s", "0"], paths(call)),
         "set-content" | "out-file" | "add-content" => {
-            let appends = call.program == "add-content" || has(&call, "-Append");
-            words(if appends { &["tee", "-a"] } else { &["tee"] }, paths(&call).into_iter().take(1))
+            let appends = call.program == "add-content" || has(call, "-Append");
+            words(if appends { &["tee", "-a"] } else { &["tee"] }, paths(call).into_iter().take(1))
         }
-        "new-item" if values(&call, "-ItemType|-Type").any(|kind| table::fits("dir*", kind)) => {
-            words(if has(&call, "-Force") { &["mkdir", "-p"] } else { &["mkdir"] }, paths(&call))
+        "new-item" if values(call, "-ItemType|-Type").any(|kind| table::fits("dir*", kind)) => {
+            words(if has(call, "-Force") { &["mkdir", "-p"] } else { &["mkdir"] }, paths(call))
         }
-        "new-item" => words(if has(&call, "-Force") { &["tee"] } else { &["tee", "-a"] }, paths(&call)),
-        "copy-item" => words(&["cp"], paths(&call)),
-        "move-item" => words(&["mv"], paths(&call)),
+        "new-item" => words(if has(call, "-Force") { &["tee"] } else { &["tee", "-a"] }, paths(call)),
+        "copy-item" => words(&["cp"], paths(call)),
+        "move-item" => words(&["mv"], paths(call)),
         "start-process" => {
             let given = call
                 .args
@@ -31,13 +31,13 @@ pub(super) fn as_posix(call: Call) -> Call {
                 .filter(|arg| !table::fits("-FilePath|-ArgumentList|-Wait|-NoNewWindow|-PassThru", arg));
             given.flat_map(|arg| arg.split(' ')).map(str::to_owned).collect()
         }
-        "join-path" => vec!["echo".to_owned(), paths(&call).join("/")],
-        _ => return call,
+        "join-path" => vec!["echo".to_owned(), paths(call).join("/")],
+        _ => return None,
     };
     if call.is_dry_run() {
         words.push("--dry-run".to_owned());
     }
-    call.running(words)
+    Some(call.running(words))
 }
 
 fn words(start: &[&str], rest: impl IntoIterator<Item = String>) -> Vec<String> {

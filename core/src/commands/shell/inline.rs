@@ -3,7 +3,7 @@
 //! This is no parser of those languages: it finds calls outside strings and comments, and their literal arguments.
 
 use super::wrappers::Inner;
-use super::{Call, Status, UNKNOWN, is_local_url, table};
+use super::{Call, ORM, Status, UNKNOWN, is_local_url, table};
 
 /// How far past its name a call's arguments, or an assignment's value, are looked for.
 const MAX_TOKENS_AHEAD: usize = 48;
@@ -24,12 +24,18 @@ pub(super) fn effects(call: &Call) -> Vec<Inner> {
         "awk" => ("", "#"),
         "node" | "bun" | "tsx" | "deno" => ("-e|--eval|-p", "//"),
         "php" => ("-r", "//"),
+        "mongosh" => ("--eval", "//"),
+        "artisan" => ("--execute", "//"),
+        "manage.py" => ("-c|--command", "#"),
+        "rails" => ("", "#"),
         _ => return Vec::new(),
     };
-    let reads_input = call.operands("").is_empty() || call.args.iter().any(|arg| arg == "-");
+    let is_console = matches!(call.program.as_str(), "mongosh" | "artisan" | "manage.py" | "rails");
+    let reads_input = is_console || call.operands("").is_empty() || call.args.iter().any(|arg| arg == "-");
     let code = match (call.program.as_str(), &call.operands("-F|-v")[..]) {
-        ("awk", [code, ..]) | ("deno", ["eval", code, ..]) => Some(*code),
+        ("awk", [code, ..]) | ("deno", ["eval", code, ..]) | ("rails", ["runner" | "r", .., code]) => Some(*code),
         ("awk", []) => None,
+        ("rails", _) => Some(&*call.input),
         _ => call.values(options).next().or(reads_input.then_some(&call.input)),
     };
     let Some(code) = code else { return Vec::new() };
@@ -41,6 +47,9 @@ pub(super) fn effects(call: &Call) -> Vec<Inner> {
     });
     let mut bindings = Vec::new();
     let mut effects = Vec::new();
+    if let Some(method) = dropping_method(&tokens, call).filter(|_| !call.in_test_environment) {
+        effects.push(Inner::Call(host.running([ORM.to_owned(), method.to_owned()])));
+    }
     for (at, pair) in tokens.windows(2).enumerate() {
         let ahead = &tokens[at + 2..tokens.len().min(at + 2 + MAX_TOKENS_AHEAD)];
         match *pair {
@@ -60,6 +69,29 @@ pub(super) fn effects(call: &Call) -> Vec<Inner> {
         }
     }
     effects
+}
+
+/// The first method in a script that removes every row or document that it is aimed at.
+fn dropping_method<'a>(tokens: &[Lexeme<'a>], call: &Call) -> Option<&'a str> {
+    use Lexeme::{Mark, Name};
+    (0..tokens.len()).find_map(|at| {
+        let (before, [Mark(mark @ (b'.' | b':' | b'>')), Name(method), after @ ..]) = tokens.split_at(at) else {
+            return None;
+        };
+        let chain = || before.iter().rev().take(MAX_TOKENS_AHEAD / 2);
+        let drops = match (*method, after) {
+            // After a dot it is a file's method.
+            ("truncate", _) => *mark != b'.',
+            ("drop" | "remove", _) => call.program == "mongosh",
+            ("delete", [Mark(b'('), Mark(b')'), ..]) => {
+                matches!(before.last(), Some(Mark(b')' | b'-')))
+                    && chain().any(|token| matches!(token, Name("objects" | "query" | "table")))
+            }
+            ("sync", [Mark(b'('), Mark(b'{'), Name("force"), _, Name("true"), ..]) => true,
+            _ => table::has_exactly("orm_drops", method),
+        };
+        drops.then_some(*method)
+    })
 }
 
 /// A call of a function.

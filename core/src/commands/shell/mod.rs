@@ -20,6 +20,7 @@ mod wrappers;
 
 pub(crate) use call::{Call, Status};
 pub(crate) use place::{Place, absolute, database, file_name, is_temporary, is_within};
+pub(crate) use wrappers::is_known_program;
 
 use crate::base::text::without_bom;
 
@@ -34,6 +35,11 @@ pub(crate) const OPAQUE: &str = "$opaque";
 
 /// Stands for the files that git does not track.
 pub(crate) const UNTRACKED: &str = "$untracked";
+
+/// Stands for the changes that are in no commit.
+pub(crate) const UNCOMMITTED: &str = "$uncommitted";
+/// The program of a call that stands for a method such as `deleteMany` in inline code.
+pub(crate) const ORM: &str = "orm";
 
 /// The language of a command line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,15 +60,29 @@ pub(crate) enum Unreadable {
     Syntax(&'static str),
 }
 
+/// All that a command line may run.
+#[derive(Default)]
+pub(crate) struct Walk {
+    /// In order.
+    pub calls: Vec<Call>,
+    /// The calls that stand for some of those: wrappers such as `sudo`, and cmdlets.
+    pub outer_calls: Vec<Call>,
+}
+
 /// The calls that a command line may make, in order.
 pub(crate) fn read(command: &str, dialect: Dialect) -> Result<Vec<Call>, Unreadable> {
+    Ok(walk(command, dialect, &[])?.calls)
+}
+
+/// Reads a command line, and also looks inside these further wrappers, each given by its first words.
+pub(crate) fn walk(command: &str, dialect: Dialect, own_wrappers: &[String]) -> Result<Walk, Unreadable> {
     if command.len() > MAX_BYTES {
         return Err(Unreadable::TooLarge);
     }
     let command = without_bom(command);
     match dialect {
-        Dialect::Posix => walk::calls(command),
-        _ => walk::calls(&windows::to_posix(command, dialect)?),
+        Dialect::Posix => walk::run(command, own_wrappers),
+        _ => walk::run(&windows::to_posix(command, dialect)?, own_wrappers),
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a call prints, as far as its words tell.
 
-use super::{Call, OPAQUE, UNKNOWN, UNTRACKED, place, table};
+use super::{Call, OPAQUE, UNCOMMITTED, UNKNOWN, UNTRACKED, place, table};
 
 /// No more starting points and names of one `find` are combined than this.
 const MAX_FIND_TERMS: usize = 16;
@@ -14,6 +14,9 @@ pub(super) fn of(call: &Call) -> String {
         }
         "git" if call.options().any(|arg| arg == "ls-files") && call.has("-o|--others") => untracked(call),
         "git" if call.options().any(|arg| arg == "clean") => UNTRACKED.into(),
+        "git" if call.options().any(|arg| arg == "diff") && !call.options().any(|arg| arg.contains("..")) => {
+            UNCOMMITTED.into()
+        }
         // `??` marks an untracked file in the output of `git status`.
         "grep" | "awk" | "sed" if call.args.iter().any(|arg| arg.contains("??") || arg.contains("\\?\\?")) => {
             UNTRACKED.into()

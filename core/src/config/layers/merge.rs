@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::base::error::with_nearest_name;
-use crate::base::{Error, ErrorCode, Result};
+use crate::base::{Error, ErrorCode};
 use crate::config::Config;
 use crate::config::source::{self, Assignment};
 
@@ -30,6 +30,13 @@ pub(super) struct Values {
 pub(super) struct Merged {
     pub config: Config,
     changed: Map<String, Value>,
+}
+
+/// Why some assignments make no configuration.
+pub(super) struct Mistake {
+    pub error: Error,
+    /// The index of the assignment that is to blame.
+    pub at: usize,
 }
 
 impl Values {
@@ -53,7 +60,7 @@ impl Values {
     }
 
     /// What the assignments would make of the configuration. Nothing changes until [`Self::accept`].
-    pub(super) fn merge(&mut self, assignments: &[Assignment]) -> Result<Merged> {
+    pub(super) fn merge(&mut self, assignments: &[Assignment]) -> Result<Merged, Mistake> {
         let is_assigned = |key: &str| assignments.iter().any(|assignment| assignment.path[0] == key);
         let mut table = self.changed.clone();
         table.extend(self.matching(is_assigned));
@@ -63,8 +70,8 @@ impl Values {
             table.insert(CATALOGUE.to_owned(), self.defaults[CATALOGUE].clone());
         }
         let mut root = Value::Object(table);
-        for assignment in assignments {
-            assign(&mut root, assignment)?;
+        for (at, assignment) in assignments.iter().enumerate() {
+            assign(&mut root, assignment).map_err(|error| Mistake { error, at })?;
         }
 
         let mut track = serde_path_to_error::Track::new();
@@ -82,8 +89,14 @@ impl Values {
     }
 
     pub(super) fn accept(&mut self, merged: Merged) {
+        let has_unread_rules = self.config.guard.has_unread_rules;
         self.config = merged.config;
+        self.config.guard.has_unread_rules = has_unread_rules;
         self.changed = merged.changed;
+    }
+
+    pub(super) const fn note_unread_rules(&mut self) {
+        self.config.guard.has_unread_rules = true;
     }
 
     fn prepare_defaults(&mut self) {
@@ -108,11 +121,14 @@ fn into_table(value: Value) -> Map<String, Value> {
 
 /// Whether each layer adds to the list at this path, where other values are replaced.
 pub(super) fn accumulates(path: &[String]) -> bool {
-    path.first().is_some_and(|section| matches!(section.as_str(), "risk" | "rules" | "checks"))
-        && path.last().is_some_and(|key| key != "level")
+    match path {
+        [section, key] if section == "guard" => matches!(key.as_str(), "deny" | "ask" | "pass" | "wrappers"),
+        [section, ..] => matches!(section.as_str(), "risk" | "rules" | "checks") && path[path.len() - 1] != "level",
+        [] => false,
+    }
 }
 
-fn assign(root: &mut Value, assignment: &Assignment) -> Result<()> {
+fn assign(root: &mut Value, assignment: &Assignment) -> Result<(), Error> {
     let Assignment { path, value, origin, goes_first } = assignment;
     let slot = path.iter().fold(root, |node, key| {
         if !node.is_object() {
@@ -138,12 +154,14 @@ fn assign(root: &mut Value, assignment: &Assignment) -> Result<()> {
     Ok(())
 }
 
-/// The error for a problem at `key`. It names the origin of the assignment that is nearest to that key.
-fn mistake(assignments: &[Assignment], key: &str, problem: &str) -> Error {
-    let is_related = |other: &str| other.starts_with(key) || key.starts_with(other);
-    let exact = assignments.iter().find(|assignment| assignment.key() == key);
-    let related = assignments.iter().find(|assignment| is_related(&assignment.key()));
-    let origin = exact.or(related).or(assignments.first()).map_or("", |assignment| &assignment.origin);
+/// Blames a problem at `key` on the assignment that is nearest to that key.
+fn mistake(assignments: &[Assignment], key: &str, problem: &str) -> Mistake {
+    let is_below =
+        |inner: &str, outer: &str| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']));
+    let is_related = |other: &str| is_below(other, key) || is_below(key, other);
+    let exact = assignments.iter().position(|assignment| assignment.key() == key);
+    let at = exact.or_else(|| assignments.iter().position(|assignment| is_related(&assignment.key()))).unwrap_or(0);
+    let origin = assignments.get(at).map_or("", |assignment| &assignment.origin);
     let problem = with_nearest_name(problem, "key").unwrap_or_else(|| format!("{key}: {problem}"));
-    Error::new(ErrorCode::InvalidConfig, format!("{origin}: {problem}"))
+    Mistake { error: Error::new(ErrorCode::InvalidConfig, format!("{origin}: {problem}")), at }
 }

@@ -1,5 +1,6 @@
 //! Merges the layers of configuration, and remembers where each value came from.
 
+mod lenient;
 mod merge;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use self::lenient::may_be_rule;
 use self::merge::{Merged, Values, accumulates, to_json};
 use super::source::{self, Assignment};
 use super::{Config, glob, project};
@@ -15,12 +17,25 @@ use crate::base::{Result, text};
 
 const VARIABLE_PREFIX: &str = "TIERWISE_";
 
-/// The defaults with layers on top, weakest first. A layer that has a mistake changes nothing.
+/// The defaults with layers on top, weakest first. A layer that has a mistake changes nothing, unless they are lenient.
 #[derive(Debug, Clone, Default)]
 pub struct Layers {
     values: Values,
     origins: BTreeMap<String, String>,
     warnings: Vec<String>,
+    is_lenient: bool,
+}
+
+/// Whose a layer is.
+#[derive(Debug, Clone, Copy)]
+pub enum Author {
+    /// The user's own.
+    User,
+    /// It comes with a clone. A value that would loosen a floor or a guard is left out, with a warning.
+    Project {
+        /// Tells whether a command could be a check, which takes the shell reader.
+        can_be_check: fn(&str) -> bool,
+    },
 }
 
 /// One value in force.
@@ -36,53 +51,53 @@ pub struct Setting {
 
 #[expect(clippy::missing_errors_doc, reason = "each fails alike: `InvalidConfig`, naming the origin and the key")]
 impl Layers {
-    /// Adds the text of a TOML file that the user controls. `origin` names it in messages.
-    pub fn add_toml(&mut self, origin: &str, text: &str) -> Result<()> {
-        self.add(source::from_toml(origin, text)?)
+    /// Layers that leave out a faulty entry with a warning, and keep the rest.
+    pub fn lenient() -> Self {
+        Self { is_lenient: true, ..Self::default() }
     }
 
-    /// Adds a project's file. A value that would loosen a floor or a guard is left out, with a warning.
-    pub fn add_project_toml(&mut self, origin: &str, text: &str) -> Result<()> {
-        let mut assignments = source::from_toml(origin, text)?;
-        for assignment in &mut assignments {
-            project::confine_ask(assignment);
-            // The last glob that matches decides, and so does the last of equal rules.
-            assignment.goes_first = assignment.path[0] != "checks";
+    /// The same values, without the warnings so far. From here on, a mistake is an error.
+    #[must_use]
+    pub fn into_strict(self) -> Self {
+        Self { is_lenient: false, warnings: Vec::new(), ..self }
+    }
+
+    /// Adds the text of a TOML file that the user controls. `origin` names it in messages.
+    pub fn add_toml(&mut self, origin: &str, text: &str) -> Result<()> {
+        self.add_toml_by(Author::User, origin, text)
+    }
+
+    /// Adds the text of anyone's TOML file.
+    pub fn add_toml_by(&mut self, author: Author, origin: &str, text: &str) -> Result<()> {
+        let (assignments, errors) = source::from_toml(origin, text);
+        if let Some(error) = errors.into_iter().next() {
+            self.go_on_after(error)?;
         }
-        let proposed = self.values.merge(&assignments)?;
-        let proposed_count = assignments.len();
-        assignments.retain(|assignment| {
-            let objection = project::objection(assignment, self.config(), &proposed.config);
-            if let Some(why) = objection {
-                self.warn(&format!("{}: `{}` is ignored: {why}", assignment.origin, assignment.key()));
-            }
-            objection.is_none()
-        });
-        if assignments.len() < proposed_count {
-            return self.add(assignments);
-        }
-        self.accept(proposed, assignments);
-        Ok(())
+        self.add(author, assignments)
     }
 
     /// Adds an object that has the shape of the TOML file.
     pub fn add_json(&mut self, origin: &str, object: Map<String, Value>) -> Result<()> {
-        self.add(source::from_json(origin, object))
+        self.add(Author::User, source::from_json(origin, object))
     }
 
     /// Adds a variable such as `TIERWISE_SWITCH_REQUESTS`. One that names no key is left out, with a warning.
-    pub fn add_variable(&mut self, name: &str, text: &str) -> Result<()> {
+    pub fn add_variable(&mut self, author: Author, name: &str, text: &str) -> Result<()> {
         let Some((key, current)) = self.named_by(name) else {
             let known: Vec<_> = self.settings().iter().map(|setting| variable_for(&setting.key, name)).collect();
             self.warn(&match nearest(name, known.iter().map(String::as_str)) {
                 Some(nearest) => format!("{name} is ignored: the nearest valid variable is {nearest}"),
                 None => format!("{name} is ignored: it names no key"),
             });
+            if may_be_rule(name, text) {
+                self.values.note_unread_rules();
+            }
             return Ok(());
         };
         let path = key.split('.').map(str::to_owned).collect();
         let value = source::from_variable(text, &key, &current);
-        self.add(vec![Assignment::new(path, value, name.to_owned())])
+        let origin = if matches!(author, Author::User) { name.to_owned() } else { format!("the project's {name}") };
+        self.add(author, vec![Assignment::new(path, value, origin)])
     }
 
     /// The configuration in force.
@@ -127,15 +142,27 @@ impl Layers {
         self.warnings.push(text::printable(warning).into_owned());
     }
 
-    fn add(&mut self, assignments: Vec<Assignment>) -> Result<()> {
-        if !assignments.is_empty() {
-            let merged = self.values.merge(&assignments)?;
-            self.accept(merged, assignments);
+    fn add(&mut self, author: Author, mut assignments: Vec<Assignment>) -> Result<()> {
+        if assignments.is_empty() {
+            return Ok(());
         }
+        if matches!(author, Author::Project { .. }) {
+            assignments.iter_mut().for_each(project::confine);
+        }
+        let Some(merged) = self.merge_sound(&mut assignments)? else { return Ok(()) };
+        if let Author::Project { can_be_check } = author {
+            let objections =
+                project::leave_out_loosening(&mut assignments, self.config(), &merged.config, can_be_check);
+            if !objections.is_empty() {
+                objections.iter().for_each(|objection| self.warn(objection));
+                return self.add(Author::User, assignments);
+            }
+        }
+        self.accept(merged, assignments);
         Ok(())
     }
 
-    /// An error would drop the whole file, and with it the globs that do work.
+    /// Such a glob does no harm, so it is no error.
     fn warn_of_idle_globs(&mut self, merged: &Config, assignments: &[Assignment]) {
         let of_risk = assignments.iter().filter(|assignment| assignment.path[0] == "risk");
         let by_key: BTreeMap<_, _> = of_risk.map(|assignment| (assignment.key(), assignment)).collect();

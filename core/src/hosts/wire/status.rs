@@ -48,6 +48,9 @@ pub struct SessionStatus {
     pub always_sonnet: Money,
     /// The same with the user's own model.
     pub always_own_model: Money,
+    /// Whether the session has just been read from the disk, which has none of its text. Send `recall` next.
+    #[serde(default)]
+    pub needs_recall: bool,
     /// What the user should be told, once each.
     pub warnings: Vec<String>,
 }
@@ -96,6 +99,7 @@ impl SessionStatus {
             spent: conversation.ledger.total(),
             always_sonnet,
             always_own_model,
+            needs_recall: false,
             warnings: Vec::new(),
         }
     }

@@ -3,6 +3,7 @@
 mod care;
 mod features;
 mod follow_up;
+mod gist;
 mod kind;
 mod model;
 mod offer;
@@ -14,6 +15,7 @@ mod size;
 mod stance;
 pub(crate) mod training;
 
+pub(crate) use self::gist::gist;
 pub(crate) use self::response::opens_with_yes;
 use model::{Odds, Scores};
 use offer::ReplyOffer;
@@ -92,6 +94,10 @@ impl<'a> Case<'a> {
             let keeps_floor = self.context.has_floor && stance != Stance::NewTask && !self.reading.commands().new;
             let may_lower = risk.risk == Risk::None && !complaint && !keeps_floor;
             own = own_rules::apply(self, rules, &mut size, may_lower, &mut reasons);
+            // A judge that names such an area may mean something else in a longer prompt.
+            if may_lower && self.reading.pasted_bytes() == 0 && self.reading.own.sentences().len() == 1 {
+                own.cleared = risk.cleared;
+            }
         }
         if own.tier.is_some_and(|tier| tier < Tier::T2) {
             // The size is settled, so the judges could only find a risk.

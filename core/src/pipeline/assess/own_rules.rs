@@ -1,4 +1,4 @@
-//! What the user's `[[rules]]`, critical words and ignored words make of a whole prompt.
+//! What the user's `[[rules]]` and critical words make of a whole prompt.
 
 use std::collections::BTreeMap;
 
@@ -19,27 +19,23 @@ pub(super) fn apply(
     reasons: &mut Vec<Reason>,
 ) -> OwnFindings {
     let own = &case.reading.own;
-    let is_all_in_view = case.offer.is_none() && case.reading.pasted_bytes() == 0 && !own.tokens.is_empty();
-    let mut findings = OwnFindings { is_risk_waived: is_all_in_view && may_lower, ..OwnFindings::default() };
+    let mut findings = OwnFindings::default();
     // The first words that meet each rule, by its place in the configuration.
     let mut met = BTreeMap::new();
     for sentence in own.sentences() {
-        let mut is_ignored = false;
         for phrase in rules.find(own, sentence.tokens) {
             let words = own.between(sentence.tokens[phrase.at.start], sentence.tokens[phrase.at.end - 1]);
             match phrase.meaning {
                 Meaning::Risky { risk: Risk::Critical, .. } => {
                     findings.critical_word.get_or_insert_with(|| words.to_owned());
                 }
-                Meaning::Risky { .. } => {}
+                Meaning::Risky { .. } | Meaning::Ignored => {}
                 _ if is_negated(sentence.tokens, &phrase.at) => {}
-                Meaning::Ignored => is_ignored = true,
                 Meaning::Rule(index) => {
                     met.entry(index).or_insert(words);
                 }
             }
         }
-        findings.is_risk_waived &= is_ignored;
     }
 
     let met = met.iter().map(|(&index, &words)| (&rules.rule_list[index], words));

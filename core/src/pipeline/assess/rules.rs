@@ -24,7 +24,7 @@ pub struct Rules {
 pub(super) enum Meaning {
     /// It is risky. `area` is an index into `area_names`.
     Risky { risk: Risk, area: Option<usize> },
-    /// Its sentence has no built-in risk.
+    /// It has no built-in risk.
     Ignored,
     /// It sets off the rule at this index of `rule_list`.
     Rule(usize),

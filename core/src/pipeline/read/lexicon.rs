@@ -57,6 +57,17 @@ impl WordId {
         found
     }
 
+    /// The start of a word that makes it this one: all of a listed word, and the stem of one that has a listed stem.
+    pub(crate) fn listed_part(self, text: &str) -> Option<&str> {
+        let find = |text| Self::find(text, letters(text).fold(EMPTY, |hash, letter| mix(hash, letter.into())));
+        let mut starts = text.char_indices().map(|(at, c)| &text[..at + c.len_utf8()]);
+        match self {
+            Self::UNKNOWN => None,
+            Self(NUMBER) if text.len() > 1 && text.starts_with(|c: char| c.is_ascii_digit()) => Some("00"),
+            _ => starts.find(|start| find(start) == self),
+        }
+    }
+
     fn info(self) -> WordInfo {
         WORDS[usize::from(self.0)]
     }

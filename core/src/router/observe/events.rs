@@ -46,6 +46,7 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
             session.host.clock.set(change.now);
             session.conversation.ledger.read(change.meter);
         }
+        Event::Recall(recall) => session.recall(config, &recall),
         _ if mode == Mode::Off => {}
         Event::Interjection(interjection) => {
             let reading = read(config, &interjection.prompt);

@@ -100,7 +100,7 @@ impl Conversation {
 }
 
 /// Secrets are removed from a longer piece first, since a cut could leave one unrecognisable.
-fn end_of_reply(reply: &str) -> String {
+pub(super) fn end_of_reply(reply: &str) -> String {
     let redacted = redact_and_shorten(text::tail(reply, 2 * LAST_REPLY_BYTES), usize::MAX);
     text::tail(&redacted, LAST_REPLY_BYTES).to_owned()
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use self::action::{Action, Assignment, Charge, Compaction, Gap};
 pub use self::escalation::{Escalation, Sign, Step};
 pub use self::request::{Failure, Meter, Purpose, SideUsage, Usage};
-pub use self::user::{Interjection, ModelSwitch, Pin, SessionChange};
+pub use self::user::{Interjection, ModelSwitch, Pin, Recall, SessionChange, Speaker, Utterance};
 pub use self::work::{
     AgentReport, AgentStart, BackgroundTask, Stop, TaskStatus, ToolUse, TurnOutcome, TurnStatus, WorkflowStage,
 };
@@ -50,4 +50,6 @@ pub enum Event {
     SideUsage(SideUsage),
     /// The user said that the task is over, as `am:new` does. Its floor ends.
     TaskEnded,
+    /// A stored session was opened anew, and the host gives it the conversation's text.
+    Recall(Recall),
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::request::Meter;
-use crate::base::{Effort, Timestamp};
+use crate::base::{Effort, Salt, Timestamp};
 use crate::config::Mode;
 use crate::session::setup::Setup;
 
@@ -62,4 +62,37 @@ pub struct SessionChange {
     pub meter: Option<Meter>,
     /// How the host is set up, if that has changed since the last prompt.
     pub setup: Option<Box<Setup>>,
+}
+
+/// The conversation so far. A stored session keeps no text, and finds its task's prompts again in this.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Recall {
+    /// Oldest first.
+    pub messages: Vec<Utterance>,
+    /// The store sets it.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub salt: Salt,
+}
+
+/// The text of one message. The host's other fields are ignored.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Utterance {
+    /// Who wrote it.
+    pub role: Speaker,
+    /// Its text, without tool calls and their results.
+    pub text: String,
+}
+
+word_enum! {
+    /// Who wrote a message.
+    pub enum Speaker {
+        /// The user.
+        User = "user",
+        /// The main agent.
+        Assistant = "assistant",
+    }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::lesson::{Lesson, MAX_PATHS, MAX_WORDS};
-use crate::base::{Kind, Rung, Tier, text};
+use crate::base::salt::is_hash;
+use crate::base::{Kind, Rung, Salt, Tier, text};
 
 /// How many failures of like work it takes.
 pub const LESSONS_NEEDED: usize = 3;
@@ -27,17 +28,35 @@ pub struct Habit {
     pub failures: usize,
     /// The model that it starts on, once that is often enough.
     pub starts_on: Option<Rung>,
-    /// The words that all of those tasks had. With no words and no paths, it covers all work of its kind and tier.
+    /// The hashes of the words that all of those tasks had. With no words and no paths, it covers all work of its kind and tier.
     pub words: Vec<String>,
     /// The files that all of them changed.
     pub paths: Vec<String>,
 }
 
 impl Habit {
-    /// Its first few words and files, quoted and safe to print. Absent if it covers all work of its kind and tier.
+    /// Its first few files, and its words by name or by count, safe to print. Absent if it covers all work of its kind
+    /// and tier.
     pub fn subject(&self) -> Option<String> {
-        let shown = self.words.iter().take(MAX_SHOWN).chain(self.paths.iter().take(MAX_SHOWN));
-        shown.map(|term| format!("{term:?}")).reduce(|all, term| format!("{all} or {term}"))
+        let (hashes, words): (Vec<_>, Vec<_>) = self.words.iter().partition(|word| is_hash(word));
+        let shown = words.into_iter().take(MAX_SHOWN).chain(self.paths.iter().take(MAX_SHOWN));
+        let counted = match hashes.len() {
+            0 => None,
+            1 => Some("one word of its prompts".to_owned()),
+            count => Some(format!("{count} words of its prompts")),
+        };
+        shown.map(|term| format!("{term:?}")).chain(counted).reduce(|all, term| format!("{all} or {term}"))
+    }
+
+    /// Puts each of these words in the place of its hash. Returns whether it has any of them.
+    pub(super) fn name_words(&mut self, words: &[String], salt: Salt) -> bool {
+        for kept in &mut self.words {
+            if let Some(word) = words.iter().find(|word| salt.hash(word) == *kept) {
+                kept.clone_from(word);
+            }
+        }
+        self.words.sort_unstable();
+        self.words.iter().any(|kept| words.contains(kept))
     }
 
     pub(super) fn is_of_all(&self, kind: Kind, tier: Tier) -> bool {

@@ -12,7 +12,7 @@ pub const LESSON_DAYS: u64 = 14;
 pub(super) const MAX_WORDS: usize = 12;
 pub(super) const MAX_PATHS: usize = 4;
 
-/// A task that needed a stronger model. It holds no secret.
+/// A task that needed a stronger model. Once kept, it has its words only as salted hashes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -40,10 +40,9 @@ impl Lesson {
         Self { kind, tier, model, counted_for: None, words: Vec::new(), paths: Vec::new(), at: None }
     }
 
-    /// The same lesson for this ask's words and the code that it changed.
-    pub(crate) fn narrowed_to(mut self, ask: &str, files: &[String]) -> Self {
-        self.words = subject::words(&Reading::plain(ask));
-        self.words.truncate(MAX_WORDS);
+    /// The same lesson for an ask's words and the code that it changed.
+    pub(crate) fn narrowed_to(mut self, words: Vec<String>, files: &[String]) -> Self {
+        self.words = words;
         let code = files.iter().rev().filter(|path| file_risk::purpose(path) == Purpose::Code);
         self.paths = code.take(MAX_PATHS).cloned().collect();
         self
@@ -56,4 +55,9 @@ impl Lesson {
     pub(super) fn is_fresh(&self, now: Option<Timestamp>) -> bool {
         self.at.zip(now).is_none_or(|(at, now)| now.seconds_since(at) < LESSON_DAYS * 86_400)
     }
+}
+
+/// The words of an ask that a lesson goes by.
+pub(crate) fn telling_words(ask: &str) -> Vec<String> {
+    subject::words(&Reading::plain(ask)).into_iter().take(MAX_WORDS).collect()
 }

@@ -7,8 +7,9 @@ mod subject;
 use serde::{Deserialize, Serialize};
 
 pub use self::habit::{Habit, LESSONS_NEEDED};
+pub(crate) use self::lesson::telling_words;
 pub use self::lesson::{LESSON_DAYS, Lesson};
-use crate::base::{Rung, Timestamp, text};
+use crate::base::{Rung, Salt, Timestamp, text};
 use crate::pipeline::Verdict;
 use crate::pipeline::read::Reading;
 
@@ -19,6 +20,9 @@ use crate::pipeline::read::Reading;
 pub struct Learned {
     /// The lessons, oldest first.
     pub lessons: Vec<Lesson>,
+    /// What their words are hashed with. The first lesson sets it, unless the owner has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub salt: Option<Salt>,
 }
 
 /// A project's recent lessons, as any release has given them.
@@ -28,15 +32,17 @@ pub struct Learned {
 struct StoredLearned {
     /// The lessons, oldest first.
     lessons: Vec<Lesson>,
+    /// What their words are hashed with.
+    salt: Option<Salt>,
     /// Format 1 kept the lessons that have a subject apart.
     #[cfg_attr(feature = "schema", schemars(skip))]
     setbacks: Vec<Lesson>,
 }
 
 impl From<StoredLearned> for Learned {
-    fn from(StoredLearned { mut lessons, setbacks }: StoredLearned) -> Self {
+    fn from(StoredLearned { mut lessons, salt, setbacks }: StoredLearned) -> Self {
         lessons.extend(setbacks.into_iter().filter(Lesson::has_subject));
-        Self { lessons }
+        Self { lessons, salt }
     }
 }
 
@@ -44,6 +50,7 @@ impl Learned {
     /// Learns from a task, if it has words or files to go by. Returns a notice for each subject that starts to count.
     #[doc(hidden)]
     pub fn record(&mut self, lesson: &Lesson, now: Timestamp) -> Vec<String> {
+        let salt = self.hash_words(now);
         let before = self.habits(Some(now));
         self.keep(lesson.has_subject().then(|| lesson.clone()), now);
         let notice = |mut habit: Habit| {
@@ -52,6 +59,7 @@ impl Learned {
                 habit.words.retain(|word| !known.words.contains(word));
                 habit.paths.retain(|path| !known.paths.contains(path));
             }
+            habit.name_words(&lesson.words, salt);
             let subject = habit.subject()?;
             let Habit { id, failures, .. } = habit;
             Some(format!(
@@ -68,12 +76,28 @@ impl Learned {
         if let Some(lesson) = lesson {
             text::remember(&mut self.lessons, Lesson { at: Some(now), ..lesson }, habit::MAX_LESSONS);
         }
+        self.hash_words(now);
+    }
+
+    /// The core has no randomness, so with no salt given the time serves as one. Earlier releases kept words as they were.
+    fn hash_words(&mut self, now: Timestamp) -> Salt {
+        let salt = *self.salt.get_or_insert(Salt(now.0));
+        self.lessons.iter_mut().for_each(|lesson| salt.hash_all(&mut lesson.words));
+        salt
     }
 
     /// All that counts now, or may come to. Without a time, no lesson has aged out.
     #[doc(hidden)]
     pub fn habits(&self, now: Option<Timestamp>) -> Vec<Habit> {
         habit::among(&self.lessons.iter().filter(|lesson| lesson.is_fresh(now)).collect::<Vec<_>>())
+    }
+
+    /// The habits that have a word of this text, which they then name.
+    #[doc(hidden)]
+    pub fn habits_about(&self, text: &str, now: Timestamp) -> Vec<Habit> {
+        let (words, mut habits) = (subject::words(&Reading::plain(text)), self.habits(Some(now)));
+        habits.retain_mut(|habit| habit.name_words(&words, self.salt.unwrap_or_default()));
+        habits
     }
 
     /// Forgets one habit and leaves the others. Returns it, if the id names one.
@@ -108,11 +132,13 @@ impl Learned {
         let unruled = verdict.own.unruled.map(|(kind, tier)| Verdict { tier, kind, ..verdict.clone() });
         let readings = || unruled.iter().chain([verdict]);
         let is_aside = readings().all(Verdict::is_aside);
-        let words = subject::words(reading);
+        let salt = self.salt.unwrap_or_default();
+        let words: Vec<_> = subject::words(reading).into_iter().map(|word| (salt.hash(&word), word)).collect();
         let mut named = subject::named_files(reading);
         named.extend(files.iter().map(|file| file.replace('\\', "/")));
         let met = habits.into_iter().filter_map(|habit| {
-            let words = habit.words.iter().filter(|word| words.contains(word));
+            let hashes: Vec<_> = habit.words.iter().map(|word| salt.hash(word)).collect();
+            let words = words.iter().filter(|(hash, _)| hashes.contains(hash)).map(|(_, word)| word);
             let paths = habit.paths.iter().filter(|path| named.iter().any(|file| subject::is_same_file(file, path)));
             let shared: Vec<_> = words.chain(paths).cloned().collect();
             let is_met = !shared.is_empty() && !is_aside || readings().any(|it| habit.is_of_all(it.kind, it.tier));

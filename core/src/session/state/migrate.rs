@@ -1,5 +1,6 @@
 //! Brings a state that an earlier release stored to today's format.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::commands::checks::CheckScope;
@@ -41,10 +42,13 @@ pub(super) fn from_format_1(mut memory: Value) -> Value {
             put(&mut memory, to, value);
         }
     }
-    // The first release stored a check's name, and not what it looked at.
+    // The first release stored a check's name, and not what it looked at. The second stored that in words.
     let checks = memory.pointer_mut("/task/work/checks").and_then(Value::as_array_mut);
-    for check in checks.into_iter().flatten().filter(|check| check["scope"].is_null()) {
-        let scope = CheckScope::of_name(check["name"].as_str().unwrap_or_default());
+    for check in checks.into_iter().flatten() {
+        let scope = match CheckScope::deserialize(&check["scope"]) {
+            Ok(scope) => scope.with_fingerprints(),
+            Err(_) => CheckScope::of_name(check["name"].as_str().unwrap_or_default()),
+        };
         put(check, "/scope", json!(scope));
     }
     memory

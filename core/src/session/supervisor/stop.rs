@@ -149,6 +149,10 @@ impl Supervisor<'_> {
             let prompt = task.brief.to_prompt(RESCUE, &task.work.files);
             return self.assign(Role::Builder, model, Tier::T3, prompt);
         }
+        if let Some(ending) = task.workflow.as_mut().and_then(Workflow::give_up_without_goal) {
+            task.handoff = None;
+            return self.notes.notify(ending);
+        }
         task.handoff = task.workflow.is_some().then_some(Handoff::InWorkflow);
         let Some(workflow) = &task.workflow else { return };
         match workflow.job(&task.work) {

@@ -1,12 +1,15 @@
-//! What a fresh agent must be told of a task: the asks, the corrections and what failed. Bounded, and free of secrets.
+//! What a fresh agent must be told of a task: the asks, the corrections and what failed. It is bounded.
+//!
+//! A stored brief has a hash in place of each prompt, by which the host's own conversation gives the text back.
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::salt::is_hash;
 use crate::base::text::{self, redact_and_shorten, remember, wrap_in_tag};
-use crate::base::{Kind, Rung, Tier};
+use crate::base::{Kind, Rung, Salt, Tier};
 use crate::pipeline::read::Reading;
 use crate::pipeline::{Stance, Verdict};
-use crate::session::learning::Lesson;
+use crate::session::learning::{Lesson, telling_words};
 use crate::session::stored::is_default;
 
 const ASK_BYTES: usize = 1_200;
@@ -22,6 +25,9 @@ pub(crate) struct Brief {
     /// The sort and size of the latest ask for work.
     pub work: Option<(Kind, Tier)>,
     asks: Vec<String>,
+    /// The hashes of the latest ask's telling words, while its text is not at hand.
+    #[serde(skip_serializing_if = "is_default")]
+    subject: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     corrections: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -48,9 +54,8 @@ enum Latest {
 impl Brief {
     /// Keeps a prompt as an ask or a correction. Talk and quick chores are no part of the task's own work.
     pub(crate) fn record_prompt(&mut self, reading: &Reading<'_>, verdict: &Verdict, last_reply: Option<&str>) {
-        let excerpt = |max_bytes| redact_and_shorten(&reading.excerpt(2 * max_bytes), max_bytes);
         if verdict.complaint && !self.asks.is_empty() {
-            remember(&mut self.corrections, excerpt(NOTE_BYTES), MAX_NOTES);
+            remember(&mut self.corrections, excerpt(reading, NOTE_BYTES), MAX_NOTES);
             if self.latest == Latest::Ask {
                 self.latest = Latest::Complaint;
             }
@@ -68,12 +73,10 @@ impl Brief {
             self.taught = None;
         }
         let ask = match last_reply {
-            Some(reply) if verdict.stance == Stance::GoAhead => {
-                let offer = redact_and_shorten(text::tail(reply, 2 * NOTE_BYTES), NOTE_BYTES);
-                format!("{offer}\nAnswer: {}", excerpt(NOTE_BYTES))
-            }
-            _ => excerpt(ASK_BYTES),
+            Some(reply) if verdict.stance == Stance::GoAhead => accepted_offer(reply, reading),
+            _ => excerpt(reading, ASK_BYTES),
         };
+        self.subject.clear();
         // The first ask names the task, and the latest ones say where it has got to.
         if self.asks.len() >= MAX_NOTES {
             self.asks.remove(1);
@@ -93,9 +96,31 @@ impl Brief {
             return None;
         }
         let (kind, tier) = self.work?;
-        let mut lesson = Lesson::of_all_work(kind, tier, model).narrowed_to(self.asks.last()?, files);
+        let mut lesson = Lesson::of_all_work(kind, tier, model).narrowed_to(self.subject()?, files);
         lesson.counted_for = self.taught.replace(model);
         Some(lesson)
+    }
+
+    fn subject(&self) -> Option<Vec<String>> {
+        self.asks.last().map(|ask| if is_hash(ask) { self.subject.clone() } else { telling_words(ask) })
+    }
+
+    pub(super) fn forget_text(&mut self, salt: Salt) {
+        self.subject = self.subject().unwrap_or_default();
+        for texts in [&mut self.subject, &mut self.asks, &mut self.corrections] {
+            salt.hash_all(texts);
+        }
+        self.failures.clear();
+    }
+
+    /// What it keeps of prompts, as text or as a hash.
+    pub(super) fn prompts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.asks.iter_mut().chain(&mut self.corrections)
+    }
+
+    /// Each text that it could have kept of a prompt.
+    pub(super) fn possible_texts(reading: &Reading<'_>, last_reply: &str) -> [String; 3] {
+        [excerpt(reading, ASK_BYTES), excerpt(reading, NOTE_BYTES), accepted_offer(last_reply, reading)]
     }
 
     pub(crate) fn note_failure(&mut self, what: &str) {
@@ -108,19 +133,33 @@ impl Brief {
     /// A line on the work in progress, for the judges.
     pub(crate) fn outline(&self) -> Option<String> {
         let (kind, tier) = self.work?;
-        Some(format!("{tier} {kind}: {}", text::head(self.asks.last()?, OUTLINE_BYTES)))
+        Some(match self.asks.last()? {
+            ask if is_hash(ask) => format!("{tier} {kind}"),
+            ask => format!("{tier} {kind}: {}", text::head(ask, OUTLINE_BYTES)),
+        })
     }
 
     /// The prompt for an agent that takes the task over, or reviews it.
     pub(crate) fn to_prompt(&self, instruction: &str, files: &[String]) -> String {
+        let at_hand =
+            |texts: &[String]| texts.iter().filter(|text| !is_hash(text)).cloned().collect::<Vec<_>>().join("\n");
         let sections = [
-            ("task", self.asks.join("\n")),
-            ("corrections", self.corrections.join("\n")),
+            ("task", at_hand(&self.asks)),
+            ("corrections", at_hand(&self.corrections)),
             ("already_failed", self.failures.join("\n")),
             ("files", files.join("\n")),
         ];
         agent_prompt(instruction, &sections)
     }
+}
+
+pub(super) fn excerpt(reading: &Reading<'_>, max_bytes: usize) -> String {
+    redact_and_shorten(&reading.excerpt(2 * max_bytes), max_bytes)
+}
+
+fn accepted_offer(reply: &str, answer: &Reading<'_>) -> String {
+    let offer = redact_and_shorten(text::tail(reply, 2 * NOTE_BYTES), NOTE_BYTES);
+    format!("{offer}\nAnswer: {}", excerpt(answer, NOTE_BYTES))
 }
 
 /// An instruction, followed by each section that is not empty, in its tag.

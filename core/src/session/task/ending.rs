@@ -22,7 +22,7 @@ const RESUMABLE_PROMPTS: u32 = 8;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct EndedFloor {
-    floor: TaskFloor,
+    pub(super) floor: TaskFloor,
     /// The number of the prompt at which it ended.
     prompt: u32,
     /// Other code has changed since, so a complaint may be about that.

@@ -5,6 +5,7 @@ mod ending;
 mod floor;
 pub(super) mod gate;
 pub(super) mod ladder;
+mod recall;
 pub(super) mod review;
 pub(super) mod tools;
 pub(super) mod work;

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::brief::{agent_prompt, agents_answer};
+use super::brief::{agent_prompt, agents_answer, excerpt};
 use super::work::{Check, Review, Work};
-use crate::base::text::redact_and_shorten;
-use crate::base::{Reason, Role, Rule};
+use crate::base::salt::is_hash;
+use crate::base::{Reason, Role, Rule, Salt};
 use crate::pipeline::read::Reading;
 use crate::session::event::{TaskStatus, WorkflowStage};
 
@@ -16,7 +16,7 @@ const MAX_ROUNDS: u8 = 2;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Workflow {
     pub stage: WorkflowStage,
-    goal: String,
+    pub(super) goal: String,
     /// What the latest of the explorer and the planner wrote.
     notes: String,
     /// How often the verifier has run.
@@ -25,8 +25,19 @@ pub(crate) struct Workflow {
 
 impl Workflow {
     pub(crate) fn new(reading: &Reading<'_>) -> Self {
-        let goal = redact_and_shorten(&reading.excerpt(2 * GOAL_BYTES), GOAL_BYTES);
-        Self { stage: WorkflowStage::Discover, goal, notes: String::new(), rounds: 0 }
+        Self { stage: WorkflowStage::Discover, goal: excerpt(reading, GOAL_BYTES), notes: String::new(), rounds: 0 }
+    }
+
+    pub(super) fn forget_text(&mut self, salt: Salt) {
+        if !self.goal.is_empty() {
+            self.goal = salt.hash(&self.goal);
+        }
+        self.notes.clear();
+    }
+
+    /// Ends a workflow whose agents could not be told what to do.
+    pub(crate) fn give_up_without_goal(&mut self) -> Option<Reason> {
+        is_hash(&self.goal).then(|| self.give_up("its task is not stored, and the host has not given it again"))
     }
 
     /// The role and the prompt of this stage's agent. The review is the task's usual one, and has none here.

@@ -14,7 +14,7 @@ struct Piece {
     splits: bool,
 }
 
-impl Walker {
+impl Walker<'_> {
     /// The arguments that a word becomes.
     pub(super) fn fields(&mut self, word: &ShellWord, frame: Frame) -> Result<Vec<String>, Unreadable> {
         self.expand(word, frame, true)

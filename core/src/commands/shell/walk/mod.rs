@@ -1,15 +1,18 @@
 //! Follows a parsed script as the shell would, and records the calls that it makes.
 
 mod expand;
+mod redirect;
 mod status;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::syntax::{Command, Heredoc, Link, Redirect, Segment, ShellWord};
+use super::syntax::{Command, Heredoc, Link, Segment, ShellWord};
 use super::wrappers::{self, Aliases, Inner};
 use super::{
-    Call, MAX_BYTES, MAX_DEPTH, MAX_WORDS, Status, UNKNOWN, Unreadable, cmdlets, inline, output, parse, place, table,
+    Call, MAX_BYTES, MAX_DEPTH, MAX_WORDS, Status, UNKNOWN, Unreadable, Walk, cmdlets, inline, output, parse, place,
+    table,
 };
 
 /// Text is handled several times on its way through quotes, wrappers and pipes.
@@ -21,13 +24,17 @@ const MAX_VARIABLES: usize = 128;
 /// What the use of an alias is charged. Aliases that use others can double the work at each step.
 const WORDS_PER_ALIAS: usize = 500;
 
-struct Walker {
-    calls: Vec<Call>,
+struct Walker<'a> {
+    walk: Walk,
+    own_wrappers: &'a [String],
     /// Oldest first. A subshell's are cut off when it ends. A file that the script wrote is kept as `>path`.
     variables: Vec<(String, Vec<String>)>,
     aliases: Aliases,
     dir: Rc<str>,
     earlier_dir: Rc<str>,
+    /// Where the shell still is if its latest `cd` has failed.
+    dir_without_cd: Option<Rc<str>>,
+    made_folders: BTreeSet<String>,
     options: status::Options,
     bytes_left: usize,
     words_left: usize,
@@ -56,22 +63,25 @@ impl Frame<'_> {
     }
 }
 
-pub(super) fn calls(source: &str) -> Result<Vec<Call>, Unreadable> {
+pub(super) fn run(source: &str, own_wrappers: &[String]) -> Result<Walk, Unreadable> {
     let mut walker = Walker {
-        calls: Vec::new(),
+        walk: Walk::default(),
+        own_wrappers,
         variables: Vec::new(),
         aliases: Aliases::default(),
         dir: ".".into(),
         earlier_dir: UNKNOWN.into(),
+        dir_without_cd: None,
+        made_folders: BTreeSet::new(),
         options: status::Options::default(),
         bytes_left: PASSES * MAX_BYTES,
         words_left: 3 * MAX_WORDS,
     };
     walker.script(source, Frame { status: Status::Shown, ..Frame::default() })?;
-    Ok(walker.calls)
+    Ok(walker.walk)
 }
 
-impl Walker {
+impl Walker<'_> {
     fn spend(&mut self, bytes: usize) -> Result<(), Unreadable> {
         self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Unreadable::TooLarge)?;
         Ok(())
@@ -92,11 +102,13 @@ impl Walker {
     fn subshell(&mut self, commands: &[Command], frame: Frame) -> Result<String, Unreadable> {
         let dir = self.dir.clone();
         let earlier_dir = self.earlier_dir.clone();
+        let dir_without_cd = self.dir_without_cd.clone();
         let options = self.options;
         let variables = self.variables.len();
         let printed = self.commands(commands, frame.deeper()?)?;
         self.dir = dir;
         self.earlier_dir = earlier_dir;
+        self.dir_without_cd = dir_without_cd;
         self.options = options;
         self.variables.truncate(variables);
         Ok(printed)
@@ -106,12 +118,16 @@ impl Walker {
         let mut printed = String::new();
         let mut pipe = frame.input.to_owned();
         let mut previous = Link::Next;
+        let mut inputs = Vec::new();
+        // Where the list began, unless it answers a failure itself.
+        let mut list_start = Some(self.dir.clone());
         for (command, sequel) in commands.iter().zip(status::sequels(commands)) {
             let status =
                 if sequel.shows_failure(command, previous, self.options) { frame.status } else { Status::Hidden };
             let piped = frame.piped || command.link == Link::Pipe;
             let dir = self.dir.clone();
-            let text = self.command(command, Frame { input: &std::mem::take(&mut pipe), status, piped, ..frame })?;
+            let input = &std::mem::take(&mut pipe);
+            let text = self.command(command, Frame { input, status, piped, ..frame }, &mut inputs)?;
             self.spend(text.len())?;
             if command.link == Link::Pipe {
                 pipe = text;
@@ -119,14 +135,31 @@ impl Walker {
                 self.dir = dir;
             } else {
                 printed += &text;
+                inputs.clear();
+            }
+            if command.link == Link::Or || command.tested {
+                list_start = None;
+            }
+            if command.link == Link::Next
+                && let Some(start) = list_start.replace(self.dir.clone())
+            {
+                self.doubt_cd_from(start);
             }
             previous = command.link;
         }
         Ok(printed)
     }
 
-    fn command(&mut self, command: &Command, frame: Frame) -> Result<String, Unreadable> {
-        let input = self.redirected_input(&command.redirects, frame)?;
+    /// The next list runs whether or not a `cd` in this one has worked.
+    fn doubt_cd_from(&mut self, start: Rc<str>) {
+        if start != self.dir && !self.options.errexit && !self.made_folders.contains(&*self.dir) {
+            self.dir_without_cd = Some(start);
+        }
+    }
+
+    /// `inputs` gathers the files that the command's pipeline may read.
+    fn command(&mut self, command: &Command, frame: Frame, inputs: &mut Vec<String>) -> Result<String, Unreadable> {
+        let input = self.redirected_input(&command.redirects, frame, inputs)?;
         let frame = Frame { input: input.as_deref().unwrap_or(frame.input), ..frame };
         let mut printed =
             if command.subshell.is_empty() { String::new() } else { self.subshell(&command.subshell, frame)? };
@@ -136,68 +169,24 @@ impl Walker {
         let (words, passing) = self.words(&command.words, frame)?;
         let Frame { status, piped, elsewhere, .. } = frame;
         let in_test_environment = frame.in_test_environment || self.selects_test_environment();
-        let here = Call { dir: self.dir.clone(), status, piped, elsewhere, in_test_environment, ..Call::default() };
+        let (dir, dir_without_cd) = (self.dir.clone(), self.dir_without_cd.clone());
+        let here = Call { dir, dir_without_cd, status, piped, elsewhere, in_test_environment, ..Call::default() };
         if let Some(path) = words.first() {
             let is_shell =
                 |text: &String| text.lines().next().is_some_and(|line| line.starts_with("#!") && line.ends_with("sh"));
             let source = if path.contains('/') { self.written(path)?.filter(is_shell) } else { None };
             let call = Call { input: frame.input.to_owned(), ..here.running(words) };
+            if command.link == Link::Pipe || !command.redirects.is_empty() {
+                inputs.extend(redirect::possible_inputs(&call));
+            }
             printed += &match source {
                 Some(source) => self.hosted(&source, &call, frame)?,
                 None => self.run(call, frame)?,
             };
             self.variables.drain(passing);
         }
-        self.redirect_output(&command.redirects, &printed, &here, frame)?;
+        self.redirect_output(&command.redirects, &printed, &here, frame, inputs)?;
         Ok(printed)
-    }
-
-    /// Records a call for each file written, and remembers what went into it.
-    fn redirect_output(
-        &mut self,
-        redirects: &[Redirect],
-        printed: &str,
-        here: &Call,
-        frame: Frame,
-    ) -> Result<(), Unreadable> {
-        for redirect in redirects {
-            let (operator, word) = match redirect {
-                Redirect::Write(word) => (">", word),
-                Redirect::Append(word) => (">>", word),
-                _ => continue,
-            };
-            let paths = self.values(word, frame)?;
-            for path in paths.iter().filter(|path| !printed.is_empty() && !path.starts_with("/dev/")) {
-                self.spend(printed.len())?;
-                let name = self.file_variable(path);
-                match self.lookup(&name).filter(|_| operator == ">>") {
-                    Some(texts) => texts.push(printed.to_owned()),
-                    None => self.variables.push((name, vec![printed.to_owned()])),
-                }
-            }
-            self.calls.push(Call { program: operator.into(), args: paths, ..here.clone() });
-        }
-        Ok(())
-    }
-
-    fn redirected_input(&mut self, redirects: &[Redirect], frame: Frame) -> Result<Option<String>, Unreadable> {
-        let mut input = None;
-        for redirect in redirects {
-            input = Some(match redirect {
-                Redirect::Read(word) => {
-                    if let [Segment::Process(commands)] = &word.0[..] {
-                        self.subshell(commands, frame.captured())?
-                    } else {
-                        let path = self.values(word, frame)?.concat();
-                        self.written(&path)?.unwrap_or_else(|| UNKNOWN.to_owned())
-                    }
-                }
-                Redirect::Text(word) => self.values(word, frame)?.join("\n"),
-                Redirect::Heredoc(index) => self.heredoc(&frame.heredocs[*index], frame)?,
-                Redirect::Write(_) | Redirect::Append(_) => continue,
-            });
-        }
-        Ok(input)
     }
 
     /// Expands a command's words, and makes the assignments among them. The range holds those that end with it.
@@ -221,9 +210,11 @@ impl Walker {
     }
 
     /// Records a call, or else the calls that it stands for, and returns what it prints.
-    fn run(&mut self, call: Call, frame: Frame) -> Result<String, Unreadable> {
+    fn run(&mut self, mut call: Call, frame: Frame) -> Result<String, Unreadable> {
         self.follow_alias(&call, frame)?;
-        let mut call = cmdlets::as_posix(call);
+        if let Some(posix) = cmdlets::as_posix(&call) {
+            self.walk.outer_calls.push(std::mem::replace(&mut call, posix));
+        }
         call.in_test_environment |= call.names_test_environment();
         let file = if call.program == "cat" { call.operands("").pop() } else { call.values("-f|--file").next() };
         if let Some(text) = file.map(|path| self.written(path)).transpose()?.flatten() {
@@ -232,13 +223,15 @@ impl Walker {
         self.spend_words(call.args.len() + 1)?;
         self.spend(call.input.len() + call.args.iter().map(String::len).sum::<usize>())?;
         self.builtin(&call);
-        let mut inners = wrappers::inside(&call)?;
-        let unwrapped = !inners.is_empty();
+        let mut inners = wrappers::inside(&call, self.own_wrappers)?;
+        let is_wrapper = !inners.is_empty();
         inners.append(&mut inline::effects(&call));
         let mut printed = String::new();
-        if !unwrapped {
+        if is_wrapper {
+            self.walk.outer_calls.push(Call { input: String::new(), ..call });
+        } else {
             printed = output::of(&call);
-            self.calls.push(call.clone());
+            self.walk.calls.push(call);
         }
         for inner in inners {
             let frame = frame.deeper()?;
@@ -287,7 +280,9 @@ impl Walker {
                 let to = call.operands("").first().copied().unwrap_or("~");
                 let dir = if back { self.earlier_dir.clone() } else { place::change_dir(&self.dir, to) };
                 self.earlier_dir = std::mem::replace(&mut self.dir, dir);
+                self.dir_without_cd = None;
             }
+            "mkdir" => self.made_folders.extend(call.operands("-m").into_iter().map(|path| call.path(path))),
             "set" => {
                 self.options.errexit =
                     (self.options.errexit || call.has("-e")) && !call.options().any(|arg| arg == "+e");
@@ -314,17 +309,5 @@ impl Walker {
         let mut recent = self.variables.iter().rev().take(MAX_VARIABLES);
         let latest = recent.find(|(name, _)| name.ends_with("_ENV"));
         latest.is_some_and(|(_, values)| values.iter().all(|value| table::listed("test_environments", value)))
-    }
-
-    fn file_variable(&self, path: &str) -> String {
-        format!(">{}", place::join(&self.dir, path))
-    }
-
-    /// What the script has itself written to a file.
-    fn written(&mut self, path: &str) -> Result<Option<String>, Unreadable> {
-        let name = self.file_variable(path);
-        let text = self.lookup(&name).map(|text| text.concat());
-        self.spend(text.as_ref().map_or(0, String::len))?;
-        Ok(text)
     }
 }

@@ -8,6 +8,7 @@ use super::table::{self, WRAPPERS};
 use super::{Call, Dialect, OPAQUE, Unreadable, windows};
 pub(super) use aliases::Aliases;
 use row::Row;
+pub(crate) use row::is_known_program;
 
 pub(super) enum Inner {
     Call(Call),
@@ -18,7 +19,10 @@ pub(super) enum Inner {
 }
 
 /// What a wrapper runs. Empty for any other call.
-pub(super) fn inside(call: &Call) -> Result<Vec<Inner>, Unreadable> {
+pub(super) fn inside(call: &Call, own_wrappers: &[String]) -> Result<Vec<Inner>, Unreadable> {
+    if let Some(inner) = own_wrappers.iter().find_map(|words| inside_own(call, words)) {
+        return Ok(vec![inner]);
+    }
     let rest = |from: usize| Inner::Call(call.running(call.args[from..].iter().cloned()));
     let inner = match call.program.as_str() {
         "find" => return spread::find_actions(call),
@@ -41,6 +45,11 @@ pub(super) fn inside(call: &Call) -> Result<Vec<Inner>, Unreadable> {
         _ => WRAPPERS.rows(&call.program).find_map(|row| Row::new(row).apply(call)).or_else(|| package_tool(call)),
     };
     Ok(inner.into_iter().collect())
+}
+
+fn inside_own(call: &Call, words: &str) -> Option<Inner> {
+    let (program, leading) = words.trim().split_once(char::is_whitespace).unwrap_or((words.trim(), ""));
+    if call.runs(program) { Row::own(leading).apply(call) } else { None }
 }
 
 pub(super) fn is_assignment(word: &str) -> bool {

@@ -5,17 +5,22 @@ use crate::commands::shell::call::program_name;
 use crate::commands::shell::table::{self, CHECKS, DESTRUCTIVE, WRAPPERS};
 use crate::commands::shell::{Call, Status, place};
 
-pub(super) struct Row {
-    leading: &'static str,
+pub(super) struct Row<'a> {
+    leading: &'a str,
     valued: &'static str,
     traits: &'static str,
 }
 
-impl Row {
+impl<'a> Row<'a> {
     pub fn new(row: &'static str) -> Self {
         let mut columns = row.split(':').map(str::trim);
         let mut next = || columns.next().unwrap_or_default();
         Self { leading: next(), valued: next(), traits: next() }
+    }
+
+    /// The row of a wrapper that the user has named, from the words after its program.
+    pub const fn own(leading: &'a str) -> Self {
+        Self { leading, valued: "", traits: "quoted" }
     }
 
     fn has(&self, name: &str) -> bool {
@@ -43,7 +48,9 @@ impl Row {
         match script_options.and_then(|options| own.values(options).next()) {
             Some(source) => Some(script(&host, source.to_owned())),
             None if words.is_empty() || self.has("only") => self.has("stdin").then(|| script_from_input(&host))?,
-            None if self.has("joined") => Some(script(&host, words.join(" "))),
+            None if self.has("joined") || (self.has("quoted") && words.len() == 1) => {
+                Some(script(&host, words.join(" ")))
+            }
             None if self.has("each") => Some(script(&host, words.join("\n"))),
             None => Some(Inner::Call(host.running(words.iter().cloned()))),
         }
@@ -102,7 +109,8 @@ impl Row {
     }
 }
 
-fn is_known_program(word: &str) -> bool {
+/// Whether any table has the program.
+pub(crate) fn is_known_program(word: &str) -> bool {
     let name = program_name(word);
     ["programs", "sql_clients", "runners_of_many"].iter().any(|list| table::listed(list, &name))
         || [&CHECKS, &DESTRUCTIVE, &WRAPPERS].iter().any(|table| table.rows(&name).next().is_some())

@@ -42,6 +42,8 @@ pub(super) struct PromptRisk {
     pub(super) is_suspected: bool,
     /// Whether the work touches something that may be risky, though no rule is met.
     pub(super) is_near: bool,
+    /// The areas whose risk only the user's ignored words would have had.
+    pub(super) cleared: Vec<Category>,
 }
 
 pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) -> PromptRisk {
@@ -71,7 +73,8 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
     if let Some(words) = scanner.ignored {
         reasons.push(Reason::new(Rule::RiskIgnored, "the configuration calls these words harmless").quoting([words]));
     }
-    PromptRisk { is_near: scanner.is_near, ..risk }
+    scanner.cleared.retain(|area| !risk.categories.contains(area));
+    PromptRisk { is_near: scanner.is_near, cleared: scanner.cleared, ..risk }
 }
 
 /// Whether a question names anything that would be risky in an order. In a short one, being near a risk is enough.

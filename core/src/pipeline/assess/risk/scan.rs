@@ -7,6 +7,7 @@ use super::clauses::{clauses, is_negated};
 use super::patterns::{self, Around, Doubt, Hit, RuleSides, Strength};
 use crate::base::{Category, Risk};
 use crate::pipeline::assess::rules::{Meaning, OwnPhrase, Rules};
+use crate::pipeline::floor;
 use crate::pipeline::read::prose::{Prose, Sentence};
 use crate::pipeline::read::tags::Tags;
 use crate::pipeline::read::tokens::Token;
@@ -82,6 +83,8 @@ pub(super) struct Scanner<'a> {
     pub(super) areas: BTreeMap<usize, &'a str>,
     /// The first ignored words.
     pub(super) ignored: Option<&'a str>,
+    /// The areas of the risks that ignored words have cleared.
+    pub(super) cleared: Vec<Category>,
     pub(super) is_near: bool,
     /// Whether the text is so short that all of its words are about one ask.
     pub(super) is_brief: bool,
@@ -98,6 +101,7 @@ impl<'a> Scanner<'a> {
             found,
             areas: BTreeMap::new(),
             ignored: None,
+            cleared: Vec::new(),
             is_near: false,
             is_brief,
         }
@@ -121,8 +125,8 @@ impl<'a> Scanner<'a> {
                 RiskyWords { category, strength, words, is_prominent: weight.is_prominent, is_ordered },
             );
         };
+        let mut ignored = Vec::new();
         if self.rules.has_words() {
-            let mut is_ignored = false;
             for OwnPhrase { meaning, at } in self.rules.find(prose, tokens) {
                 let words = prose.between(tokens[at.start], tokens[at.end - 1]);
                 match meaning {
@@ -136,13 +140,10 @@ impl<'a> Scanner<'a> {
                     // "To production, not to the demo" is no less risky for naming the demo.
                     Meaning::Ignored if !is_negated(tokens, &at) => {
                         self.ignored.get_or_insert(words);
-                        is_ignored = true;
+                        ignored.push(at);
                     }
                     _ => {}
                 }
-            }
-            if is_ignored {
-                return;
             }
         }
         self.hits.clear();
@@ -159,7 +160,16 @@ impl<'a> Scanner<'a> {
         self.doubts.clear();
         apply_grammar(tokens, self.is_brief, &mut self.hits, &mut self.doubts);
         let around = Around { before, doubts: &self.doubts, is_remark: weight.is_remark, is_brief: self.is_brief };
+        if !ignored.is_empty() {
+            patterns::matches(tokens, &self.hits, around, |category, _, _| {
+                floor::merge(&mut self.cleared, &[category])
+            });
+            self.hits.retain(|hit| !ignored.iter().any(|at| at.start <= hit.at.start && hit.at.end <= at.end));
+        }
         patterns::matches(tokens, &self.hits, around, |category, strength, at| {
+            if category == Category::Production && ignored.iter().any(|place| is_sent_to(tokens, &at, place)) {
+                return;
+            }
             let grammar = Grammar::of(tokens, &self.hits, &at);
             keep(Some(category), strength, at, grammar);
         });
@@ -186,6 +196,18 @@ fn apply_grammar(tokens: &[Token], is_brief: bool, hits: &mut Vec<Hit>, doubts: 
         hit.scope = scope;
         true
     });
+}
+
+/// Whether the word at `verb` says what is done, and `place` where: "deploy it to the demo".
+fn is_sent_to(tokens: &[Token], verb: &Range<usize>, place: &Range<usize>) -> bool {
+    let between = tokens.get(verb.end..place.start).unwrap_or_default();
+    let link = between.iter().rfind(|token| !token.is(Tags::ARTICLE));
+    let is_one_clause =
+        || clauses(tokens).any(|clause| clause.at.contains(&verb.start) && clause.at.contains(&place.start));
+    verb.len() == 1
+        && tokens[verb.start].is(Tags::ACTION)
+        && link.is_some_and(|link| link.is(Tags::PREPOSITION))
+        && is_one_clause()
 }
 
 /// The user chose these words, so they count in full under any verb but one that only looks.

@@ -38,7 +38,7 @@ pub(super) enum Run {
 
 impl Check {
     pub(crate) fn name_and_summary(&self) -> String {
-        format!("{}: {}", self.name, self.summary)
+        if self.summary.is_empty() { self.name.clone() } else { format!("{}: {}", self.name, self.summary) }
     }
 
     /// Whether this run says all that an earlier one did.
@@ -144,6 +144,11 @@ impl Work {
 
     pub(crate) fn count_failures(&mut self) {
         self.checks.iter_mut().for_each(|check| check.counted = true);
+    }
+
+    /// A summary quotes the check's output.
+    pub(crate) fn forget_text(&mut self) {
+        self.checks.iter_mut().for_each(|check| check.summary.clear());
     }
 
     pub(crate) fn has_run_checks(&self) -> bool {
