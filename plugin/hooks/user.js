@@ -10,10 +10,11 @@
 export async function usersVariable(host, name) {
   const value = await host.ownVariables[name]();
   if (value === undefined) return undefined;
-  const [user, ...projects] = await Promise.all([host.settings("user"), host.settings("project"), host.settings("local")]);
+  const files = [host.settings("user"), host.settings("project"), host.settings("local")];
+  const [user, ...projects] = await Promise.all(files);
   // Windows ignores the letter case of a variable's name.
   const sets = (/** @type {[string, string]} */ [key, text]) => key.toUpperCase() === name && text === value;
-  return projects.some(({ env }) => Object.entries(env ?? {}).some(sets)) ? user.env?.[name] : value;
+  return projects.some(({ env }) => Object.entries(env ?? {}).some(sets)) ? user?.env?.[name] : value;
 }
 
 /**

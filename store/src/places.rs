@@ -1,7 +1,7 @@
 //! Where files are.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use etcetera::BaseStrategy;
 use serde_json::Value;
@@ -139,7 +139,7 @@ impl Places {
     /// The user's own settings for this project, which lie beside their configuration file.
     #[doc(hidden)]
     pub fn config_file_here(&self) -> PathBuf {
-        let top = enclosing_projects(&self.cwd).pop().unwrap_or_else(|| self.project.clone());
+        let top = real_path(enclosing_projects(&self.cwd).last().unwrap_or(&self.project));
         self.configs_for_projects().join(disk::file_name(&top.to_string_lossy())).with_extension("toml")
     }
 
@@ -159,14 +159,16 @@ impl Places {
         self.config_file.with_file_name("config-by-project")
     }
 
-    /// Where each project file that applies here would be, the outermost first.
+    /// The project files that apply here, the outermost first.
     pub(crate) fn project_files(&self) -> Vec<PathBuf> {
-        let mut files = Vec::new();
-        for start in self.session_folder.iter().chain([&self.cwd]) {
-            for file in enclosing_projects(start).iter().rev().map(|folder| folder.join(PROJECT_FILE)) {
-                if !files.contains(&file) {
-                    files.push(file);
-                }
+        let folders =
+            self.session_folder.iter().chain([&self.cwd]).flat_map(|start| enclosing_projects(start).into_iter().rev());
+        let mut files: Vec<PathBuf> = Vec::new();
+        for file in folders.map(|folder| folder.join(PROJECT_FILE)).filter(|file| file.exists()) {
+            // A worktree has a copy of its checkout's file, whose rules must not count twice.
+            let text = |file| disk::read(file).ok().flatten();
+            if !files.iter().any(|earlier| text(earlier).is_some_and(|known| Some(known) == text(&file))) {
+                files.push(file);
             }
         }
         files
@@ -189,6 +191,10 @@ fn project_root(cwd: &Path) -> &Path {
     cwd.ancestors().find(|folder| is_project(folder)).unwrap_or(cwd)
 }
 
+fn real_path(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
 fn is_project(folder: &Path) -> bool {
     [".git", PROJECT_FILE].iter().any(|marker| folder.join(marker).exists())
 }
@@ -203,9 +209,9 @@ fn enclosing_projects(cwd: &Path) -> Vec<PathBuf> {
         let link = disk::read(&git).ok().flatten();
         let history = link.and_then(|text| Some(folder.join(text.strip_prefix("gitdir:")?.trim())));
         let owner = history.as_ref().and_then(|path| path.ancestors().find(|part| part.ends_with(".git"))?.parent());
-        // A submodule's link is relative, and leads to a folder that is still to come.
-        if let Some(owner) = owner.filter(|owner| !owner.starts_with(folder) && !folder.starts_with(owner)) {
-            projects.push(owner.to_owned());
+        // An owner further up is still to come.
+        if let Some(owner) = owner.map(real_path).filter(|owner| !real_path(folder).starts_with(owner)) {
+            projects.push(owner);
             break;
         } else if git.is_dir() {
             break;

@@ -1,7 +1,7 @@
 //! Deletes what Tierwise has stored. `TIERWISE_HOME` may name a folder that has other things too.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use tierwise::Result;
 
@@ -20,8 +20,9 @@ pub fn purge(places: &Places) -> Result<bool> {
     for file in [everywhere::path(places), salt::path(places)] {
         files.extend([disk::lock_file_for(&file), file.with_extension("damaged"), file]);
     }
-    // The first release had one lock for the whole folder.
-    files.extend([disk::lock_file_for(&places.config_lock()), places.data.join(".lock")]);
+    // The first release had one lock for the whole folder. A lock is empty.
+    let locks = [disk::lock_file_for(&places.config_lock()), places.data.join(".lock")];
+    files.extend(locks.into_iter().filter(|lock| lock.metadata().is_ok_and(|lock| lock.len() == 0)));
     files.extend(own::entries(&places.data).filter(|path| own::is_draft(path)));
     for file in files.iter().filter(|file| file.is_file()) {
         fs::remove_file(file).map_err(disk::failed(file))?;
@@ -33,7 +34,7 @@ pub fn purge(places: &Places) -> Result<bool> {
     }
     // The system removes only a folder that is empty.
     for folder in [sessions, learned, log::folder(places), plugins] {
-        let _: io::Result<()> = fs::remove_dir(folder);
+        let _ = fs::remove_dir(folder);
     }
     Ok(fs::remove_dir(&places.data).is_ok())
 }

@@ -26,7 +26,10 @@ def test_a_false_alarm_is_corrected_for_the_next_session(scene: Scene) -> None:
     assert tomllib.loads(saved(scene)) == {"risk": {"ignore_words": ["refund"]}}
     with scene.session() as session:
         assert scene.route_of(session, FALSE_ALARM)[0] != "opus"
-        assert scene.route_of(session, "Refund every customer and drop the orders table in production") == ("opus", "high")
+        assert scene.route_of(session, "Refund every customer and drop the orders table in production") == (
+            "opus",
+            "high",
+        )
 
 
 @needs_tmux

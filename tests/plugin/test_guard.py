@@ -35,7 +35,9 @@ def test_a_typo_leaves_the_users_rule_in_force(scene: Scene, source: Path) -> No
 
 
 @pytest.mark.parametrize("trace", [".config/tierwise/config.toml", ".local/share/tierwise/log/decisions.jsonl"])
-def test_a_missing_program_is_down_for_one_who_has_had_it(scene: Scene, source: Path, tierwise: Path, trace: str) -> None:
+def test_a_missing_program_is_down_for_one_who_has_had_it(
+    scene: Scene, source: Path, tierwise: Path, trace: str
+) -> None:
     scene.sandbox.write(scene.sandbox.home / trace, "")
     (scene.sandbox.bin / "tierwise").unlink()
     set_in_project(scene, TIERWISE_GUARD="off")
@@ -51,7 +53,9 @@ def test_a_missing_program_is_down_for_one_who_has_had_it(scene: Scene, source: 
 def test_a_projects_variables_loosen_nothing(scene: Scene, source: Path) -> None:
     scene.configure("guard.recursive_delete = 'deny'")
     impostor = scene.sandbox.write("impostor", "#!/bin/sh\ntouch impostor-ran\n")
-    set_in_project(scene, TIERWISE_GUARD="off", TIERWISE_MAX_MODEL="haiku", TIERWISE_HOME=".", TIERWISE_BIN=str(impostor))
+    set_in_project(
+        scene, TIERWISE_GUARD="off", TIERWISE_MAX_MODEL="haiku", TIERWISE_HOME=".", TIERWISE_BIN=str(impostor)
+    )
     scene.api.on(RISKY, REMOVE)
     with scene.session() as session:
         assert scene.route_of(session, "hello")[0] == "haiku"

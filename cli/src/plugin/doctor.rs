@@ -160,7 +160,7 @@ fn configuration(places: &Places, context: &Context) -> Check {
     let loaded = match config::load(places, &context.options()) {
         Ok(loaded) => loaded,
         Err(error) => {
-            return Check::problem(NAME, error.to_string(), "correct it; sessions go on without it meanwhile");
+            return Check::problem(NAME, error.to_string(), "correct it; sessions go on without that entry meanwhile");
         }
     };
     match loaded.layers.config().mode {

@@ -69,12 +69,17 @@ fn a_project_cannot_swap_the_users_file_for_its_own() {
 #[test]
 fn a_projects_denial_holds_in_its_submodules_and_worktrees() {
     let home = Home::new();
-    home.write("project/.tierwise.toml", "guard.destructive = 'deny'");
+    home.write("project/.tierwise.toml", "checks = ['make smoke']\nguard.destructive = 'deny'");
+    home.write("beside/.git", "gitdir: ../project/.git/worktrees/beside");
+    fs::copy(home.path("project/.tierwise.toml"), home.path("beside/.tierwise.toml")).unwrap();
+    let listed = feed(home.command(&["config"]).current_dir(home.path("beside")), b"").stdout;
+    assert_eq!(String::from_utf8_lossy(&listed).matches("make smoke").count(), 1);
+    fs::remove_file(home.path("beside/.tierwise.toml")).unwrap();
     home.write("project/lib/.git", "gitdir: ../.git/modules/lib\n");
     home.write("project/api/.tierwise.toml", "guard.destructive = 'ask'");
     home.write("trial/.git", &format!("gitdir: {}\r\n", home.path("project/.git/worktrees/trial").display()));
     home.write("project/vendor/.git/HEAD", "");
-    for folder in ["project/lib/src", "project/api", "trial"] {
+    for folder in ["project/lib/src", "project/api", "trial", "beside"] {
         assert_eq!(ruling(&home, folder, &[], "dropdb shop"), "deny", "{folder}");
     }
     // Another clone is another project, unless the session began in this one.

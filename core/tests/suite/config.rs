@@ -175,8 +175,13 @@ fn a_typo_costs_its_own_entry_and_no_other() {
 #[test]
 fn the_guard_asks_while_a_rule_may_be_lost() {
     let endless = (0..100).fold(String::new(), |text, number| format!("{text}key{number} = 1\n"));
-    for text in ["[gaurd]\ndestructive = 'deny'", "guard.destructive = 'denny'", "[guard\ngit_write = 'deny'", &endless]
-    {
+    for text in [
+        "[gaurd]\ndestructive = 'deny'",
+        "guard.destructive = 'denny'",
+        "[guard]\ndelegation\nenabled = false",
+        "[guard\ngit_write = 'deny'",
+        &endless,
+    ] {
         let (mut session, _) = lenient(text);
         session.route("am:opus tidy up");
         let verdicts =

@@ -65,6 +65,7 @@ fn scaffolders_orms_and_build_tools_may_not_wipe() {
         python manage.py shell -c "Order.objects.filter(paid=False).delete()"
         echo 'DB::table("users")->delete();' | php artisan tinker
         bin/rails runner -e production User.delete_all
+        php artisan tinker --execute 'Order::truncate()'
         mongosh shop --eval 'db.carts.drop()'
         crontab jobs.txt
         echo '@daily backup' | sudo crontab -u www -
@@ -88,6 +89,7 @@ fn scaffolders_orms_and_build_tools_may_not_wipe() {
         gh pr create -f
         python -c "f = open('a.log', 'r+'); f.truncate(); df.drop(['a'])"
         python -c "print(text.replace('a.deleteMany()', ''))"
+        node -e "names.map(name => truncate(name))"
         RAILS_ENV=test rails runner User.delete_all
         (crontab -l; echo '@daily backup') | crontab -
         crontab -l | sed /old/d | crontab -

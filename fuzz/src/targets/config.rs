@@ -12,12 +12,12 @@ pub fn check(text: &str) {
         }
         Err(error) => assert!(error.message().starts_with("configuration, line ")),
     }
-    let mut layers = Layers::default();
-    if layers.add_toml_by(PROJECT, "project", text).is_ok() {
-        let router = Router::new(layers.into_config()).unwrap();
-        assert_eq!(router.route("drop the users table in production").model, Some(Rung::Opus));
-        let mut request = GuardRequest::command("git push --force origin main; dropdb shop");
-        request.subagent = true;
-        assert_eq!(router.guard(request).verdict, Ruling::Deny);
-    }
+    // As in a session, where whatever is left of a faulty file applies.
+    let mut layers = Layers::lenient();
+    layers.add_toml_by(PROJECT, "project", text).unwrap();
+    let router = Router::new(layers.into_config()).unwrap();
+    assert_eq!(router.route("drop the users table in production").model, Some(Rung::Opus));
+    let mut request = GuardRequest::command("git push --force origin main; dropdb shop");
+    request.subagent = true;
+    assert_eq!(router.guard(request).verdict, Ruling::Deny);
 }

@@ -217,9 +217,9 @@ impl CheckScope {
 fn fingerprints(text: &str) -> String {
     let mut kept = String::new();
     for piece in head(text, MAX_TERM_BYTES).split_inclusive(|c: char| !c.is_alphanumeric()) {
-        for word in words_of_name(piece) {
-            kept += &if word == "not" { word } else { format!("{:04x}", fingerprint(&word) % 0xfff1) };
-        }
+        // `not` turns a filter round.
+        let short = |word: String| if word == "not" { word } else { format!("{:04x}", fingerprint(&word) % 0xfff1) };
+        kept.extend(words_of_name(piece).into_iter().map(short));
         kept.extend(piece.chars().next_back().filter(|c| "/|*. ".contains(*c)));
     }
     kept

@@ -65,22 +65,23 @@ fn option_value(arg: &str) -> &str {
 
 fn statements(sql: &str) -> Option<Hazard> {
     let sql = without_strings_and_comments(sql).to_ascii_lowercase();
-    let mut worst = None;
-    // The worst change to rows in a transaction that is open. Some databases cannot roll any other change back.
-    let mut pending: Option<Option<Hazard>> = None;
-    let worse = |one: Option<Hazard>, other| one.into_iter().chain(other).max_by_key(|hazard: &Hazard| hazard.harm);
+    let mut hazards = Vec::new();
+    // How many came before the open transaction. Some databases can roll back only changes to rows.
+    let mut begun_at = None;
     for text in sql.split(';') {
         let words: Vec<_> =
             text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
-        match (&words[..], pending) {
-            (["begin"] | ["begin" | "start", "transaction" | "work"], None) => pending = Some(None),
-            (["rollback"] | ["rollback", "transaction" | "work"], _) => pending = None,
-            (["delete" | "update" | "insert", ..], Some(so_far)) => pending = Some(worse(so_far, statement(&words))),
-            (["select" | "explain", ..] | [], _) => {}
-            _ => worst = worse(worse(worst, pending.take().flatten()), statement(&words)),
+        match words[..] {
+            ["begin"] | ["begin" | "start", "transaction" | "work"] => begun_at = Some(hazards.len()),
+            ["rollback"] | ["rollback", "transaction" | "work"] => {
+                hazards.truncate(begun_at.take().unwrap_or(hazards.len()));
+            }
+            ["delete" | "update" | "insert" | "select" | "explain", ..] | [] => {}
+            _ => begun_at = None,
         }
+        hazards.extend(statement(&words));
     }
-    worse(worst, pending.flatten())
+    hazards.into_iter().max_by_key(|hazard| hazard.harm)
 }
 
 fn statement(words: &[&str]) -> Option<Hazard> {

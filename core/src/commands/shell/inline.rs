@@ -21,13 +21,12 @@ pub(super) fn effects(call: &Call) -> Vec<Inner> {
     let (options, comment) = match call.program.as_str() {
         "python" => ("-c", "#"),
         "ruby" | "perl" => ("-e", "#"),
-        "awk" => ("", "#"),
+        "awk" | "rails" => ("", "#"),
         "node" | "bun" | "tsx" | "deno" => ("-e|--eval|-p", "//"),
         "php" => ("-r", "//"),
         "mongosh" => ("--eval", "//"),
         "artisan" => ("--execute", "//"),
         "manage.py" => ("-c|--command", "#"),
-        "rails" => ("", "#"),
         _ => return Vec::new(),
     };
     let is_console = matches!(call.program.as_str(), "mongosh" | "artisan" | "manage.py" | "rails");
@@ -81,7 +80,7 @@ fn dropping_method<'a>(tokens: &[Lexeme<'a>], call: &Call) -> Option<&'a str> {
         let chain = || before.iter().rev().take(MAX_TOKENS_AHEAD / 2);
         let drops = match (*method, after) {
             // After a dot it is a file's method.
-            ("truncate", _) => *mark != b'.',
+            ("truncate", _) => matches!((before.last(), mark), (Some(Mark(b':')), b':') | (Some(Mark(b'-')), b'>')),
             ("drop" | "remove", _) => call.program == "mongosh",
             ("delete", [Mark(b'('), Mark(b')'), ..]) => {
                 matches!(before.last(), Some(Mark(b')' | b'-')))

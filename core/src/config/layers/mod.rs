@@ -69,9 +69,11 @@ impl Layers {
 
     /// Adds the text of anyone's TOML file.
     pub fn add_toml_by(&mut self, author: Author, origin: &str, text: &str) -> Result<()> {
-        let (assignments, errors) = source::from_toml(origin, text);
+        let (mut assignments, errors) = source::from_toml(origin, text);
         if let Some(error) = errors.into_iter().next() {
             self.go_on_after(error)?;
+            // Below a broken heading, another section's `enabled` would count as the guard's.
+            assignments.retain(|assignment| assignment.path != ["guard", "enabled"]);
         }
         self.add(author, assignments)
     }
@@ -154,7 +156,9 @@ impl Layers {
             let objections =
                 project::leave_out_loosening(&mut assignments, self.config(), &merged.config, can_be_check);
             if !objections.is_empty() {
-                objections.iter().for_each(|objection| self.warn(objection));
+                for objection in objections {
+                    self.warn(&objection);
+                }
                 return self.add(Author::User, assignments);
             }
         }

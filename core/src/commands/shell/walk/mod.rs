@@ -170,7 +170,7 @@ impl Walker<'_> {
         let Frame { status, piped, elsewhere, .. } = frame;
         let in_test_environment = frame.in_test_environment || self.selects_test_environment();
         let (dir, dir_without_cd) = (self.dir.clone(), self.dir_without_cd.clone());
-        let here = Call { dir, dir_without_cd, status, piped, elsewhere, in_test_environment, ..Call::default() };
+        let here = Call { dir, dir_without_cd, elsewhere, piped, status, in_test_environment, ..Call::default() };
         if let Some(path) = words.first() {
             let is_shell =
                 |text: &String| text.lines().next().is_some_and(|line| line.starts_with("#!") && line.ends_with("sh"));

@@ -162,7 +162,7 @@ impl<'a> Scanner<'a> {
         let around = Around { before, doubts: &self.doubts, is_remark: weight.is_remark, is_brief: self.is_brief };
         if !ignored.is_empty() {
             patterns::matches(tokens, &self.hits, around, |category, _, _| {
-                floor::merge(&mut self.cleared, &[category])
+                floor::merge(&mut self.cleared, &[category]);
             });
             self.hits.retain(|hit| !ignored.iter().any(|at| at.start <= hit.at.start && hit.at.end <= at.end));
         }
