@@ -99,8 +99,8 @@ impl Footprint {
         }
     }
 
-    /// Where the call works on a folder that is there already, the host's word decides. Without that, only an unusual
-    /// name at the top of the project counts as new.
+    /// Where the call works on a folder that is there already, the host's word decides. For a host that never looks,
+    /// only an unusual name at the top of the project counts as new.
     fn is_new_folder(&self, call: &Call, path: &str, cwd: Option<&str>) -> bool {
         let ids = fingerprints(&call.path(path), cwd, false);
         if !may_find_folder(call) {
@@ -109,7 +109,7 @@ impl Footprint {
             !exists
         } else {
             let is_unusual = |path: &str| !path.contains('/') && !table::listed("usual_folders", path);
-            matches!(call.place(path, cwd), Place::Project(path) if is_unusual(&path))
+            self.found.is_empty() && matches!(call.place(path, cwd), Place::Project(path) if is_unusual(&path))
         }
     }
 

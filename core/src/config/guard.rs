@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// Each rule is tried on each call, so these keep a ruling quick.
-const MAX_RULES: usize = 1_000;
+const MAX_RULES: usize = 256;
 const MAX_RULE_WORDS: usize = 16;
 
 word_enum! {

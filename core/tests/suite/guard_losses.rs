@@ -12,6 +12,7 @@ fn a_redirection_may_not_empty_its_own_input() {
         jq .a=1 config.json > config.json
         sort < names > names
         cat notes.txt | tr a b | uniq > ./notes.txt
+        jq . a.json | tee a.json
         cd docs && sudo sed s/a/b/ a.md >a.md
         git show HEAD:src/app.ts > src/app.ts
         git diff | git apply -R
@@ -30,6 +31,30 @@ fn a_redirection_may_not_empty_its_own_input() {
         git diff > fix.patch && git apply -R fix.patch
         git diff v1..v2 | git apply -R
         "#,
+    );
+}
+
+#[test]
+fn a_file_that_a_test_has_found_absent_may_be_made() {
+    passed(
+        r"
+        [ -f .env ] || cp .env.example .env
+        [[ ! -e .env ]] && echo A=1 > .env
+        if [ ! -f .env ]; then echo making; cp .env.example .env; fi
+        test -s .env || { echo making; cp .env.example .env; }
+        ",
+    );
+    stopped(
+        r"
+        [ -f .env ] && cp .env.example .env
+        [ -f .env ] || echo missing; cp .env.example .env
+        [ -f .env ] || echo missing && cp .env.example .env
+        if [ ! -f .env ]; then echo missing; else cp .env.example .env; fi
+        [ ! -f .env ]; cp .env.example .env
+        [ ! -f .env ] && echo missing || cp .env.example .env
+        [ -f .env.local ] || cp .env.example .env
+        if [ ! -f .env ]; then echo missing; fi; cp .env.example .env
+        ",
     );
 }
 
@@ -66,6 +91,8 @@ fn scaffolders_orms_and_build_tools_may_not_wipe() {
         echo 'DB::table("users")->delete();' | php artisan tinker
         bin/rails runner -e production User.delete_all
         php artisan tinker --execute 'Order::truncate()'
+        node -e "await knex('orders').del()"
+        mix run -e 'Repo.delete_all(Order)'
         mongosh shop --eval 'db.carts.drop()'
         crontab jobs.txt
         echo '@daily backup' | sudo crontab -u www -

@@ -72,7 +72,7 @@ fn scaffolds_over_project(call: &Call, workspace: Workspace) -> bool {
     let names = match operands[..] {
         _ if table::listed("scaffolders", &call.program) => &operands[..],
         [verb, ref names @ ..]
-            if table::fits("new|create", verb) && table::listed("with_scaffolder", &call.program) =>
+            if table::fits("new|create|init", verb) && table::listed("with_scaffolder", &call.program) =>
         {
             names
         }

@@ -1,42 +1,46 @@
 //! Matches calls against the user's own `deny`, `ask` and `pass` rules.
 
+use std::cell::LazyCell;
+
 use crate::commands::shell::{Call, table};
 
 /// The first rule whose program the call runs, with all of the rule's other words among its arguments.
 pub(super) fn first_naming<'a>(rules: &'a [String], call: &Call) -> Option<&'a str> {
-    let names = |rule: &&str| {
-        arguments_for(rule, call)
-            .is_some_and(|(words, args)| words.iter().all(|word| *word == "*" || is_given(word, &args)))
-    };
-    rules.iter().map(String::as_str).find(names)
+    first_match(rules, call, |_, _| true)
 }
 
 /// Whether a rule names the call and accounts for each of its arguments, so that nothing else slips through with it.
 pub(super) fn is_passed(rules: &[String], call: &Call) -> bool {
-    let covers = |rule: &String| {
-        let Some((words, args)) = arguments_for(rule, call) else { return false };
-        let is_named = |arg: &String| {
+    let covers = |words: &[&str], args: &[String]| {
+        args.iter().all(|arg| {
             // `data/*` must not reach `data/../src`.
             let leaves_folder = arg.split('/').any(|name| name == "..");
             words.iter().any(|word| *word == "*" || word == arg || (fits(word, arg) && !leaves_folder))
-        };
-        words.iter().all(|word| *word == "*" || is_given(word, &args)) && args.iter().all(is_named)
+        })
     };
-    !call.elsewhere && rules.iter().any(covers)
+    !call.elsewhere && first_match(rules, call, covers).is_some()
 }
 
-/// The rule's words after its program and the call's arguments, if the call is of that program. Of git, the second
-/// word is the subcommand, so that `git push` is not `git stash push`.
-fn arguments_for<'a>(rule: &'a str, call: &Call) -> Option<(Vec<&'a str>, Vec<String>)> {
-    let mut words = rule.split_whitespace().peekable();
-    if !call.runs(words.next()?) {
-        return None;
-    }
-    let args = match words.next_if(|word| call.program == "git" && !word.starts_with(['-', '*'])) {
-        Some(subcommand) => call.git_subcommand().filter(|git| table::fits(subcommand, &git.program))?.args,
-        None => call.args.clone(),
-    };
-    Some((words.collect(), args.iter().flat_map(|arg| single_words(arg)).collect()))
+/// Of git, a rule's second word is the subcommand, so that `git push` is not `git stash push`.
+fn first_match<'a>(rules: &'a [String], call: &Call, also: impl Fn(&[&str], &[String]) -> bool) -> Option<&'a str> {
+    let spelt = |call: &Call| call.args.iter().flat_map(|arg| single_words(arg)).collect::<Vec<_>>();
+    let all_args = LazyCell::new(|| spelt(call));
+    let git = LazyCell::new(|| call.git_subcommand().map(|git| (spelt(&git), git.program)));
+    rules.iter().map(String::as_str).find(|rule| {
+        let mut words = rule.split_whitespace().peekable();
+        if !words.next().is_some_and(|program| call.runs(program)) {
+            return false;
+        }
+        let args = match words.next_if(|word| call.program == "git" && !word.starts_with(['-', '*'])) {
+            None => &*all_args,
+            Some(wanted) => match &*git {
+                Some((args, subcommand)) if table::fits(wanted, subcommand) => args,
+                _ => return false,
+            },
+        };
+        let words: Vec<_> = words.collect();
+        words.iter().all(|word| *word == "*" || is_given(word, args)) && also(&words, args)
+    })
 }
 
 fn is_given(word: &str, args: &[String]) -> bool {

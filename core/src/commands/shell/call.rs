@@ -48,7 +48,7 @@ pub(crate) struct Call {
     pub status: Status,
     /// Whether something such as `RAILS_ENV=test` points it at the data that tests use.
     pub in_test_environment: bool,
-    /// Whether it is a redirection onto a file that its own pipeline has yet to read.
+    /// Whether it writes over a file that its own pipeline has yet to read.
     pub empties_own_input: bool,
 }
 
@@ -80,7 +80,9 @@ impl Call {
 
     /// Whether it calls the program that a user has named. `rg` is not `grep` here, though the tables take it so.
     pub fn runs(&self, name: &str) -> bool {
-        name.split('|').any(|name| table::fits(&plain_name(name), self.alias.as_ref().unwrap_or(&self.program)))
+        let own = self.alias.as_ref().unwrap_or(&self.program);
+        let may_have_extras = name.contains(['/', '\\', '.', '@']) || name.ends_with(|c: char| c.is_ascii_digit());
+        table::fits(name, own) || (may_have_extras && name.split('|').any(|name| table::fits(&plain_name(name), own)))
     }
 
     pub fn is_redirection(&self) -> bool {

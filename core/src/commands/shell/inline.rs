@@ -20,7 +20,7 @@ enum Lexeme<'a> {
 pub(super) fn effects(call: &Call) -> Vec<Inner> {
     let (options, comment) = match call.program.as_str() {
         "python" => ("-c", "#"),
-        "ruby" | "perl" => ("-e", "#"),
+        "ruby" | "perl" | "mix" => ("-e", "#"),
         "awk" | "rails" => ("", "#"),
         "node" | "bun" | "tsx" | "deno" => ("-e|--eval|-p", "//"),
         "php" => ("-r", "//"),
@@ -79,14 +79,15 @@ fn dropping_method<'a>(tokens: &[Lexeme<'a>], call: &Call) -> Option<&'a str> {
         };
         let chain = || before.iter().rev().take(MAX_TOKENS_AHEAD / 2);
         let drops = match (*method, after) {
-            // After a dot it is a file's method.
+            // A query builder's, as in `knex("users").del()`. Python's `truncate` is a file's.
+            ("truncate" | "del", [Mark(b'('), Mark(b')'), ..]) if *mark == b'.' => call.program != "python",
             ("truncate", _) => matches!((before.last(), mark), (Some(Mark(b':')), b':') | (Some(Mark(b'-')), b'>')),
             ("drop" | "remove", _) => call.program == "mongosh",
             ("delete", [Mark(b'('), Mark(b')'), ..]) => {
                 matches!(before.last(), Some(Mark(b')' | b'-')))
                     && chain().any(|token| matches!(token, Name("objects" | "query" | "table")))
             }
-            ("sync", [Mark(b'('), Mark(b'{'), Name("force"), _, Name("true"), ..]) => true,
+            ("sync" | "destroy", [Mark(b'('), Mark(b'{'), Name("force" | "truncate"), _, Name("true"), ..]) => true,
             _ => table::has_exactly("orm_drops", method),
         };
         drops.then_some(*method)

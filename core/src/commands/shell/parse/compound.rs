@@ -82,6 +82,8 @@ impl<'a> Parser<'a> {
             }
             body.append(&mut branch);
             if self.eat_keyword("else") {
+                // An empty condition marks where the one before it ceases to hold.
+                body.push(Command { tested: true, ..Command::default() });
                 body.append(&mut self.commands_through("fi")?);
                 return Ok(body);
             } else if self.eat_keyword("fi") {

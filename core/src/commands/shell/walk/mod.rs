@@ -1,5 +1,6 @@
 //! Follows a parsed script as the shell would, and records the calls that it makes.
 
+mod absence;
 mod expand;
 mod redirect;
 mod status;
@@ -8,6 +9,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
+use self::absence::Absence;
 use super::syntax::{Command, Heredoc, Link, Segment, ShellWord};
 use super::wrappers::{self, Aliases, Inner};
 use super::{
@@ -121,14 +123,16 @@ impl Walker<'_> {
         let mut inputs = Vec::new();
         // Where the list began, unless it answers a failure itself.
         let mut list_start = Some(self.dir.clone());
+        let mut absence = None;
         for (command, sequel) in commands.iter().zip(status::sequels(commands)) {
             let status =
                 if sequel.shows_failure(command, previous, self.options) { frame.status } else { Status::Hidden };
             let piped = frame.piped || command.link == Link::Pipe;
             let dir = self.dir.clone();
-            let input = &std::mem::take(&mut pipe);
+            let (input, first_call) = (&std::mem::take(&mut pipe), self.walk.calls.len());
             let text = self.command(command, Frame { input, status, piped, ..frame }, &mut inputs)?;
             self.spend(text.len())?;
+            absence = Absence::after(absence, command, &mut self.walk.calls[first_call..]);
             if command.link == Link::Pipe {
                 pipe = text;
                 // Each part of a pipeline is a subshell, so its `cd` ends with it.
@@ -175,7 +179,10 @@ impl Walker<'_> {
             let is_shell =
                 |text: &String| text.lines().next().is_some_and(|line| line.starts_with("#!") && line.ends_with("sh"));
             let source = if path.contains('/') { self.written(path)?.filter(is_shell) } else { None };
-            let call = Call { input: frame.input.to_owned(), ..here.running(words) };
+            let mut call = Call { input: frame.input.to_owned(), ..here.running(words) };
+            if call.program == "tee" {
+                call.empties_own_input = self.is_pipelines_input(&call, inputs)?;
+            }
             if command.link == Link::Pipe || !command.redirects.is_empty() {
                 inputs.extend(redirect::possible_inputs(&call));
             }

@@ -37,21 +37,27 @@ impl Walker<'_> {
                 }
             }
             let mut call = Call { program: operator.into(), args: paths, ..here.clone() };
-            if let [path] = &call.args[..]
-                && operator == ">"
-                && !path.starts_with("/dev/")
+            call.empties_own_input = self.is_pipelines_input(&call, inputs)?;
+            // `git show HEAD:a > a` does what `git restore a` does.
+            if let [path] = call.replaced_paths()[..]
+                && inputs
+                    .iter()
+                    .filter_map(|input| input.split_once(':'))
+                    .any(|(_, file)| call.path(file) == call.path(path))
             {
-                self.spend_words(inputs.len())?;
-                let path = call.path(path);
-                call.empties_own_input = inputs.iter().any(|input| call.path(input) == path);
-                // `git show HEAD:a > a` does what `git restore a` does.
-                if inputs.iter().any(|input| input.split_once(':').is_some_and(|(_, file)| call.path(file) == path)) {
-                    self.walk.calls.push(here.running(["git".into(), "restore".into(), call.args[0].clone()]));
-                }
+                self.walk.calls.push(here.running(["git", "restore", path].map(str::to_owned)));
             }
             self.walk.calls.push(call);
         }
         Ok(())
+    }
+
+    /// Whether the one file that a call replaces is among `inputs`.
+    pub(super) fn is_pipelines_input(&mut self, call: &Call, inputs: &[String]) -> Result<bool, Unreadable> {
+        self.spend_words(inputs.len())?;
+        let [path] = call.replaced_paths()[..] else { return Ok(false) };
+        let path = call.path(path);
+        Ok(!path.starts_with("/dev/") && inputs.iter().any(|input| call.path(input) == path))
     }
 
     pub(super) fn redirected_input(
