@@ -161,8 +161,8 @@ impl Places {
 
     /// The project files that apply here, the outermost first.
     pub(crate) fn project_files(&self) -> Vec<PathBuf> {
-        let folders =
-            self.session_folder.iter().chain([&self.cwd]).flat_map(|start| enclosing_projects(start).into_iter().rev());
+        let starts = self.session_folder.iter().filter(|&folder| *folder != self.cwd).chain([&self.cwd]);
+        let folders = starts.flat_map(|start| enclosing_projects(start).into_iter().rev());
         let mut files: Vec<PathBuf> = Vec::new();
         for file in folders.map(|folder| folder.join(PROJECT_FILE)).filter(|file| file.exists()) {
             // A worktree has a copy of its checkout's file, whose rules must not count twice.

@@ -1,6 +1,5 @@
 //! A router with the configuration and the agents of one folder.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -104,21 +103,21 @@ impl Project {
         let root = &self.places.project;
         has_marker(root)
             || has_marker(&self.places.cwd)
-            || entries(root).any(|entry| entry.path().is_dir() && has_marker(&entry.path()))
+            || first_entries(root).any(|entry| entry.is_dir() && has_marker(&entry))
     }
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {
-    fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_FOLDER_ENTRIES)
+fn first_entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    disk::own::entries(folder).take(MAX_FOLDER_ENTRIES)
 }
 
 fn has_marker(folder: &Path) -> bool {
-    entries(folder).any(|entry| {
-        let name = entry.file_name().to_string_lossy().to_lowercase();
+    first_entries(folder).any(|entry| {
+        let name = entry.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         CHECK_MARKERS.split_whitespace().any(|marker| marker == name)
             || name.starts_with("test_")
             || [".test.", ".spec.", "_test.", ".csproj", ".sln"].iter().any(|part| name.contains(part))
-            || name == "package.json" && has_check_script(&entry.path())
+            || name == "package.json" && has_check_script(&entry)
     })
 }
 

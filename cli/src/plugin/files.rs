@@ -1,6 +1,5 @@
 //! Writing and deleting files, with errors that name them.
 
-use std::io::Write;
 use std::path::Path;
 use std::{fs, io, process};
 
@@ -13,8 +12,7 @@ pub(super) fn write(path: &Path, text: &str) -> Result<()> {
         return Ok(());
     }
     let draft = path.with_added_extension(process::id().to_string());
-    let write = |()| private::open(&draft, |how| how.write(true).truncate(true))?.write_all(text.as_bytes());
-    let written = path.parent().map_or(Ok(()), private::create_folder).and_then(write);
+    let written = path.parent().map_or(Ok(()), private::create_folder).and_then(|()| private::write(&draft, text));
     written.and_then(|()| fs::rename(&draft, path)).with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -8,7 +8,6 @@ pub(crate) mod since;
 mod tally;
 mod text;
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Context as _;
@@ -68,10 +67,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     anyhow::ensure!(report.files > 0, "no transcripts (.jsonl files) in {place}");
     anyhow::ensure!(report.has_responses, "no model's response is recorded in {place}");
     if let Some(page) = &args.html {
-        let markup = html::render(&report)?;
-        let written = private::open(page, |how| how.write(true).truncate(true))
-            .and_then(|mut file| file.write_all(markup.as_bytes()));
-        written.with_context(|| format!("cannot write {}", page.display()))?;
+        private::write(page, &html::render(&report)?).with_context(|| format!("cannot write {}", page.display()))?;
     }
     if args.json { style::print_json(&report) } else { style::print(&text::render(&report)?) }
 }

@@ -53,7 +53,7 @@ impl Tool {
     /// Like [`Self::named`], and also tells an MCP server's tools by the words of their names and by their input.
     pub(crate) fn of(name: &str, input: &Value) -> Option<Self> {
         let Some(name) = name.strip_prefix(MCP_PREFIX) else { return Self::named(name) };
-        let action = name.rsplit("__").next().unwrap_or(name).to_ascii_lowercase();
+        let action = without_server(name).to_ascii_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| action.contains(word));
         // These fields name a place on another machine.
         let is_remote = ["owner", "repo", "project_id", "bucket", "url"].iter().any(|field| input.get(field).is_some());
@@ -64,6 +64,11 @@ impl Tool {
                 .then_some(Self::Edit)
         }
     }
+}
+
+/// The last part of an MCP tool's name, which says what it does.
+pub(crate) fn without_server(name: &str) -> &str {
+    name.rsplit("__").next().unwrap_or(name)
 }
 
 /// The files that an edit tool's input names.

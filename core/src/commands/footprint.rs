@@ -66,8 +66,8 @@ impl Footprint {
         if let Some((source, target)) = call.copied().filter(|_| call.program != "ln") {
             let path = call.path(source);
             let is_only_copy =
-                self.is_only_copy(&path, cwd) || (is_precious(&call.place(source, cwd)) && !self.made(&path, cwd));
-            if call.program == "mv" && is_only_copy {
+                || self.is_only_copy(&path, cwd) || (is_precious(&call.place(source, cwd)) && !self.made(&path, cwd));
+            if call.program == "mv" && is_only_copy() {
                 let gone = fingerprints(&path, cwd, false);
                 self.only_copies.retain(|file| !gone.contains(file));
                 add(&mut self.only_copies, &call.path(&target), cwd, MAX_SAVED);
@@ -102,10 +102,11 @@ impl Footprint {
     /// Where the call works on a folder that is there already, the host's word decides. For a host that never looks,
     /// only an unusual name at the top of the project counts as new.
     fn is_new_folder(&self, call: &Call, path: &str, cwd: Option<&str>) -> bool {
-        let ids = fingerprints(&call.path(path), cwd, false);
         if !may_find_folder(call) {
-            true
-        } else if let Some((_, exists)) = self.found.iter().find(|(id, _)| ids.contains(id)) {
+            return true;
+        }
+        let ids = fingerprints(&call.path(path), cwd, false);
+        if let Some((_, exists)) = self.found.iter().find(|(id, _)| ids.contains(id)) {
             !exists
         } else {
             let is_unusual = |path: &str| !path.contains('/') && !table::listed("usual_folders", path);

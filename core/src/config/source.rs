@@ -48,18 +48,17 @@ fn with_lower_case_keys(mut value: Value) -> Value {
     value
 }
 
-/// The entries that can be made out, and the mistakes in the syntax around them.
-pub(super) fn from_toml(origin: &str, text: &str) -> (Vec<Assignment>, Vec<Error>) {
+/// The entries that can be made out, and the first mistake in the syntax around them. One slip sets off others.
+pub(super) fn from_toml(origin: &str, text: &str) -> (Vec<Assignment>, Option<Error>) {
     if text.len() > MAX_FILE_BYTES {
         let error = Error::new(ErrorCode::InvalidConfig, format!("{origin}: the file is larger than 1 MiB"));
-        return (Vec::new(), vec![error]);
+        return (Vec::new(), Some(error));
     }
     let file = TomlFile { origin, line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect() };
     let (table, errors) = DeTable::parse_recoverable(text);
-    // One slip sets off others, so only the first is worth telling.
-    let (mut assignments, mut errors) = (Vec::new(), errors.iter().take(1).map(|error| file.error(error)).collect());
-    file.flatten(&[], table.into_inner(), &mut assignments, &mut errors);
-    (assignments, errors)
+    let (mut assignments, mut slip) = (Vec::new(), errors.first().map(|error| file.error(error)));
+    file.flatten(&[], table.into_inner(), &mut assignments, &mut slip);
+    (assignments, slip)
 }
 
 struct TomlFile<'a> {
@@ -77,14 +76,20 @@ impl TomlFile<'_> {
         Error::new(ErrorCode::InvalidConfig, format!("{place}: {}", error.message()))
     }
 
-    fn flatten(&self, path: &[String], table: DeTable<'_>, assignments: &mut Vec<Assignment>, errors: &mut Vec<Error>) {
+    fn flatten(
+        &self,
+        path: &[String],
+        table: DeTable<'_>,
+        assignments: &mut Vec<Assignment>,
+        slip: &mut Option<Error>,
+    ) {
         for (key, value) in table {
             let path = path_below(path, key.get_ref());
             let origin = self.place(key.span().start);
             let span = value.span();
             let value = match value.into_inner() {
                 DeValue::Table(table) if !table.is_empty() => {
-                    self.flatten(&path, table, assignments, errors);
+                    self.flatten(&path, table, assignments, slip);
                     continue;
                 }
                 DeValue::Datetime(date) => Ok(date.to_string().into()),
@@ -93,10 +98,13 @@ impl TomlFile<'_> {
             match value {
                 // Only infinity and NaN have no JSON form, and null would silently mean "absent".
                 Ok(Value::Null) => {
-                    errors.push(Error::new(ErrorCode::InvalidConfig, format!("{origin}: expected a finite number")));
+                    let message = format!("{origin}: expected a finite number");
+                    slip.get_or_insert_with(|| Error::new(ErrorCode::InvalidConfig, message));
                 }
                 Ok(value) => assignments.push(Assignment::new(path, with_lower_case_keys(value), origin)),
-                Err(error) => errors.push(self.error(&error)),
+                Err(error) => {
+                    slip.get_or_insert_with(|| self.error(&error));
+                }
             }
         }
     }

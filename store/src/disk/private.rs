@@ -1,7 +1,7 @@
 //! Files and folders that only their owner can open. On Windows, the user's profile sees to that.
 
 use std::fs::{DirBuilder, File, OpenOptions};
-use std::io;
+use std::io::{self, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
@@ -27,12 +27,17 @@ pub fn options() -> OpenOptions {
     options
 }
 
-/// Opens a file, and makes it private even if it was there before. A device or a pipe stays as it is.
+/// Gives a file this text in place of any that it had, and makes it private.
 ///
 /// # Errors
 ///
 /// Those of the system.
-pub fn open(path: &Path, how: impl FnOnce(&mut OpenOptions) -> &mut OpenOptions) -> io::Result<File> {
+pub fn write(path: &Path, text: &str) -> io::Result<()> {
+    open(path, |how| how.write(true).truncate(true))?.write_all(text.as_bytes())
+}
+
+/// Opens a file, and makes it private even if it was there before. A device or a pipe stays as it is.
+pub(crate) fn open(path: &Path, how: impl FnOnce(&mut OpenOptions) -> &mut OpenOptions) -> io::Result<File> {
     let file = how(options().create(true)).open(path)?;
     #[cfg(unix)]
     if file.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o077 != 0) {

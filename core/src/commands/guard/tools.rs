@@ -31,7 +31,7 @@ pub(super) fn read(name: &str, input: &Value, own_wrappers: &[String]) -> Result
         let call = Call { program: name.to_owned(), ..Call::of(&[]) };
         // To delete lines of a file is an edit like any other, and a shell is judged by its command.
         let is_judged_by_name =
-            tool.is_none() || (tool == Some(Tool::Edit) && action(name).iter().any(|it| it == "file"));
+            tool.is_none() || (tool == Some(Tool::Edit) && action_words(name).iter().any(|it| it == "file"));
         if is_judged_by_name { &mut walk.calls } else { &mut walk.outer_calls }.insert(0, call);
     }
     Ok(walk)
@@ -43,16 +43,15 @@ pub(super) fn hazard(call: &Call) -> Option<Hazard> {
         return None;
     }
     // The first verb decides, as in `get_delete_status`.
-    action(&call.program).iter().find_map(|word| match word.as_str() {
+    action_words(&call.program).iter().find_map(|word| match word.as_str() {
         word if table::listed("deleting_verbs", word) => Some(Some(DELETE)),
         word if table::listed("writing_verbs", word) => Some(Some(Hazard::WRITE)),
         word => table::listed("other_verbs", word).then_some(None),
     })?
 }
 
-/// The words of an MCP tool's name, without its server's.
-fn action(name: &str) -> Vec<String> {
-    words_of_name(name.rsplit("__").next().unwrap_or(name))
+fn action_words(name: &str) -> Vec<String> {
+    words_of_name(tools::without_server(name))
 }
 
 /// An edit that throws a file's contents away is a redirection, or a move.

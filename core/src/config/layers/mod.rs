@@ -69,8 +69,8 @@ impl Layers {
 
     /// Adds the text of anyone's TOML file.
     pub fn add_toml_by(&mut self, author: Author, origin: &str, text: &str) -> Result<()> {
-        let (mut assignments, errors) = source::from_toml(origin, text);
-        if let Some(error) = errors.into_iter().next() {
+        let (mut assignments, slip) = source::from_toml(origin, text);
+        if let Some(error) = slip {
             self.go_on_after(error)?;
             // Below a broken heading, another section's `enabled` would count as the guard's.
             assignments.retain(|assignment| assignment.path != ["guard", "enabled"]);

@@ -33,6 +33,10 @@ impl WordId {
         SPELLINGS.get(hash).map_or_else(|| Self::unlisted(text), Self)
     }
 
+    fn of(text: &str) -> Self {
+        Self::find(text, letters(text).fold(EMPTY, |hash, letter| mix(hash, letter.into())))
+    }
+
     /// A word that no list spells out may still be a number, or start with a listed stem.
     fn unlisted(text: &str) -> Self {
         if text.as_bytes().first().is_some_and(u8::is_ascii_digit) {
@@ -42,7 +46,7 @@ impl WordId {
         if let Some(noun) = text.strip_prefix(['l', 'd', 'L', 'D']).and_then(|rest| rest.strip_prefix(['\'', '’']))
             && !noun.contains(['\'', '’'])
         {
-            return Self::find(noun, letters(noun).fold(EMPTY, |hash, letter| mix(hash, letter.into())));
+            return Self::of(noun);
         }
         let (mut hash, mut found) = (EMPTY, Self::UNKNOWN);
         for (count, letter) in (1..=MAX_STEM).zip(letters(text)) {
@@ -59,12 +63,11 @@ impl WordId {
 
     /// The start of a word that makes it this one: all of a listed word, and the stem of one that has a listed stem.
     pub(crate) fn listed_part(self, text: &str) -> Option<&str> {
-        let find = |text| Self::find(text, letters(text).fold(EMPTY, |hash, letter| mix(hash, letter.into())));
         let mut starts = text.char_indices().map(|(at, c)| &text[..at + c.len_utf8()]);
         match self {
             Self::UNKNOWN => None,
             Self(NUMBER) if text.len() > 1 && text.starts_with(|c: char| c.is_ascii_digit()) => Some("00"),
-            _ => starts.find(|start| find(start) == self),
+            _ => starts.find(|start| Self::of(start) == self),
         }
     }
 

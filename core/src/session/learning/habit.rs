@@ -28,7 +28,8 @@ pub struct Habit {
     pub failures: usize,
     /// The model that it starts on, once that is often enough.
     pub starts_on: Option<Rung>,
-    /// The hashes of the words that all of those tasks had. With no words and no paths, it covers all work of its kind and tier.
+    /// The hashes of the words that all of those tasks had. With no words and no paths, it covers all work of its kind
+    /// and tier.
     pub words: Vec<String>,
     /// The files that all of them changed.
     pub paths: Vec<String>,
