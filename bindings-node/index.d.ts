@@ -153,7 +153,7 @@ export class Router {
    */
   floor(prompt: string, fields?: Omit<FloorRequest, "prompt">): Floor;
 
-  /** Picks the cheapest eligible model. */
+  /** Picks the model and effort with the least expected cost. */
   optimize(fields?: OptimizeRequest): Candidate;
 
   /** Settles commands, pins, the role, the floor and the candidate. */
@@ -214,6 +214,12 @@ export class Session {
    * reports the stop, which keeps the reply for the next prompt and holds the gate.
    */
   record(response: object): Observation;
+
+  /**
+   * Waits for the judges that a route with `late_judges` has left at work, and answers with the route that follows. Null
+   * means that there are none.
+   */
+  waitForJudges(): Promise<Observation | null>;
 
   /**
    * Decides the model and effort for a prompt.
@@ -475,6 +481,28 @@ export type Authority = "optimizer" | "floor" | "role" | "session" | "command";
 /** How the plugin draws its bar. */
 export type Bar = "color" | "plain" | "minimal" | "hidden";
 
+/** A candidate for a route, with what it is expected to cost. */
+export interface Estimate {
+  /** The model's rung. */
+  model: Rung;
+  /** The effort. */
+  effort: Effort | null;
+  /** This turn's bill, with the cache writes and any summary that it takes. */
+  turn: Money;
+  /** The chance that the turn fails, times `failure_cost`. */
+  failure: Money;
+  /** The chance that the work is risky, times the harm of doing it on this model. */
+  risk: Money;
+  /** How much more the rest of the session costs than after the best of the listed candidates. */
+  later: Money;
+  /** The sum of the four. */
+  total: Money;
+  /** Whether a summary replaces the conversation first. */
+  compact?: boolean;
+  /** Its id in the catalogue, where several models on that rung are candidates. */
+  model_id?: string | null;
+}
+
 /** One step of an explanation. */
 export interface Reason {
   /** A stable id, such as `floor.critical`. */
@@ -485,9 +513,9 @@ export interface Reason {
   words: Array<string>;
 }
 
-/** The optimizer's pick, before pins and the switch check. */
+/** The plan's pick, before pins and caches. */
 export interface Candidate {
-  /** The cheapest eligible model; null when none is eligible. */
+  /** The model with the least expected cost; null when none is eligible. */
   model: Rung | null;
   /** That model's id. */
   model_id: string | null;
@@ -497,6 +525,8 @@ export interface Candidate {
   minimum: Rung;
   /** The models that are available, under the cap and large enough, weakest first. */
   eligible: Array<Rung>;
+  /** The best few candidates, the pick first. */
+  candidates: Array<Estimate>;
   /** Why, in order. */
   reasons: Array<Reason>;
 }
@@ -579,6 +609,11 @@ export interface JudgeRequests {
   effort: Effort | null;
   /** How long to wait for both. */
   deadline_ms: number;
+  /**
+   * Whether the first request need not wait. The decision and its state then stand, and the replies follow as the
+   * event `judged`. No edit or command may run before they are in, or overdue.
+   */
+  late: boolean;
   /** The user message of both calls. */
   prompt: string;
   /** Each judge's system prompt. */
@@ -616,10 +651,17 @@ export interface Decision {
   kind: Kind;
   /** Whether the tier can be trusted. */
   sure: boolean;
-  /** The risk of the task that the prompt belongs to. */
+  /** The risk behind the floor of the task that the prompt belongs to. */
   risk: Risk;
   /** That task's risky areas. */
   risks: Array<Category>;
+  /** The chance that the work is risky, in percent. The plan has priced it. */
+  risk_chance: number;
+  /**
+   * The best few candidates with their expected costs: the route, its runners-up, and any that a summary would
+   * allow.
+   */
+  candidates: Array<Estimate>;
   /** Whether the work should go to a subagent. */
   delegation: Delegation;
   /** What else the host should do. */
@@ -638,7 +680,10 @@ export interface Decision {
   state: State;
   /** A note for the model to read beside the prompt. */
   directive?: string | null;
-  /** Calls to make before routing again with the same state and `judge_replies`. This decision stands without them. */
+  /**
+   * Calls to make before routing again with the same state and `judge_replies` or, if they are `late`, beside the
+   * first request. This decision stands without them.
+   */
   judges?: JudgeRequests | null;
   /** The prompt without its `am:` commands, if it had any. */
   prompt?: string | null;
@@ -849,6 +894,8 @@ export interface Observation {
   reasons: Array<Reason>;
   /** The state for the session's next call. */
   state: State;
+  /** After `judged`: the best few candidates for the rest of the turn, its route first. */
+  candidates?: Array<Estimate>;
   /** How the turn has ended, if this event ends it. */
   outcome?: TurnOutcome | null;
   /** After `failed`: another version of that model, for a subagent to try before its `fallback_id`. */
@@ -869,7 +916,7 @@ export interface Odds {
   follow_up: number;
 }
 
-/** A named set of defaults, cheapest first. */
+/** A named value of `failure_cost`, cheapest first. */
 export type Preset = "thrifty" | "balanced" | "careful";
 
 /** The winning claims. */
@@ -939,15 +986,20 @@ export interface SessionStatus {
   floor_reason: Reason | null;
   /** What the session has cost: the host's own total, if it gives one. */
   spent: Money;
-  /** An estimate of the same work with Sonnet as the main agent. */
+  /** An estimate of the same work with Sonnet as the main agent, at the user's own effort. */
   always_sonnet: Money;
   /** The same with the user's own model. */
   always_own_model: Money;
+  /** That effort, where the user's model takes one. */
+  own_effort: Effort | null;
   /** Whether the session has just been read from the disk, which has none of its text. Send `recall` next. */
   needs_recall: boolean;
   /** What the user should be told, once each. */
   warnings: Array<string>;
 }
+
+/** How likely the work is to be of each size, in percent: T0, T1, T2, and T3 or above. */
+export type Sizes = Array<number>;
 
 /** Whether a subagent starts, and on what. */
 export interface SpawnDecision {
@@ -998,9 +1050,9 @@ export interface Verdict {
   kind: Kind;
   /** The model that the work calls for, before floors and presets. */
   need: Rung;
-  /** The effort that a judge or the caller asked for. Without one, the model's own for the tier applies. */
+  /** The effort that the caller asked for. Without one, the plan chooses. */
   effort: Effort | null;
-  /** Whether the route that the tier implies can be trusted. An unsure verdict gets `unsure_model`. */
+  /** Whether the tier can be trusted. */
   sure: boolean;
   /** How the prompt relates to the conversation. */
   stance: Stance;
@@ -1010,8 +1062,10 @@ export interface Verdict {
   risk: Risk;
   /** The risky areas that it changes, in the order of `Category`. */
   risks: Array<Category>;
-  /** Whether it may be a critical risk, though the words do not say so plainly. */
-  suspected: boolean;
+  /** The chance that the work is risky, in percent. It is 100 for a plain order, which alone sets a critical floor. */
+  risk_chance: number;
+  /** The odds of each size, after rules and judges have had their say. A plan is priced over these. */
+  sizes: Sizes;
   /** What the trained model makes of the prompt, before rules and judges have their say. */
   odds: Odds;
   /** Why, in order. */
@@ -1033,6 +1087,11 @@ export interface Abilities {
   effort?: boolean | null | undefined;
   /** Call the judges. */
   judges?: boolean | null | undefined;
+  /**
+   * Send a turn's first request while the judges work, and report their replies as `judged`. It too starts as
+   * false.
+   */
+  late_judges?: boolean | null | undefined;
   /** Set the main agent's model. */
   model?: boolean | null | undefined;
 }
@@ -1075,6 +1134,8 @@ export interface JudgeReplies {
 export interface Opinion {
   /** The effort. */
   effort?: Effort | null | undefined;
+  /** Whether the prompt says that the last attempt did not work. */
+  failed?: boolean | null | undefined;
   /** The sort of work. */
   kind?: Kind | null | undefined;
   /** The model that the work calls for. */
@@ -1123,6 +1184,8 @@ export interface Cache {
   tokens: number;
   /** When it was last used. Without a time it counts as warm. */
   at?: TimestampInput | null | undefined;
+  /** The effort that it was written at, which matters where a change of effort loses the cache. */
+  effort?: Effort | null | undefined;
   /** How many requests have gone to other models since. */
   requests_since?: number | null | undefined;
 }
@@ -1132,6 +1195,20 @@ export type CacheTtl = "5m" | "1h";
 
 /** A number with six decimal places, such as a price in dollars per million tokens. */
 export type Decimal = number;
+
+/** Published measurements of a model. Each list runs through the efforts, from `low` to `max`. */
+export interface ModelEvidence {
+  /** The day on which the figures held. */
+  dated?: string | null | undefined;
+  /** The percentage of easy tasks that it gets right at the first attempt. */
+  easy?: ReadonlyArray<Decimal> | null | undefined;
+  /** The same for hard tasks. */
+  hard?: ReadonlyArray<Decimal> | null | undefined;
+  /** Where they come from. */
+  source?: string | null | undefined;
+  /** How many tokens a long task takes, where Sonnet at `high` takes 1. */
+  work?: ReadonlyArray<Decimal> | null | undefined;
+}
 
 /** US dollars per million tokens. A cache price that is absent is the input price. */
 export interface Prices {
@@ -1167,8 +1244,13 @@ export interface Model {
   default_effort?: Effort | null | undefined;
   /** Whether the prompt cache survives a change of effort. */
   effort_keeps_cache?: boolean | null | undefined;
-  /** Its effort for each tier, from T0 to T4. Absent for a model that takes no effort. */
+  /**
+   * Its least effort for each tier, from T0 to T4. No plan goes above the highest of them. Absent for a model that
+   * takes no effort.
+   */
   efforts?: ReadonlyArray<Effort> | null | undefined;
+  /** Its work and its success at each effort. Absent means those of its rung. */
+  evidence?: ModelEvidence | null | undefined;
   /** What fast mode multiplies every price by. Absent where that is not known. */
   fast_multiplier?: Decimal | null | undefined;
   /** Whether it counts tokens as Claude did before 4.7. Later models make about 30% more of the same text. */
@@ -1325,7 +1407,7 @@ export interface WordRule {
 /** What strong evidence of failure raises first. */
 export type StrongStep = "effort-first" | "model-first";
 
-/** What the switch check expects of the future. */
+/** What a plan expects of the rest of the session. */
 export interface SwitchSettings {
   /** How many requests a switch has to pay for itself. */
   requests?: number | null | undefined;
@@ -1376,6 +1458,8 @@ export interface Config {
   delegation?: DelegationSettings | null | undefined;
   /** Whether failure raises the route. */
   escalation?: boolean | null | undefined;
+  /** What a failed turn costs you, in dollars. The more it does, the stronger the models. */
+  failure_cost?: Decimal | null | undefined;
   /** The floor for each level of risk. */
   floors?: Floors | null | undefined;
   /** Whether a code change must show a passing check. */
@@ -1394,11 +1478,13 @@ export interface Config {
   max_depth?: number | null | undefined;
   /** Caps every route, pins and floors included. */
   max_model?: Rung | null | undefined;
+  /** The weakest model for any work. Only a pin, a role or `max_model` goes under it. */
+  min_model?: Rung | null | undefined;
   /** How much of a decision is applied. */
   mode?: Mode | null | undefined;
   /** What it takes to start on Opus. */
   opus_start?: OpusStart | null | undefined;
-  /** The defaults for `reach_haiku`, `code_model`, `unsure_model` and `opus_start`. */
+  /** The default for `failure_cost`. */
   preset?: Preset | null | undefined;
   /** Whether Haiku may take work above T0. */
   reach_haiku?: boolean | null | undefined;
@@ -1416,7 +1502,7 @@ export interface Config {
   slash?: Record<string, Tier> | null | undefined;
   /** What strong evidence raises first. */
   strong_step?: StrongStep | null | undefined;
-  /** The switch check's outlook. */
+  /** What a plan expects of the rest of the session. */
   switch?: SwitchSettings | null | undefined;
   /** A host's own tools, by name, for the guard and the gate. */
   tools?: Record<string, HostTool> | null | undefined;
@@ -1509,6 +1595,11 @@ export interface Setup {
   cloud?: boolean | null | undefined;
   /** The models that the host will not use, as in `deniedModels`. */
   denied?: ReadonlyArray<string> | null | undefined;
+  /**
+   * The effort in the user's settings. It is no pin: savings are measured against it. Absent means the model's
+   * default.
+   */
+  effort?: Effort | null | undefined;
   /** Whether a change of effort loses the cache on every model, as it does through some providers. */
   effort_loses_cache?: boolean | null | undefined;
   /** Whether an id in `available` allows no later version, as with `availableModelsMatch: "exact"`. */
@@ -1679,8 +1770,15 @@ export interface RecallEvent {
   messages: ReadonlyArray<Utterance>;
 }
 
+/** Late judges have answered, or are overdue. The answer may name another model. */
+export interface JudgedEvent {
+  type: "judged";
+  /** Their texts. Send it empty if neither answered in time. */
+  judge_replies?: JudgeReplies | null | undefined;
+}
+
 /** Something that happened in the session. */
-export type Event = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent | ModelSwitchEvent | FailedEvent | SideUsageEvent | TaskEndedEvent | RecallEvent;
+export type Event = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent | ModelSwitchEvent | FailedEvent | SideUsageEvent | TaskEndedEvent | RecallEvent | JudgedEvent;
 
 /** Something that a hook can do. */
 export type Feature = "advice" | "delegation" | "spawns" | "guard" | "gate";
@@ -1830,7 +1928,7 @@ export interface ObserveRequest {
   state?: State | null | undefined;
 }
 
-/** Work to find the cheapest model for. */
+/** Work to plan for. */
 export interface OptimizeRequest {
   /** The models that the host may use. Absent means all. */
   available?: ReadonlyArray<string> | null | undefined;
@@ -1877,6 +1975,8 @@ export interface ResolvePinsRequest {
   eligible?: ReadonlyArray<Rung> | null | undefined;
   /** The floor. */
   floor?: ChoiceInput | Floor | null | undefined;
+  /** The weakest of them for this work, which a whole candidate also brings. */
+  minimum?: Rung | null | undefined;
   /** A prompt, for its `am:` commands. */
   prompt?: string | null | undefined;
   /** The workflow role. */
@@ -1903,7 +2003,7 @@ export interface RouteRequest {
   cwd?: string | null | undefined;
   /** The files that are planned or changed. */
   files?: ReadonlyArray<string> | null | undefined;
-  /** What the host is able to do. It is remembered, and starts as everything but `compact`. */
+  /** What the host is able to do. It is remembered, and starts as everything but `compact` and `late_judges`. */
   host?: Abilities | null | undefined;
   /** The judges' replies, on the second call of a round trip. Send it empty if neither answered. */
   judge_replies?: JudgeReplies | null | undefined;

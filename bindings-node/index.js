@@ -15,7 +15,8 @@
  *   warnings(): string[],
  *   judgeFailed(problem: string): void,
  * }} SessionEngine
- * @typedef {{ calls?: JudgeCall[], deadline_ms: number }} Reply An answer, or the calls that the judges need first.
+ * @typedef {{ calls?: JudgeCall[], deadline_ms: number, decision?: Reply }} Reply An answer, or the judges' calls.
+ * @typedef {(string | undefined)[]} Texts What the effort judge and the tier judge have said.
  */
 
 const { findProgram, loadAddon } = require("./native.js");
@@ -139,6 +140,8 @@ const LATE = "no reply by the deadline";
 class Session {
   #engine;
   #judge;
+  /** Judges that a route has not waited for. @type {{ texts?: () => Texts, running?: Promise<unknown> } | undefined} */
+  #late;
 
   /**
    * @param {SessionEngine} engine
@@ -161,19 +164,32 @@ class Session {
   route(...values) {
     const fields = fieldsOf(["prompt"], values);
     const reply = this.#run("route", fields);
-    if (!reply.calls) return reply;
-    const deadline = performance.now() + reply.deadline_ms;
-    const texts = reply.calls.map((call) => this.#askNow(call, deadline));
-    return this.#finish(fields, texts);
+    const { calls, deadline_ms, decision } = reply;
+    if (!calls) return reply;
+    const texts = () => {
+      const deadline = performance.now() + deadline_ms;
+      return calls.map((call) => this.#askNow(call, deadline));
+    };
+    if (!decision) return this.#finish(fields, texts());
+    this.#late = { texts };
+    return decision;
   }
 
   /** @param {unknown[]} values */
   async routeAsync(...values) {
     const fields = fieldsOf(["prompt"], values);
+    if (this.#late) await this.waitForJudges();
     const reply = this.#run("route", fields);
     if (!reply.calls) return reply;
-    const texts = await Promise.all(reply.calls.map((call) => this.#askInTime(call, reply.deadline_ms)));
-    return this.#finish(fields, texts);
+    const asking = Promise.all(reply.calls.map((call) => this.#askInTime(call, reply.deadline_ms)));
+    if (!reply.decision) return this.#finish(fields, await asking);
+    this.#late = { running: asking.then((texts) => (this.#late = { texts: () => texts })) };
+    return reply.decision;
+  }
+
+  async waitForJudges() {
+    await this.#late?.running;
+    return this.#reportLateJudges();
   }
 
   /** @param {unknown[]} values */
@@ -198,10 +214,23 @@ class Session {
 
   /** @type {(op: string, fields: Fields) => Reply} */
   #run(op, fields) {
+    this.#reportLateJudges();
+    if (this.#late && op !== "observe" && op !== "record") {
+      throw new TypeError("the judges are still at work, so `await session.waitForJudges()` first");
+    }
     return answerOf(this.#engine.call(op, stringify(fields), this.#judge !== undefined));
   }
 
-  /** @type {(fields: Fields, texts: (string | undefined)[]) => Reply} */
+  /** Tells the session what late judges have said, unless they are still at work. */
+  #reportLateJudges() {
+    const texts = this.#late?.texts;
+    if (!texts) return null;
+    this.#late = undefined;
+    const [effort, tier] = texts();
+    return this.#run("observe", { event: { type: "judged", judge_replies: { effort, tier } } });
+  }
+
+  /** @type {(fields: Fields, texts: Texts) => Reply} */
   #finish(fields, [effort, tier]) {
     return this.#run("route", { ...fields, judge_replies: { effort, tier } });
   }

@@ -12,7 +12,7 @@ use crate::convert::Fields;
 use crate::{Router, raise, run_sized};
 
 /// One conversation. It keeps the state, the last reply and the clock. `Router.session` makes one.
-#[pyclass(frozen, name = "Session", module = "tierwise")]
+#[pyclass(frozen, dict, name = "Session", module = "tierwise")]
 pub(crate) struct PySession {
     inner: Mutex<EmbeddedSession>,
     router: Py<Router>,

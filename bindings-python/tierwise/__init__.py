@@ -82,25 +82,55 @@ def _router_method(op: str, positional: list[str]) -> "Callable[..., object]":
     return method
 
 
+def _call_in_turn(session: Session, op: str, fields: dict[str, object]) -> "dict[str, Any]":
+    """Makes a call, after any late judges have had their say."""
+    if session._late_judges is not None:
+        from ._judges import report_late
+
+        report_late(session, is_needed=op not in ("observe", "record"))
+    return session._call(op, fields)
+
+
 def _session_method(op: str, positional: list[str]) -> "Callable[..., object]":
     def method(self: Session, /, *values: object, **fields: object) -> object:
-        reply = self._call(op, _named(op, positional, values, fields))
+        reply = _call_in_turn(self, op, _named(op, positional, values, fields))
         if "calls" not in reply:
             return reply
-        from ._judges import ask
+        from ._judges import ask, ask_late
 
+        if "decision" in reply:
+            self._late_judges = ask_late(self, reply["calls"], reply["deadline_ms"])
+            return reply["decision"]
         return self._call(op, {**fields, "judge_replies": ask(self, **reply)})
 
     return method
 
 
 async def _route_async(self: Session, /, *values: object, **fields: object) -> object:
+    await _wait_for_judges(self)
     reply = self._call("route", _named("route_async", ["prompt"], values, fields))
     if "calls" not in reply:
         return reply
+    import asyncio
+
     from ._judges import ask_async
 
-    return self._call("route", {**fields, "judge_replies": await ask_async(self, **reply)})
+    asking = ask_async(self, reply["calls"], reply["deadline_ms"])
+    if "decision" in reply:
+        self._late_judges = asyncio.create_task(asking)
+        return reply["decision"]
+    return self._call("route", {**fields, "judge_replies": await asking})
+
+
+async def _wait_for_judges(self: Session, /) -> object:
+    if self._late_judges is None:
+        return None
+    import asyncio
+
+    from ._judges import report_late
+
+    await asyncio.wait([asyncio.wrap_future(self._late_judges)])
+    return report_late(self, is_needed=True)
 
 
 def _session(self: Router, /, id: str | None = None, **options: "Any") -> Session:
@@ -108,7 +138,7 @@ def _session(self: Router, /, id: str | None = None, **options: "Any") -> Sessio
 
 
 def _record(self: Session, /, response: object) -> object:
-    return self._call("record", {"response": response})
+    return _call_in_turn(self, "record", {"response": response})
 
 
 for _op, _, _positional in _native.OPERATIONS:
@@ -118,3 +148,5 @@ for _op, _, _positional in _native.OPERATIONS:
 _attach(Router, "session", _session)
 _attach(Session, "route_async", _route_async)
 _attach(Session, "record", _record)
+_attach(Session, "wait_for_judges", _wait_for_judges)
+Session._late_judges = None

@@ -1,6 +1,7 @@
 """Calls a session's two judges side by side. One that is late or fails is left out."""
 
 import contextvars
+import functools
 import inspect
 import threading
 from collections.abc import Callable
@@ -14,7 +15,7 @@ NAMES = ("effort", "tier")
 
 def ask(session: Session, calls: list[dict[str, Any]], deadline_ms: int) -> dict[str, str]:
     seconds = deadline_ms / 1000
-    futures = [_in_thread(session._judge, call, seconds) for call in calls]
+    futures = [_in_thread(functools.partial(session._judge, **call, timeout=seconds)) for call in calls]
     wait(futures, seconds)
     returned = [future.result() for future in futures if future.done() and not future.exception()]
     if coroutines := list(filter(inspect.iscoroutine, returned)):
@@ -31,7 +32,7 @@ async def ask_async(session: Session, calls: list[dict[str, Any]], deadline_ms: 
 
     async def judge(call: dict[str, Any]) -> object:
         # An SDK's async method does not look like one until it is called, and a sync one would block the loop.
-        reply = await asyncio.wrap_future(_in_thread(session._judge, call, seconds))
+        reply = await asyncio.wrap_future(_in_thread(functools.partial(session._judge, **call, timeout=seconds)))
         return await reply if inspect.isawaitable(reply) else reply
 
     tasks = [asyncio.create_task(judge(call)) for call in calls]
@@ -43,14 +44,32 @@ async def ask_async(session: Session, calls: list[dict[str, Any]], deadline_ms: 
             task.cancel()
 
 
-def _in_thread(judge: Callable[..., object], call: dict[str, Any], seconds: float) -> "Future[object]":
+def ask_late(session: Session, calls: list[dict[str, Any]], deadline_ms: int) -> "Future[object]":
+    return _in_thread(functools.partial(ask, session, calls, deadline_ms))
+
+
+def report_late(session: Session, is_needed: bool) -> dict[str, Any] | None:
+    """Tells the session what late judges have said. A thread is waited for, which an event loop's task cannot be."""
+    late = session._late_judges
+    if late is None:
+        return None
+    if not isinstance(late, Future) and not late.done():
+        if is_needed:
+            raise TypeError("the judges are still at work, so `await session.wait_for_judges()` first")
+        return None
+    session._late_judges = None
+    replies = {} if late.cancelled() else late.result()
+    return session._call("observe", {"event": {"type": "judged", "judge_replies": replies}})
+
+
+def _in_thread(work: Callable[[], object]) -> "Future[object]":
     """A daemon thread, since an executor's would keep the process alive while a late judge hangs."""
     future: Future[object] = Future()
     future.set_running_or_notify_cancel()
 
     def run() -> None:
         try:
-            future.set_result(context.run(judge, **call, timeout=seconds))
+            future.set_result(context.run(work))
         except Exception as error:
             future.set_exception(error)
 

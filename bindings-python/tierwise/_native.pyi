@@ -163,7 +163,8 @@ class Router:
             context_tokens: The size of the conversation. Absent means what usage last showed.
             cwd: The project's folder, to which absolute paths in `files` are made relative.
             files: The files that are planned or changed.
-            host: What the host is able to do. It is remembered, and starts as everything but `compact`.
+            host: What the host is able to do. It is remembered, and starts as everything but `compact` and
+                `late_judges`.
             judge_replies: The judges' replies, on the second call of a round trip. Send it empty if neither
                 answered.
             last_reply: The reply before it. A go-ahead takes its size and risk from this.
@@ -312,7 +313,7 @@ class Router:
         prompt: str | None = None,
         verdict: _t.Opinion | _t.Verdict | None = None,
     ) -> _t.Candidate:
-        """Picks the cheapest eligible model.
+        """Picks the model and effort with the least expected cost.
 
         Args:
             available: The models that the host may use. Absent means all.
@@ -330,6 +331,7 @@ class Router:
         candidate: _t.ChoiceInput | _t.Choice | _t.Candidate | None = None,
         eligible: Sequence[_t.Rung] | None = None,
         floor: _t.ChoiceInput | _t.Choice | _t.Floor | None = None,
+        minimum: _t.Rung | None = None,
         prompt: str | None = None,
         role: _t.Role | None = None,
         session: _t.ChoiceInput | _t.Choice | None = None,
@@ -343,6 +345,7 @@ class Router:
             eligible: The models that may run, which a whole candidate brings with it. Given them, the answer is a
                 route's: the floor claims only one of these, and a pinned model gets its own effort for the work.
             floor: The floor.
+            minimum: The weakest of them for this work, which a whole candidate also brings.
             prompt: A prompt, for its `am:` commands.
             role: The workflow role.
             session: The session's pins.
@@ -463,6 +466,7 @@ class Session:
     """One conversation. `Router.session` makes one. Use `route_async` where the judge is async."""
 
     _judge: Callable[..., object]
+    _late_judges: Any
 
     def __new__(cls, router: Router, **options: Any) -> Self: ...
     def _call(self, op: str, fields: dict[str, object]) -> dict[str, Any]: ...
@@ -486,6 +490,12 @@ class Session:
 
         It reports the usage. If the response ends the turn it also reports the stop, which keeps the reply for the
         next prompt and holds the gate.
+        """
+
+    async def wait_for_judges(self) -> _t.Observation | None:
+        """Waits for the judges that a route with `late_judges` has left at work, and answers with the route that follows.
+
+        `None` means that there are none.
         """
 
     def route(
@@ -521,7 +531,8 @@ class Session:
             context_tokens: The size of the conversation. Absent means what usage last showed.
             cwd: The project's folder, to which absolute paths in `files` are made relative.
             files: The files that are planned or changed.
-            host: What the host is able to do. It is remembered, and starts as everything but `compact`.
+            host: What the host is able to do. It is remembered, and starts as everything but `compact` and
+                `late_judges`.
             judge_replies: The judges' replies, on the second call of a round trip. Send it empty if neither
                 answered.
             last_reply: The reply before it. A go-ahead takes its size and risk from this.
@@ -570,7 +581,8 @@ class Session:
             context_tokens: The size of the conversation. Absent means what usage last showed.
             cwd: The project's folder, to which absolute paths in `files` are made relative.
             files: The files that are planned or changed.
-            host: What the host is able to do. It is remembered, and starts as everything but `compact`.
+            host: What the host is able to do. It is remembered, and starts as everything but `compact` and
+                `late_judges`.
             judge_replies: The judges' replies, on the second call of a round trip. Send it empty if neither
                 answered.
             last_reply: The reply before it. A go-ahead takes its size and risk from this.

@@ -51,6 +51,7 @@ __all__ = [
     "Escalation",
     "EscalationAction",
     "EscalationInput",
+    "Estimate",
     "Event",
     "Evidence",
     "FailedEvent",
@@ -71,6 +72,7 @@ __all__ = [
     "JudgePrompts",
     "JudgeReplies",
     "JudgeRequests",
+    "JudgedEvent",
     "Judges",
     "Kind",
     "LearnRequest",
@@ -88,6 +90,7 @@ __all__ = [
     "Meter",
     "Mode",
     "Model",
+    "ModelEvidence",
     "ModelSwitch",
     "ModelSwitchEvent",
     "Money",
@@ -131,6 +134,7 @@ __all__ = [
     "Severity",
     "SideUsageEvent",
     "Sign",
+    "Sizes",
     "SpawnAction",
     "SpawnDecision",
     "SpawnRequest",
@@ -395,6 +399,29 @@ Bar: TypeAlias = Literal["color", "plain", "minimal", "hidden"]
 """How the plugin draws its bar."""
 
 
+class Estimate(TypedDict):
+    """A candidate for a route, with what it is expected to cost."""
+
+    model: Rung
+    """The model's rung."""
+    effort: Effort | None
+    """The effort."""
+    turn: Money
+    """This turn's bill, with the cache writes and any summary that it takes."""
+    failure: Money
+    """The chance that the turn fails, times `failure_cost`."""
+    risk: Money
+    """The chance that the work is risky, times the harm of doing it on this model."""
+    later: Money
+    """How much more the rest of the session costs than after the best of the listed candidates."""
+    total: Money
+    """The sum of the four."""
+    compact: NotRequired[bool]
+    """Whether a summary replaces the conversation first."""
+    model_id: NotRequired[str | None]
+    """Its id in the catalogue, where several models on that rung are candidates."""
+
+
 class Reason(TypedDict):
     """One step of an explanation."""
 
@@ -407,10 +434,10 @@ class Reason(TypedDict):
 
 
 class Candidate(TypedDict):
-    """The optimizer's pick, before pins and the switch check."""
+    """The plan's pick, before pins and caches."""
 
     model: Rung | None
-    """The cheapest eligible model; null when none is eligible."""
+    """The model with the least expected cost; null when none is eligible."""
     model_id: str | None
     """That model's id."""
     effort: Effort | None
@@ -419,6 +446,8 @@ class Candidate(TypedDict):
     """The weakest model that eligibility and floors allow."""
     eligible: list[Rung]
     """The models that are available, under the cap and large enough, weakest first."""
+    candidates: list[Estimate]
+    """The best few candidates, the pick first."""
     reasons: list[Reason]
     """Why, in order."""
 
@@ -510,6 +539,10 @@ class JudgeRequests(TypedDict):
     """The effort for both. Null for a model that takes none."""
     deadline_ms: int
     """How long to wait for both."""
+    late: bool
+    """Whether the first request need not wait. The decision and its state then stand, and the replies follow as the
+    event `judged`. No edit or command may run before they are in, or overdue.
+    """
     prompt: str
     """The user message of both calls."""
     system: JudgePrompts
@@ -552,9 +585,15 @@ class Decision(TypedDict):
     sure: bool
     """Whether the tier can be trusted."""
     risk: Risk
-    """The risk of the task that the prompt belongs to."""
+    """The risk behind the floor of the task that the prompt belongs to."""
     risks: list[Category]
     """That task's risky areas."""
+    risk_chance: int
+    """The chance that the work is risky, in percent. The plan has priced it."""
+    candidates: list[Estimate]
+    """The best few candidates with their expected costs: the route, its runners-up, and any that a summary would
+    allow.
+    """
     delegation: Delegation
     """Whether the work should go to a subagent."""
     actions: list[Action]
@@ -574,7 +613,9 @@ class Decision(TypedDict):
     directive: NotRequired[str | None]
     """A note for the model to read beside the prompt."""
     judges: NotRequired[JudgeRequests | None]
-    """Calls to make before routing again with the same state and `judge_replies`. This decision stands without them."""
+    """Calls to make before routing again with the same state and `judge_replies` or, if they are `late`, beside the
+    first request. This decision stands without them.
+    """
     prompt: NotRequired[str | None]
     """The prompt without its `am:` commands, if it had any."""
 
@@ -802,6 +843,8 @@ class Observation(TypedDict):
     """Why, in order."""
     state: State
     """The state for the session's next call."""
+    candidates: NotRequired[list[Estimate]]
+    """After `judged`: the best few candidates for the rest of the turn, its route first."""
     outcome: NotRequired[TurnOutcome | None]
     """How the turn has ended, if this event ends it."""
     substitute_id: NotRequired[str | None]
@@ -824,7 +867,7 @@ class Odds(TypedDict):
 
 
 Preset: TypeAlias = Literal["thrifty", "balanced", "careful"]
-"""A named set of defaults, cheapest first."""
+"""A named value of `failure_cost`, cheapest first."""
 
 
 class Resolution(TypedDict):
@@ -898,13 +941,19 @@ class SessionStatus(TypedDict):
     spent: Money
     """What the session has cost: the host's own total, if it gives one."""
     always_sonnet: Money
-    """An estimate of the same work with Sonnet as the main agent."""
+    """An estimate of the same work with Sonnet as the main agent, at the user's own effort."""
     always_own_model: Money
     """The same with the user's own model."""
+    own_effort: Effort | None
+    """That effort, where the user's model takes one."""
     needs_recall: bool
     """Whether the session has just been read from the disk, which has none of its text. Send `recall` next."""
     warnings: list[str]
     """What the user should be told, once each."""
+
+
+Sizes: TypeAlias = list[int]
+"""How likely the work is to be of each size, in percent: T0, T1, T2, and T3 or above."""
 
 
 class SpawnDecision(TypedDict):
@@ -961,9 +1010,9 @@ class Verdict(TypedDict):
     need: Rung
     """The model that the work calls for, before floors and presets."""
     effort: Effort | None
-    """The effort that a judge or the caller asked for. Without one, the model's own for the tier applies."""
+    """The effort that the caller asked for. Without one, the plan chooses."""
     sure: bool
-    """Whether the route that the tier implies can be trusted. An unsure verdict gets `unsure_model`."""
+    """Whether the tier can be trusted."""
     stance: Stance
     """How the prompt relates to the conversation."""
     complaint: bool
@@ -972,8 +1021,10 @@ class Verdict(TypedDict):
     """The risk of what the prompt asks for or approves."""
     risks: list[Category]
     """The risky areas that it changes, in the order of `Category`."""
-    suspected: bool
-    """Whether it may be a critical risk, though the words do not say so plainly."""
+    risk_chance: int
+    """The chance that the work is risky, in percent. It is 100 for a plain order, which alone sets a critical floor."""
+    sizes: Sizes
+    """The odds of each size, after rules and judges have had their say. A plan is priced over these."""
     odds: Odds
     """What the trained model makes of the prompt, before rules and judges have their say."""
     reasons: list[Reason]
@@ -995,6 +1046,10 @@ class Abilities(TypedDict):
     """Set the main agent's effort."""
     judges: NotRequired[bool | None]
     """Call the judges."""
+    late_judges: NotRequired[bool | None]
+    """Send a turn's first request while the judges work, and report their replies as `judged`. It too starts as
+    false.
+    """
     model: NotRequired[bool | None]
     """Set the main agent's model."""
 
@@ -1041,6 +1096,8 @@ class Opinion(TypedDict):
 
     effort: NotRequired[Effort | None]
     """The effort."""
+    failed: NotRequired[bool | None]
+    """Whether the prompt says that the last attempt did not work."""
     kind: NotRequired[Kind | None]
     """The sort of work."""
     need: NotRequired[Rung | None]
@@ -1094,6 +1151,8 @@ class Cache(TypedDict):
     """The size of the cached prefix."""
     at: NotRequired[TimestampInput | None]
     """When it was last used. Without a time it counts as warm."""
+    effort: NotRequired[Effort | None]
+    """The effort that it was written at, which matters where a change of effort loses the cache."""
     requests_since: NotRequired[int | None]
     """How many requests have gone to other models since."""
 
@@ -1104,6 +1163,21 @@ CacheTtl: TypeAlias = Literal["5m", "1h"]
 
 Decimal: TypeAlias = float
 """A number with six decimal places, such as a price in dollars per million tokens."""
+
+
+class ModelEvidence(TypedDict):
+    """Published measurements of a model. Each list runs through the efforts, from `low` to `max`."""
+
+    dated: NotRequired[str | None]
+    """The day on which the figures held."""
+    easy: NotRequired[Sequence[Decimal] | None]
+    """The percentage of easy tasks that it gets right at the first attempt."""
+    hard: NotRequired[Sequence[Decimal] | None]
+    """The same for hard tasks."""
+    source: NotRequired[str | None]
+    """Where they come from."""
+    work: NotRequired[Sequence[Decimal] | None]
+    """How many tokens a long task takes, where Sonnet at `high` takes 1."""
 
 
 class Prices(TypedDict):
@@ -1144,7 +1218,11 @@ class Model(TypedDict):
     effort_keeps_cache: NotRequired[bool | None]
     """Whether the prompt cache survives a change of effort."""
     efforts: NotRequired[Sequence[Effort] | None]
-    """Its effort for each tier, from T0 to T4. Absent for a model that takes no effort."""
+    """Its least effort for each tier, from T0 to T4. No plan goes above the highest of them. Absent for a model that
+    takes no effort.
+    """
+    evidence: NotRequired[ModelEvidence | None]
+    """Its work and its success at each effort. Absent means those of its rung."""
     fast_multiplier: NotRequired[Decimal | None]
     """What fast mode multiplies every price by. Absent where that is not known."""
     older_tokenizer: NotRequired[bool | None]
@@ -1315,7 +1393,7 @@ StrongStep: TypeAlias = Literal["effort-first", "model-first"]
 
 
 class SwitchSettings(TypedDict):
-    """What the switch check expects of the future."""
+    """What a plan expects of the rest of the session."""
 
     requests: NotRequired[int | None]
     """How many requests a switch has to pay for itself."""
@@ -1370,6 +1448,8 @@ class Config(TypedDict):
     """The delegation score."""
     escalation: NotRequired[bool | None]
     """Whether failure raises the route."""
+    failure_cost: NotRequired[Decimal | None]
+    """What a failed turn costs you, in dollars. The more it does, the stronger the models."""
     floors: NotRequired[Floors | None]
     """The floor for each level of risk."""
     gate: NotRequired[bool | None]
@@ -1388,12 +1468,14 @@ class Config(TypedDict):
     """How deep subagents may nest, up to 5."""
     max_model: NotRequired[Rung | None]
     """Caps every route, pins and floors included."""
+    min_model: NotRequired[Rung | None]
+    """The weakest model for any work. Only a pin, a role or `max_model` goes under it."""
     mode: NotRequired[Mode | None]
     """How much of a decision is applied."""
     opus_start: NotRequired[OpusStart | None]
     """What it takes to start on Opus."""
     preset: NotRequired[Preset | None]
-    """The defaults for `reach_haiku`, `code_model`, `unsure_model` and `opus_start`."""
+    """The default for `failure_cost`."""
     reach_haiku: NotRequired[bool | None]
     """Whether Haiku may take work above T0."""
     rescue_tokens: NotRequired[int | None]
@@ -1411,7 +1493,7 @@ class Config(TypedDict):
     strong_step: NotRequired[StrongStep | None]
     """What strong evidence raises first."""
     switch: NotRequired[SwitchSettings | None]
-    """The switch check's outlook."""
+    """What a plan expects of the rest of the session."""
     tools: NotRequired[Mapping[str, HostTool] | None]
     """A host's own tools, by name, for the guard and the gate."""
     unsure_model: NotRequired[Rung | None]
@@ -1509,6 +1591,10 @@ class Setup(TypedDict):
     """Whether the provider is Bedrock, Google Cloud or Foundry."""
     denied: NotRequired[list[str] | None]
     """The models that the host will not use, as in `deniedModels`."""
+    effort: NotRequired[Effort | None]
+    """The effort in the user's settings. It is no pin: savings are measured against it. Absent means the model's
+    default.
+    """
     effort_loses_cache: NotRequired[bool | None]
     """Whether a change of effort loses the cache on every model, as it does through some providers."""
     exact_versions: NotRequired[bool | None]
@@ -1693,7 +1779,15 @@ class RecallEvent(TypedDict):
     """Oldest first."""
 
 
-Event: TypeAlias = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent | ModelSwitchEvent | FailedEvent | SideUsageEvent | TaskEndedEvent | RecallEvent
+class JudgedEvent(TypedDict):
+    """Late judges have answered, or are overdue. The answer may name another model."""
+
+    type: Literal["judged"]
+    judge_replies: NotRequired[JudgeReplies | None]
+    """Their texts. Send it empty if neither answered in time."""
+
+
+Event: TypeAlias = UsageEvent | CompactedEvent | ClearedEvent | PinEvent | SessionEvent | InterjectionEvent | ToolEvent | StopEvent | AgentStartedEvent | AgentFinishedEvent | ModelSwitchEvent | FailedEvent | SideUsageEvent | TaskEndedEvent | RecallEvent | JudgedEvent
 """Something that happened in the session."""
 
 
@@ -1860,7 +1954,7 @@ class ObserveRequest(TypedDict):
 
 
 class OptimizeRequest(TypedDict):
-    """Work to find the cheapest model for."""
+    """Work to plan for."""
 
     available: NotRequired[list[str] | None]
     """The models that the host may use. Absent means all."""
@@ -1909,6 +2003,8 @@ class ResolvePinsRequest(TypedDict):
     """
     floor: NotRequired[ChoiceInput | Choice | Floor | None]
     """The floor."""
+    minimum: NotRequired[Rung | None]
+    """The weakest of them for this work, which a whole candidate also brings."""
     prompt: NotRequired[str | None]
     """A prompt, for its `am:` commands."""
     role: NotRequired[Role | None]
@@ -1937,7 +2033,7 @@ class RouteRequest(TypedDict):
     files: NotRequired[list[str] | None]
     """The files that are planned or changed."""
     host: NotRequired[Abilities | None]
-    """What the host is able to do. It is remembered, and starts as everything but `compact`."""
+    """What the host is able to do. It is remembered, and starts as everything but `compact` and `late_judges`."""
     judge_replies: NotRequired[JudgeReplies | None]
     """The judges' replies, on the second call of a round trip. Send it empty if neither answered."""
     last_reply: NotRequired[str | None]

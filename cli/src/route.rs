@@ -4,14 +4,15 @@ use std::fmt::{self, Write};
 
 use tierwise::internal::{Answer, printable};
 use tierwise::wire::Request;
-use tierwise::{Config, Decision, Reason, Risk, RouteRequest};
+use tierwise::{Config, Decision, Estimate, Reason, Risk, RouteRequest};
 use tierwise_store::learned;
 
 use crate::Outcome;
 use crate::context::Context;
 use crate::prompt::Prompt;
 use crate::style::{self, BOLD, DIM, WARNING};
-use crate::words::size_of_work;
+use crate::table::table;
+use crate::words::{dollars, size_of_work};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,7 +24,7 @@ pub(crate) struct Args {
     /// A file that the work will change; may be repeated
     #[arg(long = "file", value_name = "PATH")]
     files: Vec<String>,
-    /// Show every stage and every delegation point
+    /// Show the best candidates, every stage and every delegation point
     #[arg(long, conflicts_with = "json")]
     explain: bool,
     /// Print the decision as the wire does
@@ -68,6 +69,9 @@ fn render(decision: &Decision, config: &Config, explain: bool) -> Result<String,
     if decision.risk > Risk::None {
         write!(out, "; {WARNING}{} risk{WARNING:#}", decision.risk)?;
     }
+    if (1..100).contains(&decision.risk_chance) {
+        write!(out, "; {}% likely to be risky", decision.risk_chance)?;
+    }
     let delegation = &decision.delegation;
     if delegation.delegate
         && let Some(model) = delegation.model
@@ -77,6 +81,7 @@ fn render(decision: &Decision, config: &Config, explain: bool) -> Result<String,
     writeln!(out)?;
 
     if explain {
+        list_candidates(&mut out, decision)?;
         explain_stages(&mut out, decision)?;
     } else {
         list_main_reasons(&mut out, decision)?;
@@ -142,6 +147,23 @@ const PIPELINE: [Stage; 6] = [
 fn stage_of(reason: &Reason) -> &'static Stage {
     let family = reason.rule.split('.').next().unwrap_or_default();
     PIPELINE.iter().chain([&DELEGATION]).find(|stage| stage.families.contains(&family)).unwrap_or(&ASSESS)
+}
+
+/// The best few candidates with each term of their expected cost, and the sentence that decided among them.
+fn list_candidates(out: &mut String, decision: &Decision) -> fmt::Result {
+    if decision.candidates.is_empty() {
+        return Ok(());
+    }
+    let line = |candidate: &Estimate| {
+        let model = candidate.model_id.as_deref().map_or(candidate.model.as_str().into(), printable);
+        let name = candidate.effort.map_or_else(|| model.to_string(), |effort| format!("{model} at {effort}"));
+        let costs = [candidate.turn, candidate.failure, candidate.risk, candidate.later, candidate.total];
+        [name].into_iter().chain(costs.map(dollars)).collect()
+    };
+    let heading = ["", "this turn", "failure", "risk", "later", "total"].map(str::to_owned).to_vec();
+    writeln!(out, "\n{BOLD}candidates{BOLD:#} {DIM}(expected costs, estimated){DIM:#}")?;
+    table(out, &[heading].into_iter().chain(decision.candidates.iter().map(line)).collect::<Vec<_>>(), None)?;
+    decision.main_reason().map_or(Ok(()), |reason| writeln!(out, "  What decided: {reason}"))
 }
 
 fn explain_stages(out: &mut String, decision: &Decision) -> fmt::Result {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use tierwise::event::{Charge, Purpose, Sign, Step};
 use tierwise::guard::{Class, Ruling};
 use tierwise::internal::{RecordedRequest, Replay};
-use tierwise::{CacheTtl, Effort, Mode, Money, Router, Rung, Timestamp, Tokens};
+use tierwise::{CacheTtl, Choice, Effort, Mode, Money, Router, Rung, Timestamp, Tokens};
 use tierwise_store::log::{self, Audit, Entry, Record};
 
 use crate::Outcome;
@@ -16,7 +16,7 @@ use crate::replay::since;
 use crate::split::{Costs, Split, UNKNOWN, add_tokens};
 use crate::style::{self, BOLD, DIM};
 use crate::table::table;
-use crate::words::{SAME_TOKENS, count, day, difference, dollars, thousands};
+use crate::words::{ESTIMATED_WORK, count, day, difference, dollars, thousands};
 
 const SIDE_COSTS: &str =
     "Judges, summaries and agents that Tierwise started are in no baseline; other subagents cost the same in each.";
@@ -78,6 +78,8 @@ struct Turns {
     holds: u64,
     requests: u64,
     spent: Money,
+    /// Estimates of the same work on the user's own model, on Opus and on Sonnet, each at the user's own effort.
+    own_setting: Money,
     always_opus: Money,
     always_sonnet: Money,
     /// What shadow mode's advice would have cost.
@@ -95,6 +97,7 @@ enum Part {
 
 /// What a session's earlier lines say about its next request.
 struct LoggedSession<'a> {
+    own_setting: Replay<'a>,
     always_opus: Replay<'a>,
     always_sonnet: Replay<'a>,
     as_advised: Replay<'a>,
@@ -102,6 +105,8 @@ struct LoggedSession<'a> {
     project: String,
     /// The rule that settled the latest route.
     rule: String,
+    /// The effort that the latest route applied. Older lines do not give each request's.
+    effort: Option<Effort>,
     cache_ttl: CacheTtl,
     is_counted: bool,
     /// The model of a routed prompt that no request has followed yet.
@@ -110,7 +115,7 @@ struct LoggedSession<'a> {
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let project = context.project()?;
-    let mut stats = Stats { since: args.since, assumptions: [SAME_TOKENS, SIDE_COSTS], ..Stats::default() };
+    let mut stats = Stats { since: args.since, assumptions: [ESTIMATED_WORK, SIDE_COSTS], ..Stats::default() };
     let mut sessions = BTreeMap::new();
     // Lines before `--since` are played too, since they warm the caches, but go into no figure.
     let mut earlier = Stats::default();
@@ -142,20 +147,36 @@ impl<'a> LoggedSession<'a> {
             replay
         };
         Self {
+            own_setting: always(Rung::Opus),
             always_opus: always(Rung::Opus),
             always_sonnet: always(Rung::Sonnet),
             as_advised: Replay::new(router),
             part: Part::Unrouted,
             project: UNKNOWN.to_owned(),
             rule: UNKNOWN.to_owned(),
+            effort: None,
             cache_ttl: CacheTtl::default(),
             is_counted: false,
             awaited_model: None,
         }
     }
 
-    const fn replays(&mut self) -> [&mut Replay<'a>; 3] {
-        [&mut self.always_opus, &mut self.always_sonnet, &mut self.as_advised]
+    const fn replays(&mut self) -> [&mut Replay<'a>; 4] {
+        [&mut self.own_setting, &mut self.always_opus, &mut self.always_sonnet, &mut self.as_advised]
+    }
+
+    /// Sets each baseline for a turn. Where the log lacks the user's own setting, it is Claude Code's default.
+    fn start_turn(&mut self, decision: &Audit, own: Choice) {
+        self.own_setting.move_to(own.model.unwrap_or(Rung::Opus));
+        for replay in self.replays() {
+            replay.set_effort(own.effort.or(Some(Effort::Medium)));
+            replay.set_tier(decision.tier);
+        }
+        if let Some(model) = decision.recommended.model {
+            self.as_advised.move_to(model);
+            self.as_advised.set_effort(decision.recommended.effort);
+        }
+        self.effort = decision.applied.effort;
     }
 
     /// The log does not split cache writes by lifetime, so all have the session's.
@@ -172,19 +193,24 @@ impl Stats {
         self.first = self.first.into_iter().chain([at]).min();
         self.last = self.last.max(Some(at));
         match record {
-            Record::Route { decision, judged, cache_ttl, .. } => {
+            Record::Route { decision, judged, cache_ttl, own } => {
+                session.start_turn(&decision, own);
                 session.cache_ttl = cache_ttl.unwrap_or(session.cache_ttl);
                 self.judge_calls += CALLS_PER_JUDGING * u64::from(judged);
                 self.add_route(session, at, decision);
             }
-            Record::Usage { model, tokens, cache_ttl, .. } => {
+            Record::Usage { model, tokens, cache_ttl, effort, tier } => {
                 session.cache_ttl = cache_ttl.unwrap_or(session.cache_ttl);
                 let Some(ran_on) = model.and_then(|model| router.config().catalogue.find(&model)) else {
                     self.unpriced_requests += 1;
                     return;
                 };
-                let request = session.request(tokens, at);
-                let [opus, sonnet, advised] = session.replays().map(|replay| replay.request(ran_on, &request).cost);
+                let request = RecordedRequest { effort: effort.or(session.effort), ..session.request(tokens, at) };
+                if let Some(tier) = tier {
+                    session.replays().into_iter().for_each(|replay| replay.set_tier(tier));
+                }
+                let [own, opus, sonnet, advised] =
+                    session.replays().map(|replay| replay.request(ran_on, &request).cost);
                 let spent = request.cost(ran_on.model);
                 let as_routed = if session.part == Part::Shadow { advised } else { spent };
                 let costs = Costs { prompts: 0, spent, routed: as_routed, always_sonnet: sonnet };
@@ -196,6 +222,7 @@ impl Stats {
                 }
                 turns.requests += 1;
                 turns.spent += spent;
+                turns.own_setting += own;
                 turns.always_opus += opus;
                 turns.always_sonnet += sonnet;
                 if session.part == Part::Shadow {
@@ -224,9 +251,6 @@ impl Stats {
             _ if decision.applied.model.is_some() => Part::Routed,
             _ => Part::Unrouted,
         };
-        if let Some(model) = decision.recommended.model {
-            session.as_advised.move_to(model);
-        }
         session.awaited_model = decision.applied.model;
         self.prompts += 1;
         session.rule.clone_from(&decision.rule);
@@ -251,6 +275,7 @@ impl Stats {
         let turns = self.turns(session.part);
         turns.requests += 1;
         turns.spent += spent;
+        turns.own_setting += in_baseline;
         turns.always_opus += in_baseline;
         turns.always_sonnet += in_baseline;
         if session.part == Part::Shadow {
@@ -297,7 +322,7 @@ impl Stats {
         field(&mut out, "guards", listed(&self.guards) + &in_brackets(&self.guarded))?;
         field(&mut out, "subagents", format!("{}; {} denied", listed(&self.subagents), self.subagents_denied))?;
 
-        writeln!(out, "\n{DIM}Costs are estimates at list prices.\n{SAME_TOKENS}\n{SIDE_COSTS}{DIM:#}")?;
+        writeln!(out, "\n{DIM}Costs are estimates at list prices.\n{ESTIMATED_WORK}\n{SIDE_COSTS}{DIM:#}")?;
         if self.unpriced_requests > 0 {
             let requests = count(self.unpriced_requests, "request");
             writeln!(out, "{DIM}Left out: {requests} to models that the catalogue has no price for.{DIM:#}")?;
@@ -333,8 +358,16 @@ impl Turns {
         }
         if part != Part::Unrouted {
             let (cost, verb) = self.advised.map_or((self.spent, "cost"), |advised| (advised, "would cost"));
-            for (name, baseline) in [("always-Opus", self.always_opus), ("always-Sonnet", self.always_sonnet)] {
-                field(out, name, format!("{}; routing {verb} {}", dollars(baseline), difference(cost, baseline)))?;
+            for (name, baseline) in [
+                ("your setting", self.own_setting),
+                ("always-Opus", self.always_opus),
+                ("always-Sonnet", self.always_sonnet),
+            ] {
+                field(
+                    out,
+                    name,
+                    format!("about {}; routing {verb} {}", dollars(baseline), difference(cost, baseline)),
+                )?;
             }
         }
         Ok(())

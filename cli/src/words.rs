@@ -2,8 +2,8 @@
 
 use tierwise::{Money, Tier, Timestamp};
 
-pub(crate) const SAME_TOKENS: &str =
-    "Assumes that every model would use the same tokens and finish the same work; a weaker one may need more, or fail.";
+pub(crate) const ESTIMATED_WORK: &str = "Costs on another model or effort are estimates: they scale each request by \
+    published measurements of its work, and assume that it would finish the task.";
 
 /// A number and its noun, which must take a plain `s`.
 pub(crate) fn count(number: u64, noun: &str) -> String {

@@ -21,7 +21,14 @@ struct Catalogue {
 pub fn source(text: &str) -> Result<String> {
     let Catalogue { dated, haiku, sonnet, opus, fable, models } = toml::from_str(text)?;
     let mut source = format!("pub(super) const DATED: &str = {dated:?};\n");
-    writeln!(source, "pub(super) const IDS: [&str; 4] = {:?};", [haiku, sonnet, opus, fable])?;
+    writeln!(source, "pub(super) const IDS: [&str; 4] = {:?};", [&haiku, &sonnet, &opus, &fable])?;
+    writeln!(source, "pub(super) const ALL_IDS: &[&str] = &{:?};", models.keys())?;
+    let of_rungs = [&haiku, &sonnet, &opus].map(|id| {
+        let figures = models.get(id).and_then(|model| model.get("evidence"));
+        expression("evidence", figures.ok_or(format!("`{id}` has no evidence"))?)
+    });
+    let of_rungs = of_rungs.into_iter().collect::<Result<Vec<_>>>()?.join(", ");
+    writeln!(source, "pub(super) static EVIDENCE: [ModelEvidence; 3] = [{of_rungs}];")?;
     writeln!(source, "pub(super) fn models() -> [(&'static str, Model); {}] {{ [", models.len())?;
     for (id, model) in &models {
         writeln!(source, "({id:?}, {}),", literal("Model", model)?)?;
@@ -46,6 +53,12 @@ fn expression(key: &str, value: &toml::Value) -> Result<String> {
         ("aliases", String(alias)) => format!("{alias:?}.to_owned()"),
         ("prices", Table(fields)) => literal("Prices", fields)?,
         ("step", Table(fields)) => literal("PriceStep", fields)?,
+        ("dated" | "source", String(text)) => format!("Cow::Borrowed({text:?})"),
+        // It is also a constant, so it has no conversions and no defaults.
+        ("evidence", Table(fields)) => {
+            let fields = fields.iter().map(|(key, value)| Ok(format!("{key}: {}", expression(key, value)?)));
+            format!("ModelEvidence {{ {} }}", fields.collect::<Result<Vec<_>>>()?.join(", "))
+        }
         ("window" | "above", Integer(tokens)) => format!("{tokens}_u64"),
         (_, Integer(number)) => format!("Decimal::from_millionths({})", number * 1_000_000),
         (_, Float(number)) => format!("Decimal::from_millionths({:.0})", number * 1e6),

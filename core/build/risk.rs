@@ -17,9 +17,16 @@ use crate::{Result, bit_set};
 struct RulesFile {
     near: Vec<String>,
     unless: Vec<String>,
+    setting: Setting,
     /// The rules of each category and level.
     #[serde(flatten)]
     categories: BTreeMap<String, BTreeMap<String, Vec<String>>>,
+}
+
+#[derive(Deserialize)]
+struct Setting {
+    from: String,
+    until: String,
 }
 
 struct RiskRule<'a> {
@@ -41,6 +48,12 @@ pub fn source(path: &Path, lists: &Lists, vocabulary: &Vocabulary) -> Result<Str
     let mut source = format!("pub(super) static PHRASES: Phrases = {};\n", phrases.source());
     writeln!(source, "pub(super) const BLOCKS: usize = {};", bit_set::blocks(rules.len()))?;
     writeln!(source, "pub(super) const UNHINTED: RuleSet = {};", rules_that(&|rule| rule.level != "hinted"))?;
+    let (from, until) = (named(&file.setting.from, lists)?, named(&file.setting.until, lists)?);
+    writeln!(
+        source,
+        "pub(super) const DOUBTED_IN_SETTING: RuleSet = {};",
+        rules_that(&|rule| !rule.unless.is_disjoint(&from))
+    )?;
 
     source += "pub(super) static PATTERNS: &[Pattern] = &[\n";
     for &RiskRule { category, level, shape, .. } in &rules {
@@ -54,11 +67,12 @@ pub fn source(path: &Path, lists: &Lists, vocabulary: &Vocabulary) -> Result<Str
     for set in &phrases.sets {
         writeln!(
             source,
-            "RuleSides {{ first: {}, second: {}, doubts: {}, is_near: {} }},",
+            "RuleSides {{ first: {}, second: {}, doubts: {}, is_near: {}, in_setting: {:?} }},",
             rules_that(&|rule| !rule.first.is_disjoint(set)),
             rules_that(&|rule| !rule.second.is_disjoint(set)),
             rules_that(&|rule| !rule.unless.is_disjoint(set)),
-            !near.is_disjoint(set)
+            !near.is_disjoint(set),
+            if until.is_disjoint(set) { (!from.is_disjoint(set)).then_some(true) } else { Some(false) }
         )?;
     }
     Ok(source + "];\n")

@@ -61,7 +61,7 @@ pub use config::{Config, Mode};
 pub use hosts::messages::{Messages, MessagesRequest};
 pub use hosts::router_session::RouterSession;
 pub use pipeline::delegation::{Delegation, Points};
-pub use pipeline::{Odds, Stance, Verdict, assess, authority, floor, judge, optimize, read, switch};
+pub use pipeline::{Estimate, Odds, Sizes, Stance, Verdict, assess, authority, floor, judge, optimize, read, switch};
 pub use router::{
     Decision, GuardDecision, GuardRequest, Observation, RouteRequest, Router, SpawnDecision, SpawnRequest,
 };
@@ -73,8 +73,8 @@ pub use session::{Abilities, Setup, State};
 pub mod event {
     pub use crate::session::event::{
         AgentReport, AgentStart, Assignment, BackgroundTask, Charge, Compaction, Escalation, Failure, Gap,
-        Interjection, Meter, ModelSwitch, Pin, Purpose, Recall, SessionChange, SideUsage, Sign, Speaker, Step, Stop,
-        TaskStatus, ToolUse, TurnOutcome, TurnStatus, Usage, Utterance, WorkflowStage,
+        Interjection, Judged, Meter, ModelSwitch, Pin, Purpose, Recall, SessionChange, SideUsage, Sign, Speaker, Step,
+        Stop, TaskStatus, ToolUse, TurnOutcome, TurnStatus, Usage, Utterance, WorkflowStage,
     };
 }
 

@@ -74,6 +74,7 @@ export class Agents {
     const parent = spawn.parentAgentId ? await this.find(spawn.parentAgentId) : undefined;
     if (spawn.resume) return this.#start(start(spawn), this.#known.get(spawn.resume.agentId) ?? { name });
 
+    await this.#session.lateJudges.settle(host, this.#session);
     // Only a fork needs the main agent's route spelt out, as its last request had it.
     const caller = spawn.parentAgentId
       ? { model: parent?.model ?? spawn.parentModel, effort: parent?.effort }

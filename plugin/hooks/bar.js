@@ -90,17 +90,16 @@ export class Bar {
   }
 
   /**
-   * The spend alone, and beside what one model would have cost.
+   * The spend alone, and beside an estimate for the user's own model and effort.
    * @param {number} spent
    * @returns {Span[][]}
    */
   #spend(spent) {
-    const { status, baselines } = this.#session;
+    const { status, baseline } = this.#session;
     /** @type {Span[]} */
     const short = [[`~${dollars(spent)}`, {}]];
     if (status.shortage) short.push([" thrifty", { color: "warning" }]);
-    const others = baselines.map(({ name, cost }) => `${name} ${dollars(cost)}`);
-    return [short, [...short, [` (${others.join(", ")})`, DIM]]];
+    return [short, [...short, [` (${baseline.name} est. ${dollars(baseline.cost)})`, DIM]]];
   }
 
   /**

@@ -76,17 +76,16 @@ function isIn(words, typed) {
 async function describeStatus(host, session) {
   const [usage, now] = await Promise.all([host.usage(), host.now()]);
   await session.record(host, { type: "session", meter: meterOf(usage, now) });
-  const { status, program, route, trouble, baselines } = session;
+  const { status, program, route, trouble, baseline } = session;
   const { pins, floor, floor_reason: cause } = status;
   const limit = fullestLimit(usage, now);
-  const others = baselines.map(({ name, cost }) => `${dollars(cost)} always on ${name}`);
   return [
     `Mode: ${status.mode}`,
     `Preset: ${status.preset}${status.shortage ? `; thrifty for now, as ${status.shortage}` : ""}`,
     `Route: ${route ? describe(route) : "none yet"}`,
     `Pins: ${[pins.model, pins.effort && `${pins.effort} effort`].filter(Boolean).join(", ") || "none"}`,
     `Floor: ${floor.model ? describe(floor) : "none"}${cause ? `, for ${explain(cause, literal)}` : ""}`,
-    `Spent: about ${dollars(status.spent)}, against ${others.join(" and ")}`,
+    `Spent: about ${dollars(status.spent)}, against an estimated ${dollars(baseline.cost)} on your own setting, ${baseline.name}`,
     ...(limit ? [`Plan: ${describeLimit(limit)} used`] : []),
     `Gate: ${inWords(status.gate)}`,
     `Guard: ${inWords(status.guard)}`,
@@ -107,7 +106,7 @@ function nothingChanged(error) {
 }
 
 /** @param {PluginSession} session */
-function why({ decision, later, ranOn, trouble }) {
+function why({ decision, candidates, later, ranOn, trouble }) {
   if (!decision)
     return trouble ? `The last prompt got no route: ${literal(trouble)}.` : "No prompt has been routed yet.";
   const lines = (/** @type {typeof later} */ reasons) =>
@@ -118,8 +117,16 @@ function why({ decision, later, ranOn, trouble }) {
     `Decided: ${describe(decision.recommended)}`,
     ...lines(decision.reasons),
     ...(later.length > 0 ? ["Since then:", ...lines(later)] : []),
+    ...(candidates.length > 0 ? ["Best candidates, by estimated cost:", ...candidates.map(describeCandidate)] : []),
     ...(ranOn ? [`Ran on: ${literal(ranOn)}`] : []),
   ].join("\n");
+}
+
+/** @param {PluginSession['candidates'][number]} candidate */
+function describeCandidate({ model, model_id, effort, compact, total, turn, failure, risk, later }) {
+  const name = `${literal(model_id ?? model)}${effort ? ` at ${effort}` : ""}${compact ? ", after a summary" : ""}`;
+  const terms = Object.entries({ "this turn": turn, failure, risk, later }).filter(([, cost]) => cost > 0);
+  return `· ${name}: ${dollars(total)} (${terms.map(([term, cost]) => `${term} ${dollars(cost)}`).join(", ")})`;
 }
 
 /** @param {Pick<Route, "model" | "effort">} choice */

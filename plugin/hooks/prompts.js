@@ -1,11 +1,12 @@
 // Routes each prompt, with the judges when the program asks for them.
 
 /** @import { Prompt } from '../types/host.js' */
-/** @import { JudgeRequests, Requests } from '../types/wire.js' */
+/** @import { Requests } from '../types/wire.js' */
 /** @import { Compaction } from './compaction.js' */
 /** @import { Pins } from './pins.js' */
 /** @import { Host } from './register.js' */
 /** @import { PluginSession } from './session.js' */
+import { consult } from "./judges.js";
 import { meterOf } from "./money.js";
 import { WaitingPrompts, clearDroppedPrompt } from "./tricks.js";
 
@@ -93,6 +94,7 @@ export class Prompts {
    */
   async #route(host, typed) {
     const session = this.#session;
+    await session.lateJudges.settle(host, session);
     session.route = undefined;
     await this.#compaction.settle(host);
     const [usage, now, mode, info] = await Promise.all([
@@ -113,20 +115,19 @@ export class Prompts {
       plan_mode: mode === "plan",
       attachments: typed.attachments?.length,
       available: settings?.available,
-      host: { compact: settings?.canCompact },
+      host: { compact: settings?.canCompact, late_judges: true },
       setup: session.setup(mode, info),
     };
     let decision = await session.ask(host, "route", request);
-    if (decision?.judges) {
-      const { judges, prompt } = decision;
-      const model = session.modelFor(judges) ?? "haiku";
-      const [effort, tier] = hasOnlyCommands(typed, prompt) ? [] : await consult(host, judges, model);
-      request.judge_replies = { effort: effort?.text, tier: tier?.text };
-      decision = await session.ask(host, "route", request);
-      await Promise.all([effort, tier].map((reply) => session.countCall(host, "judge", reply)));
+    const { judges } = decision ?? {};
+    if (judges && !judges.late) {
+      const again = (/** @type {Requests['route']['judge_replies']} */ judge_replies) =>
+        session.ask(host, "route", { ...request, judge_replies });
+      decision = await (hasOnlyCommands(typed, decision?.prompt) ? again({}) : consult(host, session, judges, again));
     }
     session.prompt = decision?.prompt ?? typed.text;
     session.decide(host, decision);
+    if (judges?.late) session.lateJudges.start(session, judges);
     this.#command = typed.command?.name;
     const offer = decision?.actions.find((action) => action.type === "compact");
     if (offer) await this.#compaction.consider(host, offer);
@@ -140,16 +141,4 @@ export class Prompts {
  */
 function hasOnlyCommands(typed, rest) {
   return rest?.trim() === "" && !typed.attachments?.length;
-}
-
-/**
- * Calls both judges side by side. One that is late or fails is left out.
- * @param {Host} host
- * @param {JudgeRequests} judges
- * @param {string} model
- */
-function consult(host, judges, model) {
-  const call = { model, prompt: judges.prompt, effort: judges.effort ?? undefined, timeoutMs: judges.deadline_ms };
-  const systems = [judges.system.effort, judges.system.tier];
-  return Promise.all(systems.map((system) => host.complete({ ...call, system }).catch(() => undefined)));
 }

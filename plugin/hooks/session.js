@@ -6,6 +6,7 @@
 /** @import { Host } from './register.js' */
 /** @import { Settings } from './setup.js' */
 /** @typedef {{ model: string | null, effort?: string | number | null }} Shown */
+import { LateJudges } from "./judges.js";
 import { meterOf, tokensOf } from "./money.js";
 import { Missing, Program, Refusal } from "./program.js";
 import { readSettings, readSetup } from "./setup.js";
@@ -35,6 +36,7 @@ const FIRST_STATUS = {
   spent: 0,
   always_sonnet: 0,
   always_own_model: 0,
+  own_effort: null,
   needs_recall: false,
   warnings: [],
 };
@@ -58,6 +60,8 @@ export class PluginSession {
   reason;
   /** What has been found since the decision. @type {Reason[]} */
   later = [];
+  /** The best candidates of the turn's latest plan. @type {Answers['route']['candidates']} */
+  candidates = [];
   /** The last main request. @type {Step | undefined} */
   sent;
   /** What the bar shows: the last main request, or a route that came after it. @type {Shown | undefined} */
@@ -67,6 +71,7 @@ export class PluginSession {
   /** The model of the latest main response, which is known from its first block on. @type {string | undefined} */
   ranOn;
   launch = new Launch();
+  lateJudges = new LateJudges();
   /** Claude Code's own agents, in none of which the user has named a model. @type {Set<string>} */
   builtInAgents = new Set();
   /** What stays the same for as long as Claude Code runs. @type {Setup} */
@@ -91,11 +96,10 @@ export class PluginSession {
     return this.status.own_model ?? this.selected;
   }
 
-  /** What the session would have cost on Sonnet, and on the user's own model if that is another. */
-  get baselines() {
-    const sonnet = { name: "sonnet", cost: this.status.always_sonnet };
-    const own = { name: shortName(this.ownModel), cost: this.status.always_own_model };
-    return own.name === sonnet.name ? [sonnet] : [sonnet, own];
+  /** What the session would have cost on the user's own model and effort, as an estimate. */
+  get baseline() {
+    const { own_effort, always_own_model } = this.status;
+    return { name: [shortName(this.ownModel), own_effort].filter(Boolean).join(" "), cost: always_own_model };
   }
 
   get hasFallbackChain() {
@@ -120,6 +124,7 @@ export class PluginSession {
     this.#fixedSetup = { ...setup, script: !isInteractive && launch.isScript(entrypoint) };
     this.isTurnedOff = guard?.toLowerCase() === "off";
     this.program = new Program(host);
+    this.lateJudges.host = host;
     this.#hasStarted = true;
     await this.record(host, { type: "session" });
   }
@@ -223,6 +228,7 @@ export class PluginSession {
   async observe(host, event) {
     const answer = this.#failures < MAX_FAILURES ? await this.ask(host, "observe", { event }) : undefined;
     if (answer) this.follow(host, answer, answer.reasons);
+    this.candidates = answer?.candidates ?? this.candidates;
     return answer;
   }
 
@@ -247,6 +253,7 @@ export class PluginSession {
     this.decision = this.route = this.shown = decision;
     this.reason = decision?.reasons.findLast((reason) => reason.rule === decision.rule) ?? decision?.reasons.at(-1);
     this.later = [];
+    this.candidates = decision?.candidates ?? [];
     this.ranOn = undefined;
     host.redraw();
   }
@@ -418,11 +425,12 @@ export class PluginSession {
 }
 
 /**
- * A route that asks for the judges is made again, so its actions wait until then.
+ * A route that waits for the judges is made again, so its actions wait until then.
  * @param {Answers[SessionOp]} answer
  */
 function actionsOf(answer) {
-  return "actions" in answer && !("judges" in answer) ? answer.actions : [];
+  const waits = "judges" in answer && !answer.judges?.late;
+  return "actions" in answer && !waits ? answer.actions : [];
 }
 
 /**

@@ -46,6 +46,7 @@ export async function readSettings(host) {
   const setup = {
     advisor: all.advisorModel,
     fast: menu.fast,
+    effort: effortOf(all.effortLevel),
     overrides: all.modelOverrides,
     denied: policy.deniedModels,
     exact_versions: policy.availableModelsMatch === "exact",

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use tierwise::internal::{Answer, Response};
 use tierwise::wire::Request;
-use tierwise::{Error, ErrorCode, Result, RouterSession, State, Timestamp};
+use tierwise::{Decision, Error, ErrorCode, Result, RouterSession, State, Timestamp};
 
 use crate::boundary::catch_panic;
 use crate::clock;
@@ -23,7 +23,6 @@ pub struct EmbeddedSession {
 /// What a session's call comes to.
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
-#[expect(clippy::large_enum_variant, reason = "the large one is the common one")]
 pub enum Reply {
     /// The operation's answer.
     Answer(Answer),
@@ -33,6 +32,9 @@ pub enum Reply {
         calls: [Value; 2],
         /// How long to wait for both.
         deadline_ms: u32,
+        /// For late judges, the route to return at once. Their replies then go into a `judged` event.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        decision: Option<Decision>,
     },
 }
 
@@ -65,9 +67,14 @@ impl EmbeddedSession {
             }
             Ok(Reply::Answer(match request {
                 Request::Route(request) => {
-                    let decision = session.propose(request, has_judge);
-                    if let Some(judges) = &decision.judges {
-                        return Ok(Reply::AskJudges { calls: judges.bodies(), deadline_ms: judges.deadline_ms });
+                    let mut decision = session.propose(request, has_judge);
+                    if let Some(judges) = decision.judges.take_if(|_| has_judge) {
+                        let decision = judges.late.then_some(decision);
+                        return Ok(Reply::AskJudges {
+                            calls: judges.bodies(),
+                            deadline_ms: judges.deadline_ms,
+                            decision,
+                        });
                     }
                     Answer::Route(decision)
                 }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use tierwise::event::{Charge, Escalation, Gap, TurnOutcome, TurnStatus};
 use tierwise::guard::{Class, Ruling};
 use tierwise::internal::Answer;
-use tierwise::{Action, CacheTtl, Category, Choice, Decision, Kind, Mode, Result, Risk, Rung, Tier, Timestamp, Tokens};
+use tierwise::{
+    Action, CacheTtl, Category, Choice, Decision, Effort, Kind, Mode, Result, Risk, Rung, Tier, Timestamp, Tokens,
+};
 
 use crate::Places;
 use crate::disk::{self, Lock, private};
@@ -49,6 +51,9 @@ pub enum Record {
         judged: bool,
         /// The cache's lifetime, if the host gave it.
         cache_ttl: Option<CacheTtl>,
+        /// The model and effort that would have run without Tierwise, as far as they are known.
+        #[serde(default)]
+        own: Choice,
     },
     /// A main-thread request was answered.
     Usage {
@@ -59,6 +64,12 @@ pub enum Record {
         /// The lifetime of what it cached, if the host gave it.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         cache_ttl: Option<CacheTtl>,
+        /// The effort that it ran at.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        effort: Option<Effort>,
+        /// The size of its turn, which late judges may have changed since the route.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tier: Option<Tier>,
     },
     /// A request outside the main thread was answered.
     Charge(Charge),
@@ -146,11 +157,13 @@ impl From<&TurnOutcome> for Record {
 }
 
 impl Record {
-    /// What is worth logging in an answer. `judged` and `cache_ttl` come from a route's request.
-    pub(crate) fn all_of(answer: &Answer, judged: bool, cache_ttl: Option<CacheTtl>) -> Vec<Self> {
-        let (own, actions): (_, &[Action]) = match answer {
+    /// What is worth logging in an answer. `judged` and `cache_ttl` come from a route's request, and `own` from its session.
+    pub(crate) fn all_of(answer: &Answer, judged: bool, cache_ttl: Option<CacheTtl>, own: Choice) -> Vec<Self> {
+        let (of_answer, actions): (_, &[Action]) = match answer {
             Answer::Route(decision) if !decision.unchanged => {
-                (Some(Self::Route { decision: decision.into(), judged, cache_ttl }), &decision.actions)
+                // A route that is kept though it asks for the judges has late ones.
+                let judged = judged || decision.judges.is_some();
+                (Some(Self::Route { decision: decision.into(), judged, cache_ttl, own }), &decision.actions)
             }
             Answer::Observe(observation) => (observation.outcome.as_ref().map(Self::from), &observation.actions),
             Answer::Guard(guard) if guard.verdict != Ruling::Pass => {
@@ -166,7 +179,7 @@ impl Record {
             Action::Spawn(agent) => Some(Self::Spawn { model: Some(agent.model), denied: false }),
             _ => None,
         });
-        own.into_iter().chain(of_actions).collect()
+        of_answer.into_iter().chain(of_actions).collect()
     }
 }
 

@@ -8,6 +8,7 @@ use std::ptr;
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
+use tierwise::internal::Answer;
 use tierwise::internal::{parse_object, take_op};
 use tierwise::{Error, ErrorCode, Result, Timestamp};
 use tierwise_store::embed::{EmbeddedSession, Reply};
@@ -35,6 +36,8 @@ pub struct tierwise_session {
     embedded: EmbeddedSession,
     judge: tierwise_judge,
     context: *mut c_void,
+    /// The calls of late judges and their time limit, which wait for the session's next call.
+    late_judges: Option<([Value; 2], u32)>,
     warnings: Vec<CString>,
     host: Host,
 }
@@ -49,6 +52,10 @@ struct Host {
 
 impl tierwise_session {
     fn call(&mut self, op: &str, fields: Map<String, Value>) -> Result<tierwise_decision> {
+        if let Some((calls, deadline_ms)) = self.late_judges.take() {
+            let event = json!({ "type": "judged", "judge_replies": self.ask_both(&calls, deadline_ms) });
+            self.embedded.call("observe", Map::from_iter([("event".to_owned(), event)]), false)?;
+        }
         let has_judge = self.judge.is_some();
         let again = (has_judge && op == "route").then(|| fields.clone());
         match self.embedded.call(op, fields, has_judge)? {
@@ -58,16 +65,23 @@ impl tierwise_session {
                 self.warnings.extend(new);
                 Ok(tierwise_decision::new(answer))
             }
-            Reply::AskJudges { calls: [effort, tier], deadline_ms } => {
-                let deadline = Instant::now() + Duration::from_millis(deadline_ms.into());
-                // The calls are made in turn, so the tier, which matters more, comes first.
-                let tier = self.ask(&tier, deadline);
-                let effort = self.ask(&effort, deadline);
+            Reply::AskJudges { calls, deadline_ms, decision: Some(decision) } => {
+                self.late_judges = Some((calls, deadline_ms));
+                Ok(tierwise_decision::new(Answer::Route(decision)))
+            }
+            Reply::AskJudges { calls, deadline_ms, decision: None } => {
                 let mut fields = again.unwrap_or_default();
-                fields.insert("judge_replies".to_owned(), json!({ "effort": effort, "tier": tier }));
+                fields.insert("judge_replies".to_owned(), self.ask_both(&calls, deadline_ms));
                 self.call(op, fields)
             }
         }
+    }
+
+    /// The calls are made in turn, so the tier, which matters more, comes first.
+    fn ask_both(&self, [effort, tier]: &[Value; 2], deadline_ms: u32) -> Value {
+        let deadline = Instant::now() + Duration::from_millis(deadline_ms.into());
+        let tier = self.ask(tier, deadline);
+        json!({ "effort": self.ask(effort, deadline), "tier": tier })
     }
 
     fn ask(&self, call: &Value, deadline: Instant) -> Option<String> {
@@ -128,6 +142,7 @@ pub unsafe extern "C" fn tierwise_session_new(
             embedded,
             judge: None,
             context: ptr::null_mut(),
+            late_judges: None,
             warnings: Vec::new(),
             host: Host::default(),
         };

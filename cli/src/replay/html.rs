@@ -4,7 +4,7 @@ use askama::Template;
 use tierwise::internal::printable;
 
 use super::report::{COMPACTION_HEADING, Report, Row};
-use crate::words::{SAME_TOKENS, count, dollars, percent, share};
+use crate::words::{ESTIMATED_WORK, count, dollars, percent, share};
 
 #[derive(Template)]
 #[template(path = "replay.html")]

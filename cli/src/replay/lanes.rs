@@ -39,7 +39,10 @@ impl Way {
         config.judges = Judges::Never;
         config.compact = Compact::Auto;
         match self {
-            Self::Routed(preset) | Self::Compacted(preset) => config.preset = preset,
+            // The user's own `failure_cost` stands in for their preset's alone.
+            Self::Routed(preset) | Self::Compacted(preset) if preset != config.preset => {
+                (config.preset, config.failure_cost) = (preset, None);
+            }
             Self::CompactedSonnet => {
                 // Nothing may move the pin, or add a request.
                 config.preset = Preset::Balanced;
@@ -51,7 +54,7 @@ impl Way {
                 config.auto_workflow = false;
                 config.guard.enabled = false;
             }
-            Self::SameRungs | Self::AlwaysOpus | Self::AlwaysSonnet => {}
+            Self::SameRungs | Self::AlwaysOpus | Self::AlwaysSonnet | Self::Routed(_) | Self::Compacted(_) => {}
         }
         config
     }

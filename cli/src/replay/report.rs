@@ -10,7 +10,7 @@ use tierwise_store::transcripts::Damage;
 use super::moves::Moves;
 use crate::cause::for_words;
 use crate::split::Split;
-use crate::words::{SAME_TOKENS, count, day, difference, dollars, percent, ratio, thousands};
+use crate::words::{ESTIMATED_WORK, count, day, difference, dollars, percent, ratio, thousands};
 
 pub(super) const COMPACTION_HEADING: &str = "If every offer to compact is accepted";
 /// The name under which Claude Code records messages that it wrote itself.
@@ -30,7 +30,7 @@ pub(super) struct Report {
     pub preset: Preset,
     /// The recorded models, at their own prices.
     pub spent: Row,
-    /// Today's models of the recorded rungs.
+    /// The user's own setting: today's models of the recorded rungs, at the recorded efforts.
     pub same_rungs: Row,
     pub always_opus: Row,
     pub always_sonnet: Row,
@@ -143,9 +143,10 @@ pub(super) struct Unpriced {
 }
 
 const ASSUMPTIONS: [&str; 5] = [
-    SAME_TOKENS,
+    ESTIMATED_WORK,
     "\"Spent\" is at the list prices of the models that ran. The other rows use today's model of each rung, with the \
-     cache written again after a switch.",
+     cache written again after a switch. \
+     The rows that are not routed keep your own effort.",
     "Each prompt, edit, command and stop is played as it came, with no judges. A subagent is routed from its brief.",
     "Assumes that a send-back takes 2 requests, and that an agent which Tierwise starts takes 8 and finds nothing.",
     "Assumes that a compaction leaves 45,000 tokens and takes 3 more requests, and that the summary loses nothing needed.",
@@ -188,7 +189,7 @@ impl Report {
     pub(super) fn rows(&self) -> Vec<(&'static str, &Row)> {
         let fixed = [
             ("spent", &self.spent),
-            ("same rungs today", &self.same_rungs),
+            ("your own setting", &self.same_rungs),
             ("always-Opus", &self.always_opus),
             ("always-Sonnet", &self.always_sonnet),
         ];
@@ -205,12 +206,12 @@ impl Report {
     /// The table of all rows, with its heading first.
     pub(super) fn table(&self) -> Vec<Vec<String>> {
         let rungs = self.rungs();
-        let heading = ["", "cost", "vs Opus", "vs Sonnet", "subagents"].into_iter();
+        let heading = ["", "cost", "vs yours", "vs Opus", "vs Sonnet", "subagents"].into_iter();
         let heading = heading.chain(rungs.iter().map(|rung| rung.as_str())).chain(["switches", "holds"]);
         let line = |(name, row): (&str, &Row)| {
-            let (opus, sonnet) = (ratio(row.cost, self.always_opus.cost), ratio(row.cost, self.always_sonnet.cost));
+            let [own, opus, sonnet] = self.baselines().map(|baseline| ratio(row.cost, baseline));
             let mix = rungs.iter().map(|&rung| percent(row.prompts_on(rung), self.counts.prompts));
-            let costs = [name.to_owned(), dollars(row.cost), opus, sonnet, dollars(row.subagents)];
+            let costs = [name.to_owned(), dollars(row.cost), own, opus, sonnet, dollars(row.subagents)];
             costs.into_iter().chain(mix).chain([row.switches, row.holds].map(|n| n.to_string())).collect()
         };
         [heading.map(str::to_owned).collect()].into_iter().chain(self.rows().into_iter().map(line)).collect()
@@ -253,9 +254,16 @@ impl Report {
 
     pub(super) fn verdict(&self) -> Option<String> {
         let cost = self.presets.get(&self.preset).filter(|_| self.counts.requests > 0)?.cost;
-        let (opus, sonnet) = (difference(cost, self.always_opus.cost), difference(cost, self.always_sonnet.cost));
-        let cost = dollars(cost);
-        Some(format!("{} would cost {cost}: {opus} than always-Opus, {sonnet} than always-Sonnet.", self.preset))
+        let [own, opus, sonnet] = self.baselines().map(|baseline| difference(cost, baseline));
+        let (preset, cost) = (self.preset, dollars(cost));
+        Some(format!(
+            "{preset} would cost an estimated {cost}: {own} than your own model and effort, {opus} than always-Opus, \
+             {sonnet} than always-Sonnet."
+        ))
+    }
+
+    fn baselines(&self) -> [Money; 3] {
+        [self.same_rungs.cost, self.always_opus.cost, self.always_sonnet.cost]
     }
 
     /// The table of what each model cost and read, with its heading first.

@@ -59,6 +59,7 @@ impl<'a> Tally<'a> {
             Step::Prompt(prompt) => {
                 playing.end_turn(&mut self.report);
                 playing.lanes.iter_mut().for_each(|lane| lane.prompt(&prompt));
+                playing.size_turn(self.config.preset);
                 playing.prompt = Some(*prompt);
             }
             Step::Brief(brief) => lanes.for_each(|lane| lane.brief(&brief)),
@@ -165,6 +166,13 @@ impl<'a> Playing<'a> {
         if let Some((_, turn)) = &mut self.answered {
             turn.requests += u64::from(!is_repeat);
             turn.ends_on = model;
+        }
+    }
+
+    /// Every row prices the turn as one of the same size.
+    fn size_turn(&mut self, preset: Preset) {
+        if let Some(tier) = self.routed(preset).and_then(|lane| Some(lane.decision.as_ref()?.tier)) {
+            self.lanes.iter_mut().for_each(|lane| lane.replay.set_tier(tier));
         }
     }
 

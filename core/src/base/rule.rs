@@ -61,14 +61,16 @@ rules! {
     FloorIrreversible = "floor.irreversible",
     FloorLearned = "floor.learned",
     FloorPath = "floor.path",
+    FloorRetry = "floor.retry",
     FloorTask = "floor.task",
     FloorUnknowns = "floor.unknowns",
 
     OptimizeCheaper = "optimize.cheaper",
     OptimizeIneligible = "optimize.ineligible",
+    OptimizeMinimum = "optimize.minimum",
     OptimizeNone = "optimize.none",
     OptimizePlanMode = "optimize.plan_mode",
-    OptimizeTask = "optimize.task",
+    OptimizeRisk = "optimize.risk",
     OptimizeTooLarge = "optimize.too_large",
     OptimizeUnsure = "optimize.unsure",
     OptimizeWork = "optimize.work",
@@ -84,7 +86,6 @@ rules! {
 
     SwitchForced = "switch.forced",
     SwitchHold = "switch.hold",
-    SwitchHoldEffort = "switch.hold_effort",
     SwitchStay = "switch.stay",
     SwitchWorthIt = "switch.worth_it",
 
@@ -106,6 +107,7 @@ rules! {
     LadderEffort = "ladder.effort",
     LadderModel = "ladder.model",
     LadderRescue = "ladder.rescue",
+    LadderRetry = "ladder.retry",
     LadderWaiting = "ladder.waiting",
 
     ReviewBlock = "review.block",
@@ -121,7 +123,6 @@ rules! {
 
     TaskAgent = "task.agent",
     TaskEnded = "task.ended",
-    TaskResumed = "task.resumed",
 
     FallbackRest = "fallback.rest",
     FallbackOver = "fallback.over",
@@ -145,6 +146,7 @@ rules! {
     GuardHiddenScript = "guard.hidden_script",
     GuardHttpDelete = "guard.http_delete",
     GuardLift = "guard.lift",
+    GuardOvertaken = "guard.overtaken",
     GuardOwnFiles = "guard.own_files",
     GuardOwnInput = "guard.own_input",
     GuardOwnRule = "guard.own_rule",

@@ -20,9 +20,18 @@ impl Decimal {
         Self(millionths)
     }
 
+    pub(crate) const fn millionths(self) -> u64 {
+        self.0
+    }
+
     /// This number times `count`, rounded down.
     pub(crate) fn times(self, count: u64) -> u64 {
-        u64::try_from(u128::from(self.0) * u128::from(count) / u128::from(MILLION)).unwrap_or(u64::MAX)
+        (count / MILLION).saturating_mul(self.0).saturating_add((count % MILLION).saturating_mul(self.0) / MILLION)
+    }
+
+    /// This number divided by another, which counts as a millionth at least.
+    pub(crate) fn over(self, other: Self) -> Self {
+        Self(self.0.saturating_mul(MILLION) / other.0.max(1))
     }
 }
 
@@ -86,6 +95,22 @@ impl Money {
 
     pub(crate) fn times(self, count: u64) -> Self {
         self.0.saturating_mul(count).into()
+    }
+
+    pub(crate) fn scaled(self, factor: Decimal) -> Self {
+        factor.times(self.0).into()
+    }
+
+    pub(crate) fn percent(self, percent: u32) -> Self {
+        (self.0.saturating_mul(percent.into()) / 100).into()
+    }
+
+    pub(crate) const fn cents(cents: u64) -> Self {
+        Self(cents * 10_000)
+    }
+
+    pub(crate) fn dollars(dollars: Decimal) -> Self {
+        dollars.0.into()
     }
 }
 

@@ -30,9 +30,14 @@ const DEPTH_LIMIT: u8 = 5;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default = "Config::without_catalogue", deny_unknown_fields)]
 pub struct Config {
-    /// The defaults for `reach_haiku`, `code_model`, `unsure_model` and `opus_start`.
+    /// The default for `failure_cost`.
     #[doc(hidden)]
     pub preset: Preset,
+    /// What a failed turn costs you, in dollars. The more it does, the stronger the models.
+    #[doc(hidden)]
+    pub failure_cost: Option<Decimal>,
+    /// The weakest model for any work. Only a pin, a role or `max_model` goes under it.
+    pub(crate) min_model: Option<Rung>,
     /// Whether Haiku may take work above T0.
     pub(crate) reach_haiku: Option<bool>,
     /// The weakest model for T1 and T2 code work.
@@ -97,7 +102,7 @@ pub struct Config {
     pub(crate) rules: Vec<WordRule>,
     /// The floor for each level of risk.
     pub(crate) floors: Floors,
-    /// The switch check's outlook.
+    /// What a plan expects of the rest of the session.
     pub(crate) switch: SwitchSettings,
     /// The delegation score.
     pub(crate) delegation: DelegationSettings,
@@ -126,6 +131,8 @@ impl Config {
     fn without_catalogue() -> Self {
         Self {
             preset: Preset::Balanced,
+            failure_cost: None,
+            min_model: None,
             reach_haiku: None,
             code_model: None,
             unsure_model: None,
@@ -189,7 +196,7 @@ impl Default for Floors {
     fn default() -> Self {
         Self {
             elevated_model: Rung::Sonnet,
-            elevated_effort: Effort::High,
+            elevated_effort: Effort::Medium,
             critical_model: Rung::Opus,
             critical_effort: Effort::High,
         }
@@ -209,7 +216,7 @@ impl Floors {
     }
 }
 
-/// What the switch check expects of the future.
+/// What a plan expects of the rest of the session.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -222,17 +229,8 @@ pub struct SwitchSettings {
 
 impl Default for SwitchSettings {
     fn default() -> Self {
-        Self { requests: 30, return_weight: Decimal::from_millionths(500_000) }
+        Self { requests: 20, return_weight: Decimal::from_millionths(1_000_000) }
     }
-}
-
-/// The preset's options, with the user's own values in their place.
-#[derive(Debug, Clone, Copy, Serialize)]
-pub(crate) struct Policy {
-    pub reach_haiku: bool,
-    pub code_model: Rung,
-    pub unsure_model: Rung,
-    pub opus_start: OpusStart,
 }
 
 impl Config {
@@ -252,18 +250,12 @@ impl Config {
         Ok(layers.into_config())
     }
 
-    pub(crate) fn policy(&self) -> Policy {
-        let (reach_haiku, everyday, opus_start) = match self.preset {
-            Preset::Thrifty => (true, Rung::Haiku, OpusStart::Evidence),
-            Preset::Balanced => (true, Rung::Sonnet, OpusStart::Evidence),
-            Preset::Careful => (false, Rung::Sonnet, OpusStart::Need),
-        };
-        Policy {
-            reach_haiku: self.reach_haiku.unwrap_or(reach_haiku),
-            code_model: self.code_model.unwrap_or(everyday),
-            unsure_model: self.unsure_model.unwrap_or(everyday),
-            opus_start: self.opus_start.unwrap_or(opus_start),
-        }
+    pub(crate) fn failure_cost(&self) -> Decimal {
+        self.failure_cost.unwrap_or(self.preset.failure_cost())
+    }
+
+    pub(crate) fn starts_on_opus(&self) -> bool {
+        self.opus_start == Some(OpusStart::Need)
     }
 
     /// Rewrites a call of one of the host's own tools in Claude Code's terms. Any other call stays as it is.
@@ -291,6 +283,7 @@ impl Config {
         let unknown = self.available.iter().flatten().find(|name| catalogue.find(name).is_none());
         let unknown = unknown.map(|name| ("available".to_owned(), format!("the catalogue has no model `{name}`")));
         let routed = [
+            ("min_model", self.min_model),
             ("code_model", self.code_model),
             ("unsure_model", self.unsure_model),
             ("floors.elevated_model", Some(self.floors.elevated_model)),
@@ -304,12 +297,17 @@ impl Config {
             let problem = |glob: &String| Some(format!("`{glob}`: {}", glob::check(glob).err()?));
             Some((key, globs.iter().find_map(problem)?))
         });
+        let senseless_evidence = catalogue.models.iter().find_map(|(id, model)| {
+            let (key, problem) = model.evidence.as_ref()?.first_mistake()?;
+            Some((format!("catalogue.models.{id}.evidence.{key}"), problem.to_owned()))
+        });
         let senseless_rule = own_rules::first_mistake(&self.risk, &self.rules);
         unbound
             .or(unknown)
             .or(fable)
             .or(too_deep)
             .or(broken_glob)
+            .or(senseless_evidence)
             .or(senseless_rule)
             .or_else(|| self.guard.first_mistake())
     }

@@ -2,7 +2,7 @@
 
 use super::guard::Ruling;
 use super::source::Assignment;
-use super::{Config, OpusStart};
+use super::{Config, Preset};
 
 /// What becomes of a key in a project's file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,15 +52,16 @@ fn objection(assignment: &Assignment, before: &Config, after: &Config) -> Option
 /// Classes every key. One that is missing here gets `None`, which is refused, and fails the test below.
 #[expect(clippy::match_same_arms, reason = "each group of keys has its own reason")]
 fn permission(key: &str, before: &Config, after: &Config) -> Option<Permission> {
-    let is_careful = |config: &Config| config.policy().opus_start == OpusStart::Need;
+    let is_careful = before.failure_cost() >= Preset::Careful.failure_cost();
     let loosens = match key {
         // Which model suits the project's work. Floors stand above all of these.
         "reach_haiku" | "code_model" | "unsure_model" | "strong_step" => false,
-        // A careful user has a suspected risk on the critical floor. Past a budget, the preset is thrifty.
-        "preset" => is_careful(before) && before.opus_start.is_none() && after.preset < before.preset,
-        "opus_start" => !is_careful(after),
-        "budget" => is_careful(before) || (before.budget.is_some() && after.budget > before.budget),
-        // In a conversation past this size, a suspicion takes more to confirm.
+        "min_model" => after.min_model < before.min_model,
+        // A careful user relies on the price to put a suspected risk on Opus. Past a budget, that price is thrifty's.
+        "preset" | "failure_cost" => is_careful && after.failure_cost() < before.failure_cost(),
+        "opus_start" => !after.starts_on_opus(),
+        "budget" => is_careful || (before.budget.is_some() && after.budget > before.budget),
+        // In a conversation past this size, failure no longer moves it to a stronger model.
         "rescue_tokens" => after.rescue_tokens < before.rescue_tokens,
         // These lists only grow. A `!` takes back none of the user's globs, and no rule lowers risky work.
         "checks"

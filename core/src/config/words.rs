@@ -1,21 +1,34 @@
 //! The settings that take one of a few words.
 
+use crate::base::Decimal;
+
 word_enum! {
-    /// A named set of defaults, cheapest first.
+    /// A named value of `failure_cost`, cheapest first.
     pub enum Preset {
-        /// Haiku takes code work and unsure prompts too.
+        /// Haiku takes everyday and substantial work too.
         Thrifty = "thrifty",
         /// Haiku for quick work, Sonnet for code, Opus for risk and design.
         Balanced = "balanced",
-        /// Haiku only for T0, and Opus as soon as the work calls for it.
+        /// Opus first, with quick work moved down.
         Careful = "careful",
+    }
+}
+
+impl Preset {
+    /// What a failed turn costs such a user, in dollars.
+    pub(crate) fn failure_cost(self) -> Decimal {
+        Decimal::from_millionths(match self {
+            Self::Thrifty => 1_000_000,
+            Self::Balanced => 2_800_000,
+            Self::Careful => 6_750_000,
+        })
     }
 }
 
 word_enum! {
     /// What it takes to start hard work on Opus.
     pub enum OpusStart {
-        /// A failure, where a check could catch a mistake.
+        /// Whatever makes Opus the best plan, such as a failure.
         Evidence = "evidence",
         /// The verdict's word alone.
         Need = "need",

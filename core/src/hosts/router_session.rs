@@ -98,13 +98,18 @@ impl<'a> RouterSession<'a> {
     }
 
     /// Decides the model and effort for a prompt, without the judges. The request's own `state` is ignored.
+    ///
+    /// A host that says `late_judges` calls them itself, as on the wire. If the decision's `judges` are `late`, it sends
+    /// the first request at once, and reports [`Event::Judged`] before any edit or command runs. Otherwise it routes
+    /// again with their replies.
     pub fn route(&mut self, request: impl Into<RouteRequest>) -> Decision {
         self.propose(request.into(), false)
     }
 
     /// As [`Self::route`], but calls `judge` where the judges could change the route.
     ///
-    /// `judge` makes the two calls, and leaves out a reply that has not come by `deadline_ms`.
+    /// `judge` makes the two calls, and leaves out a reply that has not come by `deadline_ms`. Judges that are `late`
+    /// stay in the decision, for the host to call beside the first request.
     pub fn route_with_judges(
         &mut self,
         request: impl Into<RouteRequest>,
@@ -112,7 +117,7 @@ impl<'a> RouterSession<'a> {
     ) -> Decision {
         let request = request.into();
         let mut decision = self.propose(request.clone(), true);
-        match decision.judges.take() {
+        match decision.judges.take_if(|calls| !calls.late) {
             Some(calls) => self.propose(RouteRequest { judge_replies: Some(judge(calls)), ..request }, true),
             None => decision,
         }
@@ -126,18 +131,19 @@ impl<'a> RouterSession<'a> {
     ) -> Decision {
         let request = request.into();
         let mut decision = self.propose(request.clone(), true);
-        match decision.judges.take() {
+        match decision.judges.take_if(|calls| !calls.late) {
             Some(calls) => self.propose(RouteRequest { judge_replies: Some(judge(calls).await), ..request }, true),
             None => decision,
         }
     }
 
-    /// One half of a round trip. A decision that has `judges` leaves the session as it was.
+    /// One half of a round trip. A decision that waits for `judges` leaves the session as it was.
     #[doc(hidden)]
     pub fn propose(&mut self, mut request: RouteRequest, has_judge: bool) -> Decision {
         self.abilities = request.host.unwrap_or(self.abilities);
         // They are stated with each prompt, since a hook that shares the state states its own.
-        request.host = Some(Abilities { judges: has_judge && self.abilities.judges, ..self.abilities });
+        let judges = self.abilities.judges && (has_judge || self.abilities.late_judges);
+        request.host = Some(Abilities { judges, ..self.abilities });
         run!(self, Route(request))
     }
 

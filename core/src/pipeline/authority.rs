@@ -1,4 +1,4 @@
-//! The fifth stage: whose word is final. Model and effort are settled separately.
+//! Whose word is final. Model and effort are settled separately.
 
 use std::fmt::Display;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Choice, Effort, Reason, Role, Rule, Rung};
 use crate::config::Config;
-use crate::pipeline::optimize::cap_reason;
+use crate::pipeline::plan::cap_reason;
 
 word_enum! {
     /// Who settled a model or an effort, weakest first.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Category, Choice, Effort, Reason, Risk, Rule, Rung};
-use crate::config::{Config, OpusStart};
-use crate::pipeline::{Verdict, file_risk};
+use crate::config::Config;
+use crate::pipeline::{CERTAIN, SUSPECTED, Verdict, file_risk};
 
 /// What sets a floor, besides the prompt.
 #[derive(Debug, Clone, Copy, Default)]
@@ -83,9 +83,12 @@ pub(crate) fn merge(categories: &mut Vec<Category>, more: &[Category]) {
 /// The floor that one prompt sets. Keeping it for the rest of the task is the router's job.
 pub fn floor(config: &Config, verdict: &Verdict, facts: Facts<'_>) -> Floor {
     let mut floor = Floor::default();
-    // Where Opus starts on the verdict's word alone, a suspicion is enough.
-    let risk =
-        if verdict.suspected && config.policy().opus_start == OpusStart::Need { Risk::Critical } else { verdict.risk };
+    let risk = match verdict.risk_chance {
+        CERTAIN.. => verdict.risk,
+        SUSPECTED.. if config.starts_on_opus() => Risk::Critical,
+        // Anything short of a plain order is a chance for the plan to price, on top of the lower floor.
+        _ => verdict.risk.min(Risk::Elevated),
+    };
     if let Some((model, effort)) = config.floors.at(risk) {
         let rule = if risk == Risk::Critical { Rule::FloorCritical } else { Rule::FloorElevated };
         let text = format!("{} needs {model} at {effort} effort", risk_in_words(risk, &verdict.risks));

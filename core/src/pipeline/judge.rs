@@ -6,13 +6,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::base::catalogue::Known;
 use crate::base::{Category, Effort, Kind, Reason, Risk, Rule, Rung, Tier, text};
 use crate::config::{Config, RiskRules};
 use crate::pipeline::assess::Context;
-use crate::pipeline::optimize::in_words;
+use crate::pipeline::plan::in_words;
 use crate::pipeline::read::Reading;
-use crate::pipeline::verdict::{OwnFindings, need_of};
-use crate::pipeline::{Stance, Verdict, floor};
+use crate::pipeline::verdict::{Settled, need_of};
+use crate::pipeline::{CERTAIN, LIKELY, Stance, Verdict, either, floor};
 
 const PROMPT_BYTES: usize = 4_000;
 const LAST_REPLY_BYTES: usize = 800;
@@ -24,6 +25,11 @@ const MAX_OWN_LINES: usize = 32;
 const MAX_WORDS_OF_AREA: usize = 8;
 const OWN_WORD_BYTES: usize = 60;
 const MAX_GIVEN_REASONS: usize = 64;
+// How far, in percent, the odds of each size move toward what the effort judge says, and then the tier judge.
+const TRUST_IN_EFFORT: u32 = 40;
+const TRUST_IN_TIER: u32 = 50;
+/// How much of a suspicion is left when the judges see no risk.
+pub(crate) const LEFT_WHEN_CLEARED: u32 = 30;
 
 /// Two calls to make side by side. They share the model and the prompt, and differ in the system prompt.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +44,10 @@ pub struct JudgeRequests {
     pub effort: Option<Effort>,
     /// How long to wait for both.
     pub deadline_ms: u32,
+    /// Whether the first request need not wait. The decision and its state then stand, and the replies follow as the
+    /// event `judged`. No edit or command may run before they are in, or overdue.
+    #[serde(default)]
+    pub late: bool,
     /// The user message of both calls.
     pub prompt: String,
     /// Each judge's system prompt.
@@ -105,6 +115,8 @@ pub struct Opinion {
     pub risks: Vec<Category>,
     /// Whether the prompt starts other work. By itself it never ends a task that has a floor.
     pub new_task: bool,
+    /// Whether the prompt says that the last attempt did not work.
+    pub failed: bool,
     /// A whole verdict, as `assess` gave it. Its tier is only as sure as it says.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schemars(skip))]
@@ -120,7 +132,7 @@ impl From<Verdict> for Opinion {
 /// Writes the judges' requests. `task` is a line or two on the work in progress.
 pub(crate) fn requests(
     config: &Config,
-    model: Rung,
+    judge: Known<'_>,
     reading: &Reading<'_>,
     context: Context<'_>,
     task: Option<&str>,
@@ -129,10 +141,11 @@ pub(crate) fn requests(
     let reply = context.last_reply.map(|reply| text::wrap_in_tag("last_reply", text::tail(reply, LAST_REPLY_BYTES)));
     let prompt = text::wrap_in_tag("prompt", &reading.excerpt(PROMPT_BYTES));
     JudgeRequests {
-        model,
-        model_id: config.catalogue.id(model).to_owned(),
-        effort: config.catalogue.on(model).and_then(|model| model.efforts).map(|_| Effort::Low),
+        model: judge.rung,
+        model_id: judge.id.to_owned(),
+        effort: judge.model.efforts.map(|_| Effort::Low),
         deadline_ms: config.judge_deadline_ms,
+        late: false,
         prompt: [reply, task].into_iter().flatten().fold(prompt, |later, block| block + "\n" + &later),
         system: JudgePrompts {
             effort: include_str!("../../data/judges/effort.txt").into(),
@@ -168,10 +181,11 @@ pub fn parse(replies: &JudgeReplies) -> Opinion {
         tier: field(&tier, "tier"),
         kind: field(&tier, "kind"),
         need: field(&tier, "need"),
-        // A judge's guess is not reason enough for the costliest effort.
-        effort: field(&effort, "effort").map(|effort: Effort| effort.min(Effort::Xhigh)),
+        // A judge's guess is not reason enough for the costliest efforts.
+        effort: field(&effort, "effort").map(|effort: Effort| effort.min(Effort::High)),
         risks: risks.filter_map(|risk| Category::deserialize(risk).ok()).collect(),
         new_task: field(&tier, "new_task").unwrap_or_default(),
+        failed: field(&tier, "failed").unwrap_or_default(),
         answer: None,
     }
 }
@@ -195,8 +209,7 @@ impl Opinion {
         }
         verdict.kind = self.kind.unwrap_or(verdict.kind);
         if let Some(tier) = self.tier {
-            verdict.tier = tier;
-            verdict.sure = true;
+            verdict.set_tier(tier);
             verdict.need = need_of(tier, verdict.kind);
             if verdict.stance == Stance::Continue {
                 verdict.stance = Stance::Ask;
@@ -204,8 +217,9 @@ impl Opinion {
         }
         verdict.need = self.need.unwrap_or(verdict.need).min(Rung::Opus);
         verdict.effort = self.effort.or(verdict.effort);
+        verdict.complaint |= self.failed;
         if !self.risks.is_empty() {
-            verdict.is_risk_certain |= self.risks.iter().any(|area| verdict.risks.contains(area));
+            verdict.risk_chance = CERTAIN;
             verdict.risk = Risk::Critical;
             floor::merge(&mut verdict.risks, &self.risks);
         }
@@ -215,6 +229,7 @@ impl Opinion {
 /// Takes over a whole verdict, but keeps every risk of the local one, and ends no task on its word.
 fn adopt(verdict: &mut Verdict, given: &Verdict) {
     verdict.tier = given.tier;
+    verdict.sizes = given.sizes;
     verdict.kind = given.kind;
     verdict.need = given.need;
     verdict.effort = given.effort;
@@ -227,15 +242,15 @@ fn adopt(verdict: &mut Verdict, given: &Verdict) {
     verdict.risk = verdict.risk.max(given.risk);
     floor::merge(&mut verdict.risks, &given.risks);
     verdict.reasons = given.reasons.iter().take(MAX_GIVEN_REASONS).cloned().collect();
-    if verdict.suspected && !given.suspected {
+    if verdict.risk_chance > given.risk_chance {
         let reason = Reason::new(Rule::RiskSuspected, "may ask for work in a risky area");
         verdict.reasons.push(reason.quoting(&verdict.risky_words));
     }
-    verdict.suspected |= given.suspected;
+    verdict.risk_chance = verdict.risk_chance.max(given.risk_chance.min(CERTAIN));
 }
 
 /// The user knows their work better than a judge does.
-fn defer_to_own_rules(judged: &mut Opinion, own: &OwnFindings) {
+fn defer_to_own_rules(judged: &mut Opinion, own: &Settled) {
     judged.kind = own.kind.or(judged.kind);
     if own.tier.is_some() {
         judged.tier = judged.tier.and(own.tier);
@@ -244,46 +259,79 @@ fn defer_to_own_rules(judged: &mut Opinion, own: &OwnFindings) {
     judged.risks.retain(|area| !own.cleared.contains(area));
 }
 
-/// Adds the risk of each of the user's areas that the tier judge names.
-fn add_own_areas(risk: &RiskRules, replies: &JudgeReplies, verdict: &mut Verdict) {
+/// Adds the risk of each of the user's areas that the tier judge names, and returns the highest.
+fn add_own_areas(risk: &RiskRules, replies: &JudgeReplies, verdict: &mut Verdict) -> Risk {
+    let mut highest = Risk::None;
     if risk.areas.is_empty() {
-        return;
+        return highest;
     }
     let reply = json_in(replies.tier.as_deref()).unwrap_or_default();
     let named = || reply["risks"].as_array().into_iter().flatten().filter_map(Value::as_str);
     for (name, area) in &risk.areas {
         if named().any(|named| named.eq_ignore_ascii_case(text::head(name, OWN_WORD_BYTES))) {
-            verdict.is_risk_certain |= verdict.risk > Risk::None && area.level == Risk::Critical;
-            verdict.risk = verdict.risk.max(area.level);
+            highest = highest.max(area.level);
             verdict.reasons.push(Reason::of_area(name));
         }
     }
+    verdict.risk = verdict.risk.max(highest);
+    highest
 }
 
-/// Lays the judges' opinion, then the caller's, over the local verdict. Returns the judges' if they gave a tier.
+/// What the judges have said of the task, beyond the prompt's own verdict.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Hearing {
+    pub sees_risk: bool,
+    pub sees_new_task: bool,
+}
+
+/// Moves the verdict's odds toward what the judges say. Returns what they see of the task, if they gave a tier.
+pub(crate) fn hear(config: &Config, verdict: &mut Verdict, replies: &JudgeReplies) -> Option<Hearing> {
+    let mut opinion = parse(replies);
+    defer_to_own_rules(&mut opinion, &verdict.own.settled);
+    let (mut sizes, of_words, is_ruled) = (verdict.sizes, verdict.risk_chance, verdict.own.settled.tier.is_some());
+    // The plan chooses the effort. This judge's scale describes the same sizes, so it is a second vote on them.
+    if let Some(effort) = opinion.effort.take().filter(|_| !is_ruled) {
+        let voted = Tier::ALL[effort as usize];
+        sizes = sizes
+            .toward(if voted == Tier::T2 { opinion.tier.unwrap_or(voted).max(voted) } else { voted }, TRUST_IN_EFFORT);
+    }
+    opinion.apply(verdict);
+    verdict.sizes = opinion.tier.map_or(sizes, |tier| sizes.toward(tier, TRUST_IN_TIER));
+
+    let own_area = add_own_areas(&config.risk, replies, verdict);
+    let named = if opinion.risks.is_empty() { own_area } else { Risk::Critical };
+    verdict.risk_chance = match named {
+        Risk::Critical => either(of_words, LIKELY),
+        Risk::None if opinion.tier.is_some() && of_words < CERTAIN => of_words * LEFT_WHEN_CLEARED / 100,
+        Risk::None | Risk::Elevated => of_words,
+    };
+    // Words that only hint at a risk mislead more often than a judge does.
+    if named == Risk::None && opinion.tier.is_some() && verdict.risk == Risk::Elevated && !verdict.own.settled.is_risky
+    {
+        (verdict.risk, verdict.risks) = (Risk::None, Vec::new());
+    }
+    verdict.reasons.push(match opinion.tier {
+        Some(_) if is_ruled => Reason::new(Rule::JudgeVerdict, "the judges leave a rule's size alone"),
+        Some(_) if named == Risk::None => {
+            Reason::new(Rule::JudgeVerdict, format!("the judges see {}", in_words(verdict)))
+        }
+        Some(_) => Reason::new(Rule::JudgeVerdict, format!("the judges see {} in a risky area", in_words(verdict))),
+        None => Reason::new(Rule::JudgeSilent, "no judge gave a tier, so the local one stands"),
+    });
+    opinion.tier.map(|_| Hearing { sees_risk: named > Risk::None, sees_new_task: opinion.new_task })
+}
+
+/// Lays the judges' opinion, then the caller's, over the local verdict.
 pub(crate) fn consult(
     config: &Config,
     verdict: &mut Verdict,
     replies: Option<&JudgeReplies>,
     given: Option<&Opinion>,
-) -> Option<Opinion> {
-    let mut judged = replies.map(parse);
-    if let Some((opinion, replies)) = judged.as_mut().zip(replies) {
-        defer_to_own_rules(opinion, &verdict.own);
-        opinion.apply(verdict);
-        add_own_areas(&config.risk, replies, verdict);
-        verdict.reasons.push(match opinion.tier {
-            Some(_) if verdict.own.tier.is_some() => {
-                Reason::new(Rule::JudgeVerdict, "the judges leave a rule's size alone")
-            }
-            Some(_) => Reason::new(Rule::JudgeVerdict, format!("the judges see {}", in_words(verdict))),
-            None => Reason::new(Rule::JudgeSilent, "no judge gave a tier, so the local one stands"),
-        });
-    }
+) -> Option<Hearing> {
+    let hearing = replies.and_then(|replies| hear(config, verdict, replies));
     if let Some(opinion) = given {
         opinion.apply(verdict);
-        verdict.is_risk_certain |= !opinion.risks.is_empty();
         verdict.reasons.push(Reason::new(Rule::VerdictGiven, format!("the caller sees {}", in_words(verdict))));
     }
-    judged.filter(|opinion| opinion.tier.is_some())
+    hearing
 }

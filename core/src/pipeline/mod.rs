@@ -2,15 +2,21 @@
 
 pub mod assess;
 pub mod authority;
+pub(crate) mod cache;
 pub(crate) mod compaction;
 pub mod delegation;
-pub(crate) mod effort;
 pub(crate) mod file_risk;
 pub mod floor;
 pub mod judge;
+mod odds;
 pub mod optimize;
+pub(crate) mod plan;
 pub mod read;
 pub mod switch;
 mod verdict;
 
-pub use verdict::{Odds, Stance, Verdict};
+pub(crate) use odds::{CERTAIN, LIKELY, SUSPECTED, either};
+pub use odds::{Odds, Sizes};
+pub use plan::Estimate;
+pub(crate) use verdict::Settled;
+pub use verdict::{Stance, Verdict};

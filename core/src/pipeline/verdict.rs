@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Odds, Sizes};
 use crate::base::{Category, Choice, Effort, Kind, Reason, Risk, Rung, Tier};
 
 word_enum! {
@@ -32,9 +33,9 @@ pub struct Verdict {
     pub kind: Kind,
     /// The model that the work calls for, before floors and presets.
     pub need: Rung,
-    /// The effort that a judge or the caller asked for. Without one, the model's own for the tier applies.
+    /// The effort that the caller asked for. Without one, the plan chooses.
     pub effort: Option<Effort>,
-    /// Whether the route that the tier implies can be trusted. An unsure verdict gets `unsure_model`.
+    /// Whether the tier can be trusted.
     pub sure: bool,
     /// How the prompt relates to the conversation.
     pub stance: Stance,
@@ -44,9 +45,10 @@ pub struct Verdict {
     pub risk: Risk,
     /// The risky areas that it changes, in the order of [`Category`].
     pub risks: Vec<Category>,
-    /// Whether it may be a critical risk, though the words do not say so plainly.
-    #[serde(default)]
-    pub suspected: bool,
+    /// The chance that the work is risky, in percent. It is 100 for a plain order, which alone sets a critical floor.
+    pub risk_chance: u32,
+    /// The odds of each size, after rules and judges have had their say. A plan is priced over these.
+    pub sizes: Sizes,
     /// What the trained model makes of the prompt, before rules and judges have their say.
     pub odds: Odds,
     /// Why, in order.
@@ -54,9 +56,6 @@ pub struct Verdict {
     /// The weakest model and least effort for this prompt alone, whatever its tier and the preset. It sets no floor
     /// for the task.
     pub least: Choice,
-    /// Whether a critical risk is ordered outright, or has two sources. If not, it rests on one guess.
-    #[serde(skip)]
-    pub(crate) is_risk_certain: bool,
     /// The words behind the risk.
     #[serde(skip)]
     pub(crate) risky_words: Vec<String>,
@@ -67,6 +66,9 @@ pub struct Verdict {
     /// risk. They are not for a plain risk, which they cannot lower.
     #[serde(skip)]
     pub(crate) needs_judges: bool,
+    /// Whether the conversation is about data frames after this prompt.
+    #[serde(skip)]
+    pub(crate) is_among_frames: bool,
     #[serde(skip)]
     pub(crate) own: OwnFindings,
 }
@@ -74,8 +76,7 @@ pub struct Verdict {
 /// What the user's own rules say of a prompt, for the judges' opinion and the delegation score to respect.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct OwnFindings {
-    pub tier: Option<Tier>,
-    pub kind: Option<Kind>,
+    pub settled: Settled,
     /// The kind and tier that a rule has replaced.
     pub unruled: Option<(Kind, Tier)>,
     /// The rules' delegation points, and the words that earned them.
@@ -83,36 +84,48 @@ pub(crate) struct OwnFindings {
     pub point_words: Vec<String>,
     /// The first of the user's critical words, in whatever role it stands.
     pub critical_word: Option<String>,
+}
+
+/// What the user's own rules have settled, and no judge may change.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Settled {
+    pub tier: Option<Tier>,
+    pub kind: Option<Kind>,
+    /// Whether the prompt has one of the user's risky words.
+    pub is_risky: bool,
     /// The areas whose risk lay in ignored words alone. A judge's word on them does not count.
     pub cleared: Vec<Category>,
 }
 
-/// How likely each outcome is, in percent. The three sizes add up to 100, give or take rounding.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Odds {
-    /// The work is quick.
-    pub quick: u32,
-    /// It is everyday work.
-    pub everyday: u32,
-    /// It is large.
-    pub large: u32,
-    /// The prompt complains of the last work.
-    pub complaint: u32,
-    /// It follows up on the last work.
-    pub follow_up: u32,
-}
-
 impl Verdict {
+    /// Takes the size of the work as given.
+    pub(crate) fn set_tier(&mut self, tier: Tier) {
+        (self.tier, self.sizes, self.sure) = (tier, Sizes::of(tier), true);
+    }
+
+    /// The same conclusions, with none of the prompt's words and nothing that its text form lacks.
+    pub(crate) fn without_words(&self) -> Self {
+        let (reasons, risky_words, own) = (Vec::new(), Vec::new(), OwnFindings::default());
+        Self {
+            risks: self.risks.clone(),
+            reasons,
+            risky_words,
+            own,
+            points_back: false,
+            needs_judges: false,
+            is_among_frames: false,
+            ..*self
+        }
+    }
+
     /// Whether it is talk or a quick chore.
     pub(crate) fn is_aside(&self) -> bool {
         self.kind.is_talk() || self.is_quick_routine()
     }
 
-    /// Whether it is talk with no risk and no complaint. A floor's effort is for work, and not for this.
-    pub(crate) fn is_harmless_talk(&self) -> bool {
-        self.kind.is_talk() && self.risk == Risk::None && !self.complaint
+    /// Whether it asks for nothing new, but has the model go on with or mend what it was doing.
+    pub(crate) fn carries_on(&self) -> bool {
+        self.complaint || matches!(self.stance, Stance::Continue | Stance::GoAhead)
     }
 
     /// Whether it is a quick chore, such as a commit, which is no part of the task's own work.

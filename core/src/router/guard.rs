@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Router;
-use crate::base::{Reason, Risk, Role, Rule, Rung};
-use crate::commands::guard::{Caller, Disk, FileState, Inspection, Knowledge, Obstacle, ToolCall, inspect_in_session};
-use crate::config::Mode;
+use crate::base::{Money, Reason, Risk, Role, Rule, Rung};
+use crate::commands::guard::{
+    Caller, Disk, FileState, Inspection, Knowledge, Obstacle, ToolCall, inspect, inspect_in_session,
+};
 use crate::config::guard::{Class, Ruling};
+use crate::config::{Config, Mode};
 use crate::session::{Control, Session, State};
 
 /// A tool call that is about to run.
@@ -116,6 +118,14 @@ impl Router {
             reasons.push(Reason::new(rule, format!("the mode is {mode}, so guards stop nothing")));
             verdict = Ruling::Pass;
             notice = None;
+        } else if verdict != Ruling::Deny && is_overtaken(&request, control, &session) && would_change(config, call) {
+            verdict = Ruling::Deny;
+            let text = "a stronger model has taken over this turn, so the call did not run. Decide on it anew";
+            reasons = vec![Reason::new(Rule::GuardOvertaken, text)];
+            // A host that does not name the caller gives no sign that the new model has begun.
+            if let Some(turn) = session.turn.as_mut().filter(|_| request.model.is_none()) {
+                turn.progress.is_overtaken = false;
+            }
         } else if irreversible && let Some((needed, _)) = config.floors.at(Risk::Critical) {
             let is_lost = |turn| control.is_lost_to_rest(needed, turn, session.conversation.tokens);
             if (caller, verdict) == (Caller::Stranded, Ruling::Ask) && session.turn.as_ref().is_some_and(is_lost) {
@@ -145,6 +155,19 @@ impl Router {
     }
 }
 
+/// Whether the main agent's call was prepared by a model from which late judges have since taken the turn.
+fn is_overtaken(request: &GuardRequest, control: Control<'_>, session: &Session) -> bool {
+    let Some(turn) = session.turn.as_ref().filter(|turn| turn.progress.is_overtaken) else { return false };
+    let running = request.model.as_deref().map_or(turn.running_model, |name| control.rung_of(name));
+    let is_main = !request.subagent && request.agent.is_none() && request.role.is_none();
+    is_main && !turn.progress.is_off_route && running < control.applied(Some(turn)).model
+}
+
+/// Whether an agent that may only read would be denied the call.
+fn would_change(config: &Config, call: ToolCall<'_>) -> bool {
+    inspect(config, ToolCall { caller: Caller::ReadOnly, ..call }).verdict == Ruling::Deny
+}
+
 /// How far the guard trusts whoever makes the call.
 fn caller(request: &GuardRequest, control: Control<'_>, session: &Session) -> Caller {
     let role = request.role.or_else(|| Role::of_agent(request.agent.as_deref()?));
@@ -167,11 +190,20 @@ fn caller(request: &GuardRequest, control: Control<'_>, session: &Session) -> Ca
     let pinned = control.pinned().model;
     let strongest = pinned.or(turn.and_then(|turn| turn.eligible.last().copied())).map(|rung| config.capped(rung));
     let needed = config.floors.at(Risk::Critical).map(|(model, _)| model);
+    // The user is asked where bringing in the model costs more than a failed turn does. A script has nobody to ask.
+    let is_affordable = |model| {
+        let (conversation, failure_cost) = (&session.conversation, Money::dollars(config.failure_cost()));
+        session.host.setup.script || conversation.catch_up_cost(model, control) <= failure_cost
+    };
     if session.task.is_handoff_due() {
         Caller::ReadOnly
     } else if running >= needed {
         Caller::Trusted
-    } else if control.allowed_changes().model && !has_left_route && strongest >= needed {
+    } else if control.allowed_changes().model
+        && !has_left_route
+        && strongest >= needed
+        && needed.is_none_or(is_affordable)
+    {
         Caller::Liftable
     } else {
         Caller::Stranded

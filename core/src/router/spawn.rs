@@ -8,9 +8,9 @@ use crate::base::catalogue::is_inherit;
 use crate::base::{Choice, Effort, Kind, Reason, Role, Rule, Rung, Tier};
 use crate::pipeline::assess::{Context, assess};
 use crate::pipeline::floor::{Facts, floor};
-use crate::pipeline::optimize::{Limits, cap_reason, nearest_eligible, optimize};
+use crate::pipeline::plan::{Job, Question, cap_reason, in_words, keep_eligible, nearest_eligible, rungs_of};
 use crate::pipeline::read::Reading;
-use crate::pipeline::{Verdict, authority, effort};
+use crate::pipeline::{Sizes, Verdict, authority};
 use crate::session::{Control, Session, State};
 
 /// A subagent that a model wants to start.
@@ -164,6 +164,7 @@ impl Router {
             verdict.tier = verdict.tier.min(Tier::T1);
             verdict.need = Rung::Haiku;
             verdict.sure = true;
+            verdict.sizes = Sizes::of(Tier::T0);
         }
         let mut own_floor = floor(config, &verdict, Facts::default());
         reasons.append(&mut verdict.reasons);
@@ -172,11 +173,19 @@ impl Router {
         let edits = matches!(verdict.kind, Kind::Edit | Kind::Debug) && !is_read_only(request, agent);
         let floor = own_floor.choice().at_least(if edits { session.task.floor.least } else { Choice::default() });
         let risk = if edits { verdict.risk.max(session.task.floor.risk) } else { verdict.risk };
-        let usable = control.usable_models(risk);
-        let limits = Limits { floor, usable: Some(&usable), ..Limits::default() };
-        let mut candidate =
-            optimize(&session.conversation.ledger.within_means(control.served_config()), &verdict, limits);
-        let lifted = |rung: Rung| nearest_eligible(&candidate.eligible, floor.model.unwrap_or(rung).max(rung));
+        let risk_chance =
+            if edits { verdict.risk_chance.max(session.task.floor.chance()) } else { verdict.risk_chance };
+        let mut seats: Vec<_> = control.seats(risk).collect();
+        keep_eligible(config, &mut seats, 0);
+        let (job, _) = Job::of(config, &verdict, false);
+        let question = Question {
+            least: job.least.at_least(floor),
+            risk_chance,
+            failure_cost: session.conversation.ledger.failure_cost(config),
+            ..Question::new(config, job, &seats)
+        };
+        let (eligible, weakest) = (rungs_of(&seats), floor.model.max(config.min_model));
+        let lifted = |rung: Rung| nearest_eligible(&eligible, weakest.unwrap_or(rung).max(rung));
 
         let rung_of = |name: &str| control.rung_of(name);
         let mut exact_id = None;
@@ -205,8 +214,15 @@ impl Router {
                 rung
             }
             Source::Brief => {
-                reasons.append(&mut candidate.reasons);
-                candidate.model?
+                let plan = question.plan();
+                reasons.extend(plan.as_ref().map(|plan| plan.reason(&in_words(&verdict), risk_chance, None)));
+                reasons.extend(question.obstacles(plan.as_ref(), 0));
+                let known = plan?.model();
+                exact_id = control
+                    .serving(known.rung)
+                    .is_some_and(|it| it.id != known.id)
+                    .then(|| control.as_listed(known.id));
+                known.rung
             }
         };
         let rung = config.capped(wanted);
@@ -217,7 +233,14 @@ impl Router {
         let known = exact_id.map_or(control.serving(rung), |id| control.find(id))?;
         let chosen_effort = request.effort.map(|asked| asked.max(floor.effort.unwrap_or(asked)));
         let chosen_effort = chosen_effort.max(agent.and_then(|agent| agent.effort));
-        let effort = effort::for_work(known.model, &verdict, floor.effort).map(|own| chosen_effort.unwrap_or(own));
+        let effort = Question {
+            seats: &[control.seat(known)],
+            pinned: Choice { model: None, effort: chosen_effort },
+            ..question
+        }
+        .plan()?
+        .route()
+        .effort;
         let route = Choice { model: Some(rung), effort: effort.map(|asked| control.effort_sent(Some(rung), asked)) };
         reasons.extend(authority::floor_unmet(route, floor));
         let model_id = Some(exact_id.unwrap_or(control.model_id(rung)).to_owned());
@@ -253,6 +276,7 @@ impl Router {
         if of_job.risk > verdict.risk {
             verdict.risk = of_job.risk;
             verdict.risks = of_job.risks;
+            verdict.risk_chance = of_job.risk_chance;
         }
         verdict
     }

@@ -12,7 +12,8 @@ impl Session {
     pub(crate) fn record_failure(&mut self, config: &Config, failure: &Failure, notes: &mut Notes) {
         self.host.clock.set(failure.at);
         let Some(failed) = self.failed_model(config, &failure.model) else { return };
-        if is_rejection(failure) && self.go_back_a_version(config, failed, failure, notes) {
+        let is_preferred = self.host.preferred.get(&failed.rung).is_some_and(|id| id == failed.id);
+        if (is_rejection(failure) || is_preferred) && self.go_back_a_version(config, failed, failure, notes) {
             return;
         }
         // Left to the host, a refusal would change the session's model for good.
@@ -35,12 +36,14 @@ impl Session {
         Some(named)
     }
 
-    /// Rests this version alone, if one at the same prices then serves its rung. Returns whether one does.
+    /// Rests this version alone, if its rung then has one at the same prices, or the one that it displaced. Returns whether one does.
     fn go_back_a_version(&mut self, config: &Config, failed: Known<'_>, failure: &Failure, notes: &mut Notes) -> bool {
         let is_news = self.host.rejected.start(failed.id.to_owned(), failure, self.host.clock);
         let control = self.control(config);
-        let is_substitute =
-            |&known: &Known<'_>| control.is_admitted(known) && known.model.prices == failed.model.prices;
+        let has_displaced = self.host.preferred.contains_key(&failed.rung);
+        let is_substitute = |&known: &Known<'_>| {
+            control.is_admitted(known) && (has_displaced || known.model.prices == failed.model.prices)
+        };
         let Some(substitute) = control.serving(failed.rung).filter(is_substitute) else {
             // The whole rung is about to rest, and is to come back with its usual version.
             config.catalogue.versions_on(failed.rung).for_each(|version| self.host.rejected.end(version.id));

@@ -2,6 +2,7 @@
 
 use super::event::{Action, TurnOutcome};
 use crate::base::Reason;
+use crate::pipeline::Estimate;
 
 /// The actions and reasons of an answer, in order. They are output: no decision reads them.
 #[derive(Debug, Default)]
@@ -10,6 +11,8 @@ pub(crate) struct Notes {
     pub reasons: Vec<Reason>,
     /// Another version of a model that has just failed.
     pub substitute_id: Option<String>,
+    /// The best candidates, if the turn has been planned again.
+    pub candidates: Vec<Estimate>,
     /// How the turn has ended, if it has.
     pub outcome: Option<TurnOutcome>,
 }

@@ -56,6 +56,11 @@ impl Session {
         self.control(config).next_model(self.turn.as_ref())
     }
 
+    /// The last turn, unless the user has ended its task.
+    pub(crate) fn open_turn(&self) -> Option<&Turn> {
+        self.turn.as_ref().filter(|turn| !turn.progress.is_closed)
+    }
+
     /// The part of the route that the host should apply, with its model's id.
     pub(crate) fn applied(&self, config: &Config) -> (Choice, Option<String>) {
         let control = self.control(config);
@@ -80,7 +85,7 @@ impl Session {
         notes: &mut Notes,
     ) {
         let control = Control { config, host: &self.host, choices: &self.choices };
-        self.conversation.record_request(usage, ran_on, control);
+        self.conversation.record_request(usage, ran_on, self.turn.as_ref(), control);
         self.conversation.ledger.warn_of_runaway(control.mode(), notes);
         if let Some(known) = ran_on {
             if control.exact_id(known.rung).is_none() {

@@ -40,6 +40,9 @@ pub struct Setup {
     /// Whether an id in `available` allows no later version, as with `availableModelsMatch: "exact"`.
     #[serde(skip_serializing_if = "is_default")]
     pub exact_versions: bool,
+    /// The effort in the user's settings. It is no pin: savings are measured against it. Absent means the model's default.
+    #[serde(skip_serializing_if = "is_default")]
+    pub effort: Option<Effort>,
     /// The effort that the host sends, whichever is asked for.
     #[serde(skip_serializing_if = "is_default")]
     pub locked_effort: Option<Effort>,

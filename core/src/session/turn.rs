@@ -5,20 +5,19 @@ use serde::{Deserialize, Serialize};
 use super::gap::DelegationGap;
 use super::stored::is_default;
 use crate::base::{Choice, Effort, Kind, Rung, Tier};
-use crate::pipeline::optimize::nearest_eligible;
+use crate::pipeline::floor::Floor;
+use crate::pipeline::plan::{Job, nearest_eligible};
+use crate::pipeline::{Settled, Verdict};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Turn {
     pub tier: Tier,
     pub kind: Kind,
     pub sure: bool,
-    /// The route, whether or not the host can apply it. Once the turn is stored, only the methods below change it.
+    #[serde(default)]
+    pub job: Job,
+    /// The route, whether or not the host can apply it.
     pub route: Choice,
-    /// The model before the switch check.
-    pub wanted: Option<Rung>,
-    /// For a held turn that has made no request yet, the route that it would have without the hold.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub without_hold: Option<Choice>,
     pub minimum: Rung,
     pub eligible: Vec<Rung>,
     /// The model that is making the tool calls. A raised route is not that until a request has used it.
@@ -30,6 +29,7 @@ pub(crate) struct Turn {
 /// What has happened since the person last wrote.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a stored field, and they vary independently")]
 pub(crate) struct Progress {
     pub edited: bool,
     pub reviewed: bool,
@@ -44,6 +44,39 @@ pub(crate) struct Progress {
     /// Whether the host ran that request on another model than the route's.
     #[serde(skip_serializing_if = "is_default")]
     pub is_off_route: bool,
+    /// Whether a request has been answered.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_begun: bool,
+    /// Whether an edit, a failure, a floor or another prompt has had a say in the turn since its route.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_acted: bool,
+    /// What waits for late judges.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unjudged: Option<Box<Unjudged>>,
+    /// Whether those judges have given the turn to a stronger model.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_overtaken: bool,
+    /// Whether the user has ended the task, so that no prompt carries this turn on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_closed: bool,
+}
+
+/// What the judges' replies are laid over. It holds none of the prompt's words.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Unjudged {
+    pub(super) verdict: Verdict,
+    pub(super) settled: Settled,
+    /// The floor that the prompt set by itself, which stays even if the judges end the task before it.
+    pub(super) floor: Floor,
+    /// The route of the turn before.
+    pub(super) before: Choice,
+}
+
+impl Unjudged {
+    pub(crate) fn new(verdict: &Verdict, floor: &Floor, before: Choice) -> Self {
+        let floor = Floor { reasons: Vec::new(), risks: floor.risks.clone(), ..*floor };
+        Self { verdict: verdict.without_words(), settled: verdict.own.settled.clone(), floor, before }
+    }
 }
 
 impl Turn {
@@ -51,9 +84,9 @@ impl Turn {
     pub(crate) fn raise_model(&mut self, model: Rung, is_pinned: bool) {
         let Some(model) = nearest_eligible(&self.eligible, model) else { return };
         self.minimum = self.minimum.max(model);
+        self.progress.has_acted = true;
         if !is_pinned {
             self.route.model = self.route.model.max(Some(model));
-            self.wanted = self.wanted.max(Some(model));
         }
     }
 
@@ -67,23 +100,20 @@ impl Turn {
     /// Hands the rest of the turn to a stronger model, which starts at its own effort.
     pub(crate) const fn hand_over(&mut self, model: Rung, effort: Option<Effort>) {
         self.route = Choice { model: Some(model), effort };
-        self.wanted = Some(model);
         self.minimum = model;
     }
 
     /// Moves the rest of the turn to the nearest of the models that still work.
     pub(crate) fn fall_back(&mut self, eligible: Vec<Rung>) {
         self.eligible = eligible;
-        self.without_hold = None;
-        if self.route.model.is_some_and(|model| !self.eligible.contains(&model)) {
-            self.route.model = nearest_eligible(&self.eligible, self.wanted.unwrap_or(self.minimum));
+        if let Some(model) = self.route.model.filter(|model| !self.eligible.contains(model)) {
+            self.route.model = nearest_eligible(&self.eligible, model);
         }
     }
 
     /// Moves the rest of the turn to this model, up or down.
     pub(crate) const fn go_to(&mut self, model: Rung) {
         self.route.model = Some(model);
-        self.wanted = Some(model);
     }
 
     /// Compares the model that answered a request with the route, which may have moved since the request was sent.
@@ -103,21 +133,7 @@ impl Turn {
         self.progress.gap = Some(DelegationGap::new(model));
     }
 
-    /// Keeps the route, but no longer makes a prompt that carries on start above this model.
-    pub(crate) fn relax_to(&mut self, model: Rung) {
-        self.minimum = self.minimum.min(model);
-        self.wanted = self.wanted.min(Some(model));
-    }
-
-    /// The cache that held a model is gone, so a turn that has not begun takes the route that it wanted.
-    pub(crate) fn release_hold(&mut self) {
-        if let Some(route) = self.without_hold.take().filter(|route| route.model == self.wanted) {
-            self.route = route;
-        }
-    }
-
     pub(crate) fn follow_pins(&mut self, pins: Choice) {
-        self.without_hold = None;
         self.route.model = pins.model.or(self.route.model);
         if self.route.effort.is_some() {
             self.route.effort = pins.effort.or(self.route.effort);

@@ -102,7 +102,12 @@ impl<'a> StoredSession<'a> {
         let mut answer = self.project.call(request.with_state(state.clone()));
         if let Some(after) = answer.state_to_keep() {
             state.clone_from(after);
-            records.extend(Record::all_of(&answer, judged, cache_ttl));
+            records.extend(Record::all_of(
+                &answer,
+                judged,
+                cache_ttl,
+                state.own_setting(self.project.router().config()),
+            ));
             self.log(records, state, warnings);
             self.learn(&mut answer, warnings);
         }
@@ -141,8 +146,10 @@ impl<'a> StoredSession<'a> {
     fn complete(self, event: &mut Event, state: &State, salt: Salt) -> Option<Record> {
         match event {
             Event::Usage(usage) => {
-                let model = state.catalogue_id(self.project.router().config(), &usage.model).map(str::to_owned);
-                return Some(Record::Usage { model, tokens: usage.tokens(), cache_ttl: usage.cache_ttl });
+                let config = self.project.router().config();
+                let model = state.catalogue_id(config, &usage.model).map(str::to_owned);
+                let (effort, tier) = state.effort_and_tier(config, &usage.model);
+                return Some(Record::Usage { model, tokens: usage.tokens(), cache_ttl: usage.cache_ttl, effort, tier });
             }
             Event::Compacted | Event::Cleared => return Some(Record::Compacted),
             Event::Stop(stop) => stop.has_checks = stop.has_checks.or_else(|| Some(self.project.has_checks())),

@@ -36,6 +36,8 @@ pub(super) struct Row<'a> {
     pub permission_mode: Option<String>,
     pub cwd: Option<String>,
     pub advisor_model: Option<String>,
+    /// A word, or a number on older models.
+    pub effort: Option<serde_json::Value>,
     #[serde(borrow)]
     pub message: Option<Message<'a>>,
 }

@@ -88,7 +88,7 @@ fn block(row: Row<'_>) -> Option<Meaning> {
     });
     let response = Response {
         model: short(&message.model?),
-        request: request(&usage, at),
+        request: RecordedRequest { effort: row.effort.and_then(|it| it.as_str()?.parse().ok()), ..request(&usage, at) },
         understates_output: row.version.is_some_and(|version| understates_output(&version)),
         advice: advice.collect(),
         folder: None,

@@ -1,18 +1,23 @@
 //! The models, their prices, and which one stands on each rung.
 
+mod evidence;
 mod names;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::evidence::ModelEvidence;
+pub(crate) use self::evidence::Route;
 pub(crate) use self::names::{is_cloud_id, is_inherit, without_window};
 use self::names::{is_version_of, plain_id};
 use crate::base::{CacheTtl, Decimal, Effort, Money, Rung, Tier, Tokens};
 
 #[expect(clippy::all, clippy::pedantic, reason = "generated")]
 mod built_in {
-    use super::{AutoMode, Decimal, Effort, Model, PriceStep, Prices, Rung};
+    use std::borrow::Cow;
+
+    use super::{AutoMode, Decimal, Effort, Model, ModelEvidence, PriceStep, Prices, Rung};
     include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
 }
 
@@ -51,8 +56,11 @@ pub struct Model {
     pub prices: Prices,
     /// Higher prices for a large request.
     pub step: Option<PriceStep>,
-    /// Its effort for each tier, from T0 to T4. Absent for a model that takes no effort.
+    /// Its least effort for each tier, from T0 to T4. No plan goes above the highest of them. Absent for a model that
+    /// takes no effort.
     pub efforts: Option<[Effort; 5]>,
+    /// Its work and its success at each effort. Absent means those of its rung.
+    pub evidence: Option<ModelEvidence>,
     /// The effort that Claude Code gives it when nobody has chosen one.
     pub default_effort: Option<Effort>,
     /// Whether the prompt cache survives a change of effort.
@@ -168,6 +176,30 @@ impl Catalogue {
         Some(Known { id: self.id(rung), rung, model: self.on(rung)? })
     }
 
+    /// A model's own figures, else those of the model that is bound to its rung, else the rung's built-in ones.
+    pub(crate) fn evidence<'a>(&'a self, known: Known<'a>) -> &'a ModelEvidence {
+        let of_rung = || self.on(known.rung)?.evidence.as_ref();
+        let built_in = &built_in::EVIDENCE[known.rung.min(Rung::Opus) as usize];
+        known.model.evidence.as_ref().or_else(of_rung).unwrap_or(built_in)
+    }
+
+    /// The other models on a rung that the user has added, or that a list names. An older built-in one is otherwise no
+    /// rival to the usual model, since nothing says that the host has it.
+    pub(crate) fn rivals<'a, 'b>(
+        &'a self,
+        usual: Known<'a>,
+        lists: &'b [&[String]],
+    ) -> impl Iterator<Item = Known<'a>> + use<'a, 'b> {
+        let is_named = move |id: &str| {
+            let mut names = lists.iter().copied().flatten().filter(|name| !self.is_alias(without_window(name)));
+            built_in::ALL_IDS.binary_search(&id).is_err()
+                || names.any(|name| self.find(name).is_some_and(|it| it.id == id))
+        };
+        let could_be_any = lists.iter().any(|list| !list.is_empty()) || self.models.len() != built_in::ALL_IDS.len();
+        let versions = could_be_any.then(|| self.versions_on(usual.rung)).into_iter().flatten();
+        versions.filter(move |known| known.id != usual.id && is_named(known.id))
+    }
+
     /// Whether a name stands for whichever model is on a rung, and not for one version.
     pub(crate) fn is_alias(&self, name: &str) -> bool {
         let rungs = Rung::ALL.iter().map(|rung| rung.as_str());
@@ -247,31 +279,46 @@ pub(crate) fn not_built_in(models: &BTreeMap<String, Model>) -> Vec<(&String, &M
     models.iter().filter(|&(id, model)| built_in(id) != Some(model)).collect()
 }
 
+impl Prices {
+    fn cache_write(&self, ttl: CacheTtl) -> Decimal {
+        let write = match ttl {
+            CacheTtl::FiveMinutes => self.cache_write_5m,
+            CacheTtl::OneHour => self.cache_write_1h,
+        };
+        write.unwrap_or(self.input)
+    }
+}
+
 impl Model {
     /// What one request costs at list prices.
     pub fn cost(&self, tokens: Tokens, ttl: CacheTtl) -> Money {
-        let prices = self.step.filter(|step| tokens.context() > step.above).map_or(self.prices, |step| step.prices);
-        let write = match ttl {
-            CacheTtl::FiveMinutes => prices.cache_write_5m,
-            CacheTtl::OneHour => prices.cache_write_1h,
-        };
+        let prices = self.prices_at(tokens.context());
         let lines = [
             (prices.input, tokens.input),
             (prices.output, tokens.output),
             (prices.cache_read.unwrap_or(prices.input), tokens.cache_read),
-            (write.unwrap_or(prices.input), tokens.cache_write),
+            (prices.cache_write(ttl), tokens.cache_write),
         ];
         lines.into_iter().map(|(price, count)| Money::from(price.times(count))).sum()
     }
 
-    /// What it costs to write the `uncached` part of a conversation to the cache, beyond reading it from there.
-    pub(crate) fn rewrite_cost(&self, context_tokens: u64, uncached: u64, ttl: CacheTtl) -> Money {
-        let warm = Tokens { cache_read: context_tokens, ..Tokens::default() };
-        let cold = Tokens { cache_read: context_tokens - uncached, cache_write: uncached, ..warm };
-        self.cost(cold, ttl).beyond(self.cost(warm, ttl))
+    /// What writing to the cache costs beyond reading from it, in a conversation of this size.
+    pub(crate) fn rewrite_price(&self, context_tokens: u64, ttl: CacheTtl) -> Decimal {
+        let prices = self.prices_at(context_tokens);
+        let read = prices.cache_read.unwrap_or(prices.input);
+        Decimal::from_millionths(prices.cache_write(ttl).millionths().saturating_sub(read.millionths()))
     }
 
-    /// The model's own effort for a tier, if it takes one.
+    fn prices_at(&self, context_tokens: u64) -> &Prices {
+        self.step.as_ref().filter(|step| context_tokens > step.above).map_or(&self.prices, |step| &step.prices)
+    }
+
+    /// The effort that it runs at when the user has chosen this one, or none. The service's own default is `high`.
+    pub fn effort_or_default(&self, chosen: Option<Effort>) -> Option<Effort> {
+        self.efforts.map(|_| chosen.or(self.default_effort).unwrap_or(Effort::High))
+    }
+
+    /// The model's least effort for a tier, if it takes one.
     pub fn effort(&self, tier: Tier) -> Option<Effort> {
         self.efforts.map(|efforts| efforts[tier as usize])
     }

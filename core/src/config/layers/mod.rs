@@ -120,15 +120,16 @@ impl Layers {
     /// Every value in force, by key, with its origin.
     pub fn settings(&self) -> Vec<Setting> {
         let config = self.config();
-        let of_preset = to_json(&config.policy());
-        let setting = |(key, value): (String, Value)| match of_preset.get(&key) {
-            Some(preset_value) if value.is_null() => {
-                Setting { key, value: preset_value.clone(), origin: format!("preset {}", config.preset) }
+        let setting = |(key, value): (String, Value)| {
+            if key == "failure_cost" && value.is_null() {
+                return Setting {
+                    key,
+                    value: to_json(&config.failure_cost()),
+                    origin: format!("preset {}", config.preset),
+                };
             }
-            _ => {
-                let origin = self.origins.get(&key).map_or("default", String::as_str).to_owned();
-                Setting { key, value, origin }
-            }
+            let origin = self.origins.get(&key).map_or("default", String::as_str).to_owned();
+            Setting { key, value, origin }
         };
         dotted("", to_json(config)).into_iter().map(setting).collect()
     }

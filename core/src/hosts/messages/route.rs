@@ -10,7 +10,7 @@ use crate::base::tools::Tool;
 use crate::base::{Role, Tokens};
 use crate::config::Config;
 use crate::pipeline::judge::Opinion;
-use crate::pipeline::optimize::fits;
+use crate::pipeline::plan::room_in;
 use crate::pipeline::read::Reading;
 use crate::router::{Decision, RouteRequest, Router};
 use crate::session::event::{Event, ToolUse, Usage};
@@ -126,7 +126,7 @@ impl Replayer<'_> {
         let decision = self.with_asides(last, self.router.route(opening.clone()));
         let tokens = exchanges.tokens().max(self.request.context_tokens.unwrap_or(0));
         let model = decision.recommended.model.and_then(|rung| self.router.config.catalogue.on(rung));
-        if model.is_none_or(|model| fits(model, tokens)) {
+        if model.is_none_or(|model| tokens <= room_in(model.window)) {
             return decision;
         }
         self.with_asides(last, self.router.route(RouteRequest { context_tokens: Some(tokens), ..opening }))

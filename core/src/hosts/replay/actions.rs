@@ -106,8 +106,9 @@ impl Replay<'_> {
         warm.at = self.now;
         for _ in 0..count {
             let cached = self.caches.readable(model, size, self.now, self.cache_ttl);
-            let cost = self.send(model, &warm.reading(cached, self.cache_ttl));
-            self.overhead.cost += cost;
+            let request = warm.reading(cached, self.cache_ttl);
+            self.send(model, &request);
+            self.overhead.cost += self.price(model, request.tokens);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Reprices a recorded conversation on other models, assuming that each would read and write the same text.
+//! Reprices a recorded conversation on other models and efforts, each with the work that the catalogue's evidence gives it.
 
 mod actions;
 mod call;
@@ -7,9 +7,9 @@ mod request;
 pub use self::actions::Overhead;
 pub use self::call::RecordedCall;
 pub use self::request::RecordedRequest;
-use crate::base::catalogue::Known;
-use crate::base::{CacheTtl, Money, Rung, Timestamp};
-use crate::pipeline::switch::Caches;
+use crate::base::catalogue::{Known, Route};
+use crate::base::{CacheTtl, Choice, Effort, Money, Rung, Tier, Timestamp};
+use crate::pipeline::cache::Caches;
 use crate::router::{Decision, GuardRequest, RouteRequest, Router, SpawnRequest};
 use crate::session::State;
 use crate::session::event::{Action, Event, Pin, ToolUse, Usage};
@@ -23,6 +23,12 @@ pub struct Replay<'a> {
     /// Absent until a prompt has been routed.
     state: Option<State>,
     model: Option<Rung>,
+    /// Absent means the recorded one.
+    effort: Option<Effort>,
+    /// The size of the turn, which says how much of its work depends on the route.
+    tier: Tier,
+    /// Whether no route sets the effort.
+    is_pinned: bool,
     caches: Caches,
     cache_ttl: CacheTtl,
     last: Option<Last<'a>>,
@@ -54,7 +60,7 @@ pub struct Repriced {
     pub model: Rung,
     /// Whether the request before it went to another model.
     pub switched: bool,
-    /// Its cost at the list prices of the model that is bound to that rung.
+    /// An estimate of its cost on the model that is bound to that rung, at list prices.
     pub cost: Money,
 }
 
@@ -65,6 +71,9 @@ impl<'a> Replay<'a> {
             router,
             state: None,
             model: None,
+            effort: None,
+            tier: Tier::T2,
+            is_pinned: false,
             caches: Caches::default(),
             cache_ttl: CacheTtl::default(),
             last: None,
@@ -80,6 +89,16 @@ impl<'a> Replay<'a> {
         self.model = Some(model);
     }
 
+    /// Runs the coming requests at this effort, or with none at the recorded one.
+    pub const fn set_effort(&mut self, effort: Option<Effort>) {
+        self.effort = effort;
+    }
+
+    /// Says how large the coming turn is. Until then it counts as substantial, as a subagent's work does.
+    pub const fn set_tier(&mut self, tier: Tier) {
+        self.tier = tier;
+    }
+
     /// Routes a prompt, knowing only what has been played so far.
     ///
     /// If the request's `host` can compact, every offer to do so is accepted.
@@ -92,6 +111,7 @@ impl<'a> Replay<'a> {
         self.now = request.now.or(self.now);
         let decision = self.router.route(request);
         self.model = decision.model;
+        self.follow_effort(decision.effort);
         self.state = Some(decision.state.clone());
         for action in &decision.actions {
             if let Action::Compact(compaction) = action {
@@ -112,11 +132,12 @@ impl<'a> Replay<'a> {
         self.observe(Event::Tool(recorded.call.clone()));
     }
 
-    /// Pins the session to a model, as `/model` does.
+    /// Pins the session to a model, and to the recorded efforts.
     pub fn pin(&mut self, model: Rung) {
         self.state.get_or_insert_default();
         self.observe(Event::Pin(Pin { model: Some(model.to_string()), ..Pin::default() }));
         self.move_to(model);
+        self.is_pinned = true;
     }
 
     /// What Tierwise itself has caused since this was last called. It is in no [`Repriced`].
@@ -126,7 +147,8 @@ impl<'a> Replay<'a> {
 
     /// Routes a subagent's conversation from its brief.
     pub fn brief(&mut self, request: SpawnRequest) {
-        self.model = self.router.spawn(request).model;
+        let decision = self.router.spawn(request);
+        (self.model, self.effort) = (decision.model, decision.effort);
     }
 
     /// The conversation was compacted, so the caches keep only the system prompt and tools.
@@ -153,20 +175,37 @@ impl<'a> Replay<'a> {
         }
         self.cache_ttl = recorded.cache_ttl().unwrap_or(self.cache_ttl);
         self.now = recorded.at.or(self.now);
+        let growth = self.last.map_or(0, |last| context.saturating_sub(last.context));
         let switched = self.last.is_some_and(|last| last.model != model);
 
         let shortened = recorded.shortened_to(self.size_after_summary(context));
         let request = shortened.reading(self.cache_read(model, ran_on, &shortened), self.cache_ttl);
         self.last = Some(Last { ran_on: ran_on.id, model, context, text_size, is_summarised: false });
-        Repriced { model, switched, cost: self.send(model, &request) }
+        self.send(model, &request);
+
+        let catalogue = &self.router.config.catalogue;
+        let ran = Route { known: ran_on, effort: ran_on.model.effort_or_default(recorded.effort) };
+        let known = catalogue.bound_to(model).unwrap_or(ran_on);
+        let route = Route { known, effort: known.model.efforts.and(self.effort.or(ran.effort)) };
+        let cost = |tokens| RecordedRequest { tokens, ..request }.cost(known.model);
+        Repriced {
+            model,
+            switched,
+            cost: catalogue.work_ratio(ran, route, self.tier).scale(cost, request.tokens, growth),
+        }
     }
 
-    /// Updates the caches and the session for a request, and returns its cost.
-    fn send(&mut self, model: Rung, request: &RecordedRequest) -> Money {
-        self.caches.record(Some(model), request.tokens, request.at);
+    /// Updates the caches and the session for a request.
+    fn send(&mut self, model: Rung, request: &RecordedRequest) {
+        self.caches.record(Choice { model: Some(model), effort: self.effort }, request.tokens, request.at);
         self.latest_model = Some(model);
         self.observe(Event::Usage(Usage::new(model.as_str(), request.at, request.tokens)));
-        self.router.config.catalogue.on(model).map(|model| request.cost(model)).unwrap_or_default()
+    }
+
+    fn follow_effort(&mut self, routed: Option<Effort>) {
+        if !self.is_pinned {
+            self.effort = routed;
+        }
     }
 
     /// Uses the recorded cache reads unless the model or the conversation changed; then simulates them.
@@ -203,11 +242,16 @@ impl<'a> Replay<'a> {
     /// Tells the session, if there is one, and follows the model that it names.
     fn observe(&mut self, event: Event) -> Vec<Action> {
         let Some(state) = self.state.take() else { return Vec::new() };
-        let is_usage = matches!(event, Event::Usage(_) | Event::Compacted);
+        let is_usage = matches!(event, Event::Usage(_));
+        // Between tool calls, the host keeps the effort that it has.
+        let takes_effort = matches!(event, Event::Stop(_) | Event::AgentFinished(_) | Event::Compacted);
         let observation = self.router.observe(event, state);
         // Usage changes no route, and must not undo `move_to`.
         if !is_usage {
             self.model = observation.model.or(self.model);
+        }
+        if takes_effort {
+            self.follow_effort(observation.effort);
         }
         self.state = Some(observation.state);
         observation.actions

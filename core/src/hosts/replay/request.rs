@@ -1,6 +1,6 @@
 //! One recorded model request, and its price.
 
-use crate::base::{CacheTtl, Decimal, Model, Money, Timestamp, Tokens};
+use crate::base::{CacheTtl, Decimal, Effort, Model, Money, Timestamp, Tokens};
 
 /// What inference in the United States alone multiplies every price by.
 const US_ONLY: Decimal = Decimal::from_millionths(1_100_000);
@@ -16,6 +16,8 @@ pub struct RecordedRequest {
     pub at: Option<Timestamp>,
     /// For a second record of a request, the output that the first had. Only output beyond that costs anything.
     pub counted_output: Option<u64>,
+    /// The effort that it ran at. Absent means its model's default.
+    pub effort: Option<Effort>,
     /// Whether it ran in fast mode.
     pub is_fast: bool,
     /// Whether it had to run in the United States.

@@ -20,6 +20,7 @@ use crate::pipeline::Verdict;
 use crate::pipeline::authority::Resolution;
 use crate::pipeline::delegation::Delegation;
 use crate::pipeline::floor::Floor;
+use crate::pipeline::judge::JudgeRequests;
 use crate::pipeline::optimize::Candidate;
 use crate::pipeline::switch::{Switch, SwitchRequest, switch_check};
 use crate::router::{
@@ -122,7 +123,7 @@ operations! {
     #[doc(hidden)] Assess "assess"(prompt): AssessRequest => Verdict = AssessRequest::run;
     /// Gives the floor that one prompt sets.
     #[doc(hidden)] Floor "floor"(prompt): FloorRequest => Floor = FloorRequest::run;
-    /// Picks the cheapest eligible model.
+    /// Picks the model and effort with the least expected cost.
     #[doc(hidden)] Optimize "optimize"(): OptimizeRequest => Candidate = OptimizeRequest::run;
     /// Settles commands, pins, the role, the floor and the candidate.
     #[doc(hidden)] ResolvePins "resolve_pins"(): ResolvePinsRequest => Resolution = ResolvePinsRequest::run;
@@ -203,9 +204,13 @@ impl Request {
 }
 
 impl Answer {
-    /// The state that a session keeps. A route that asks for the judges has none, as it is made again on the old one.
+    /// The state that a session keeps. A route that waits for the judges has none, as it is made again on the old one.
     pub const fn state_to_keep(&self) -> Option<&State> {
-        if matches!(self, Self::Route(Decision { judges: Some(_), .. })) { None } else { self.state() }
+        if matches!(self, Self::Route(Decision { judges: Some(JudgeRequests { late: false, .. }), .. })) {
+            None
+        } else {
+            self.state()
+        }
     }
 
     /// The state for the session's next call, if the operation has one.

@@ -1,21 +1,19 @@
 //! The fields of the operations that are not a Rust type already, and how each feeds its function.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
 use crate::agents::{self, Agent, AgentFile, AgentIndex, AgentSource, Lint, Matches};
 use crate::base::{Choice, Role, Rung, Timestamp};
 use crate::commands::evidence::{CommandRun, Evidence, read_evidence};
-use crate::config::Config;
+use crate::pipeline::Verdict;
 use crate::pipeline::assess::{Context, assess};
 use crate::pipeline::authority::{self, Claims, Resolution, resolve_pins};
 use crate::pipeline::delegation::{Delegation, score_delegation};
 use crate::pipeline::floor::{Facts, Floor, floor};
 use crate::pipeline::judge::{self, JudgeReplies, Opinion};
-use crate::pipeline::optimize::{Candidate, Limits, nearest_eligible, optimize};
+use crate::pipeline::optimize::{Candidate, Limits, optimize, optimize_under};
+use crate::pipeline::plan::{Purpose, nearest_eligible};
 use crate::pipeline::read::{Reading, read};
-use crate::pipeline::{Verdict, effort};
 use crate::router::{Observation, Router};
 use crate::session::State;
 use crate::session::event::{Escalation, Event, Step};
@@ -77,7 +75,7 @@ requests! {
         pub unknowns: Vec<String>,
     }
 
-    /// Work to find the cheapest model for.
+    /// Work to plan for.
     pub struct OptimizeRequest {
         /// The prompt. It may be empty when `verdict` has a tier.
         #[serde(default)]
@@ -116,6 +114,8 @@ requests! {
         /// The models that may run, which a whole candidate brings with it. Given them, the answer is a route's: the
         /// floor claims only one of these, and a pinned model gets its own effort for the work.
         pub eligible: Option<Vec<Rung>>,
+        /// The weakest of them for this work, which a whole candidate also brings.
+        pub minimum: Option<Rung>,
         /// The models that the host may use, where that decides which version serves a rung.
         pub available: Option<Vec<String>>,
         /// The verdict on the work, in whole or in part. Absent means the prompt's.
@@ -188,19 +188,6 @@ impl Router {
     }
 }
 
-/// The configuration with each rung bound to the newest model that the lists allow, as in a route.
-fn with_available<'a>(config: &'a Config, available: Option<&[String]>) -> Cow<'a, Config> {
-    let lists: Vec<_> = config.available.as_deref().into_iter().chain(available).collect();
-    let mut served = Cow::Borrowed(config);
-    for &rung in Rung::ALL {
-        let allowed = config.catalogue.newest_allowed(rung, &lists);
-        if let Some(other) = allowed.filter(|known| known.id != config.catalogue.id(rung)) {
-            served.to_mut().catalogue.bind(rung, other.id);
-        }
-    }
-    served
-}
-
 fn after(last_reply: Option<&String>) -> Context<'_> {
     Context { last_reply: last_reply.map(String::as_str), ..Context::default() }
 }
@@ -235,7 +222,7 @@ impl FloorRequest {
         let mut floor = floor(&router.config, &verdict, facts);
         // Chained stages must give what a route gives.
         let is_chained = self.verdict.is_some_and(|given| given.answer.is_some());
-        if is_chained && verdict.is_harmless_talk() {
+        if is_chained && Purpose::of(&verdict) == Purpose::Talk {
             floor.effort = None;
         }
         floor
@@ -247,20 +234,18 @@ impl OptimizeRequest {
         let context = Context { plan_mode: self.plan_mode, ..Context::default() };
         let (_, verdict) = router.local(&self.prompt, context, self.verdict.as_ref());
         let limits = Limits {
-            usable: None,
             floor: floor(&router.config, &verdict, Facts::default()).choice().at_least(self.floor),
-            needed: None,
             plan_mode: self.plan_mode,
             context_tokens: self.context_tokens,
             available: self.available.as_deref(),
         };
-        optimize(&with_available(&router.config, limits.available), &verdict, limits)
+        optimize(&router.config, &verdict, limits)
     }
 }
 
 impl ResolvePinsRequest {
     pub(super) fn run(self, router: &Router) -> Resolution {
-        let config = &*with_available(&router.config, self.available.as_deref());
+        let config = &router.config;
         let (reading, mut verdict) = router.local(&self.prompt, Context::default(), self.verdict.as_ref());
         let commands = reading.commands();
         let session = if commands.reset { Choice::default() } else { self.session };
@@ -271,21 +256,34 @@ impl ResolvePinsRequest {
             floor: self.floor,
             candidate: self.candidate,
         };
-        let Some(eligible) = &self.eligible else { return resolve_pins(config, claims) };
+        let available = self.available.as_deref();
+        let Some(eligible) = &self.eligible else {
+            let resolution = resolve_pins(config, claims);
+            let lists: Vec<_> = config.available.as_deref().into_iter().chain(available).collect();
+            let allowed = resolution.model.and_then(|rung| config.catalogue.newest_allowed(rung, &lists));
+            return Resolution {
+                model_id: allowed.map(|known| known.id.to_owned()).or(resolution.model_id),
+                ..resolution
+            };
+        };
 
         claims.floor.model = self.floor.model.and_then(|model| nearest_eligible(eligible, model));
         let mut resolution = authority::strongest_claims(config, claims);
         if let Some(role) = self.role {
-            verdict.tier = role.tier();
-            verdict.sure = true;
+            verdict.set_tier(role.tier());
         }
-        let keeps_candidate = self.role.is_none() && resolution.model == self.candidate.model;
-        if let Some(model) = resolution.model.and_then(|rung| config.catalogue.on(rung)) {
-            if model.efforts.is_none() {
-                resolution.effort = None;
-            } else if !keeps_candidate && !resolution.effort_by.is_final() {
-                resolution.effort = effort::for_work(model, &verdict, self.floor.effort);
-            }
+        // The plan is made again around what is pinned. An effort alone may make another model the best.
+        let is_free = !resolution.model_by.is_final() && resolution.effort_by.is_final();
+        let keeps_candidate = !resolution.model_by.is_final() && resolution.model == self.candidate.model;
+        let pinned = Choice {
+            model: resolution.model.filter(|_| !is_free),
+            effort: resolution.effort.filter(|_| keeps_candidate || resolution.effort_by.is_final()),
+        };
+        if resolution.model.is_some() {
+            let floor = self.floor.at_least(Choice { model: self.minimum, effort: None });
+            let planned = optimize_under(config, &verdict, Limits { floor, available, ..Limits::default() }, pinned);
+            (resolution.model, resolution.model_id, resolution.effort) =
+                (planned.model, planned.model_id, planned.effort);
         }
         let route = Choice { model: resolution.model, effort: resolution.effort };
         resolution.reasons.extend(authority::floor_unmet(route, self.floor));

@@ -8,9 +8,11 @@ pub(super) fn unwrap_answers(op: &str, fields: &mut Map<String, Value>) {
         *verdict = json!({ "answer": verdict.take() });
     }
     if op == "resolve_pins"
-        && let Some(eligible) = answer_in(fields, "candidate").map(|candidate| candidate["eligible"].take())
+        && let Some(candidate) = answer_in(fields, "candidate")
     {
-        fields.entry("eligible").or_insert(eligible);
+        for (name, value) in ["eligible", "minimum"].map(|name| (name, candidate[name].take())) {
+            fields.entry(name).or_insert(value);
+        }
     }
     for name in ["floor", "candidate"] {
         if let Some(answer) = answer_in(fields, name) {

@@ -44,10 +44,13 @@ pub struct SessionStatus {
     pub floor_reason: Option<Reason>,
     /// What the session has cost: the host's own total, if it gives one.
     pub spent: Money,
-    /// An estimate of the same work with Sonnet as the main agent.
+    /// An estimate of the same work with Sonnet as the main agent, at the user's own effort.
     pub always_sonnet: Money,
     /// The same with the user's own model.
     pub always_own_model: Money,
+    /// That effort, where the user's model takes one.
+    #[serde(default)]
+    pub own_effort: Option<Effort>,
     /// Whether the session has just been read from the disk, which has none of its text. Send `recall` next.
     #[serde(default)]
     pub needs_recall: bool,
@@ -99,6 +102,7 @@ impl SessionStatus {
             spent: conversation.ledger.total(),
             always_sonnet,
             always_own_model,
+            own_effort: state.own_setting(config).effort,
             needs_recall: false,
             warnings: Vec::new(),
         }

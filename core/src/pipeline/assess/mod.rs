@@ -38,6 +38,8 @@ pub struct Context<'a> {
     pub plan_mode: bool,
     /// Whether the task or its files set a floor, under which the user's rules only raise.
     pub(crate) has_floor: bool,
+    /// Whether earlier prompts were about data frames, whose rows and columns are no database's.
+    pub(crate) is_among_frames: bool,
 }
 
 /// Judges the size, kind and risk of the work that a prompt starts.
@@ -94,12 +96,13 @@ impl<'a> Case<'a> {
             let keeps_floor = self.context.has_floor && stance != Stance::NewTask && !self.reading.commands().new;
             let may_lower = risk.risk == Risk::None && !complaint && !keeps_floor;
             own = own_rules::apply(self, rules, &mut size, may_lower, &mut reasons);
+            own.settled.is_risky = risk.is_own;
             // A judge that names such an area may mean something else in a longer prompt.
             if may_lower && self.reading.pasted_bytes() == 0 && self.reading.own.sentences().len() == 1 {
-                own.cleared = risk.cleared;
+                own.settled.cleared = risk.cleared;
             }
         }
-        if own.tier.is_some_and(|tier| tier < Tier::T2) {
+        if own.settled.tier.is_some_and(|tier| tier < Tier::T2) {
             // The size is settled, so the judges could only find a risk.
             needs_judges &= risk.risk > Risk::None || risk.is_near;
         }
@@ -113,13 +116,14 @@ impl<'a> Case<'a> {
             complaint,
             risk: risk.risk,
             risks: risk.categories,
-            suspected: risk.is_suspected,
+            risk_chance: risk.chance,
+            sizes: size.odds,
             risky_words: risk.words,
             odds,
             reasons,
             least,
-            is_risk_certain: risk.is_ordered,
             needs_judges,
+            is_among_frames: risk.is_among_frames,
             own,
             points_back: complaint || stance != Stance::NewTask && follow_up::points_back(self, odds),
         }

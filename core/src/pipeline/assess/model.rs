@@ -2,9 +2,9 @@
 
 use super::Case;
 use super::features::{self, FULL};
+pub(super) use crate::pipeline::Odds;
 use crate::pipeline::read::spelling::{EMPTY, mix};
 use crate::pipeline::read::table::Table;
-pub(super) use crate::pipeline::verdict::Odds;
 
 /// Quick, everyday and large work; a complaint; a follow-up.
 pub const OUTPUTS: usize = 5;

@@ -8,6 +8,7 @@ use super::size::Size;
 use super::{Case, Rules};
 use crate::base::{Kind, Reason, Risk, Rule};
 use crate::config::WordRule;
+use crate::pipeline::Sizes;
 use crate::pipeline::verdict::OwnFindings;
 
 /// Finds the user's phrases, and gives the size that their rules ask for. With `may_lower` off, a rule only raises.
@@ -48,11 +49,12 @@ pub(super) fn apply(
     if let Some((rule, words)) = sizing {
         let text = if may_lower || raises(rule, *size) {
             findings.unruled = Some((size.kind, size.tier));
-            findings.tier = rule.tier;
-            findings.kind = rule.kind.filter(|&kind| may_lower || !is_light(kind));
-            size.tier = findings.tier.unwrap_or(size.tier);
-            size.kind = findings.kind.unwrap_or(size.kind);
+            findings.settled.tier = rule.tier;
+            findings.settled.kind = rule.kind.filter(|&kind| may_lower || !is_light(kind));
+            size.tier = findings.settled.tier.unwrap_or(size.tier);
+            size.kind = findings.settled.kind.unwrap_or(size.kind);
             size.sure |= rule.tier.is_some();
+            size.odds = rule.tier.map_or(size.odds, Sizes::of);
             "a rule of the configuration sizes this work"
         } else {
             "a rule of the configuration is set aside, since none lowers risky or failing work"

@@ -1,4 +1,4 @@
-//! Tells the person's own words from the logs, code and quotations that they pasted.
+//! Tells the person's own words from the logs, code, quotations and HTML comments that they pasted.
 
 use std::ops::Range;
 
@@ -26,25 +26,26 @@ pub(super) struct Part {
 /// Appends the parts of `prompt[range]`.
 pub(super) fn split(prompt: &str, range: Range<usize>, parts: &mut Vec<Part>) {
     let (text, mut at) = (&prompt[..range.end], range.start);
-    let (mut end, mut fences_close, mut in_paste) = (at, true, false);
+    let (mut end, mut in_paste) = (at, false);
+    let mut unclosed = Vec::new();
     while at < text.len() {
         if end <= at {
             end = line_end(text, at);
         }
         let line = &text[at..end];
-        if fences_close && let Some((open, fence)) = fence(line) {
-            let inside = at + open + fence.len();
-            // An unclosed fence hides nothing, since an ask may follow it.
-            fences_close = false;
-            if let Some(close) = text[inside..].find(fence) {
-                push_own_line(text, at..at + open, parts);
-                let after = inside + close + fence.len();
-                push(parts, at + open..after, true);
+        if let Some(Block { start, opening, closing }) = opened(line).filter(|block| !unclosed.contains(&block.opening))
+        {
+            let inside = at + start + opening.len();
+            if let Some(close) = text[inside..].find(closing) {
+                push_own_line(text, at..at + start, parts);
+                let after = inside + close + closing.len();
+                push(parts, at + start..after, true);
                 at = after;
-                fences_close = true;
                 in_paste = false;
                 continue;
             }
+            // An unclosed block hides nothing, since an ask may follow it.
+            unclosed.push(opening);
         }
         let is_only_line = at == range.start && text[end..].trim_start().is_empty();
         in_paste = !is_only_line && is_output(line, in_paste);
@@ -61,11 +62,22 @@ fn line_end(text: &str, start: usize) -> usize {
     memchr(b'\n', &text.as_bytes()[start..]).map_or(text.len(), |found| start + found + 1)
 }
 
-fn fence(line: &str) -> Option<(usize, &'static str)> {
+/// A code fence, or a comment such as an issue's template leaves, and where in its line it starts.
+struct Block {
+    start: usize,
+    opening: &'static str,
+    closing: &'static str,
+}
+
+fn opened(line: &str) -> Option<Block> {
     if line.starts_with("~~~") {
-        return Some((0, "~~~"));
+        return Some(Block { start: 0, opening: "~~~", closing: "~~~" });
     }
-    memchr::memchr_iter(b'`', line.as_bytes()).find(|&at| line[at..].starts_with("```")).map(|at| (at, "```"))
+    memchr::memchr2_iter(b'`', b'<', line.as_bytes()).find_map(|start| {
+        let (opening, closing) =
+            [("```", "```"), ("<!--", "-->")].into_iter().find(|(it, _)| line[start..].starts_with(it))?;
+        Some(Block { start, opening, closing })
+    })
 }
 
 fn push(parts: &mut Vec<Part>, range: Range<usize>, pasted: bool) {

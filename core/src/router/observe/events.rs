@@ -1,6 +1,6 @@
 //! Which parts of the session each event reaches.
 
-use crate::base::{Choice, Reason, Rule, Rung};
+use crate::base::{Choice, Reason, Risk, Rule, Rung};
 use crate::config::{Config, Mode};
 use crate::pipeline::assess::{Context, assess};
 use crate::pipeline::floor::{Facts, floor};
@@ -12,6 +12,8 @@ use crate::session::{Choices, Control, Notes, Session, Task};
 pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes: &mut Notes) {
     let config = &router.config;
     let (mode, risk_before) = (session.control(config).mode(), session.task.floor.risk);
+    let chance_before = session.task.floor.chance();
+    let mut is_new_work = false;
     match event {
         Event::Usage(usage) => on_usage(config, &usage, session, notes),
         Event::SideUsage(side) => {
@@ -25,14 +27,17 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
         Event::TaskEnded => {
             session.task = Task::default();
             if let Some(turn) = &mut session.turn {
-                turn.relax_to(config.policy().code_model);
+                turn.progress.is_closed = true;
             }
             notes.reasons.push(Reason::new(Rule::TaskEnded, "you ended the task"));
         }
         Event::Compacted => {
             session.conversation.forget();
-            if let Some(turn) = &mut session.turn {
-                turn.release_hold();
+            // A turn that has not begun was planned on caches that are now gone.
+            if let Some(turn) =
+                session.turn.as_ref().filter(|turn| !turn.progress.has_begun && !turn.progress.has_acted)
+            {
+                session.replan(config, Some(turn.minimum), false, notes);
             }
         }
         Event::Cleared => session.clear(),
@@ -59,11 +64,14 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
             }
             let floor = floor(config, &verdict, Facts::default());
             session.supervisor(config, notes).on_interjection(&reading, &verdict, floor);
+            is_new_work = true;
         }
+        Event::Judged(judged) => session.on_judged(config, &judged.judge_replies, notes),
         Event::Failed(failure) => session.record_failure(config, &failure, notes),
         Event::Tool(mut tool) => {
             config.translate_tool(&mut tool.tool, &mut tool.input);
             session.supervisor(config, notes).on_tool(&tool);
+            is_new_work = true;
         }
         Event::Stop(stop) => {
             session.conversation.record_stop(&stop);
@@ -74,6 +82,10 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
     }
     if session.task.floor.risk > risk_before {
         session.supervisor(config, notes).on_risk_raised();
+    }
+    // A likelier risk may be worth a stronger model for the rest of the turn.
+    if is_new_work && session.task.floor.chance() > chance_before && session.task.floor.risk < Risk::Critical {
+        session.replan(config, session.turn.as_ref().and_then(|turn| turn.route.model), true, notes);
     }
 }
 

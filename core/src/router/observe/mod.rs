@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Router;
 use crate::base::{Choice, Effort, Reason, Rung};
+use crate::pipeline::Estimate;
 use crate::session::event::{Action, Event, TaskStatus, TurnOutcome, WorkflowStage};
 use crate::session::{Notes, State};
 
@@ -32,6 +33,9 @@ pub struct Observation {
     /// How the turn has ended, if this event ends it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<TurnOutcome>,
+    /// After `judged`: the best few candidates for the rest of the turn, its route first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<Estimate>,
     /// Why, in order.
     pub reasons: Vec<Reason>,
     /// The state for the session's next call.
@@ -56,8 +60,20 @@ impl Router {
         let (Choice { model, effort }, model_id) = session.applied(&self.config);
         let status = session.task.work.status();
         let workflow = session.task.workflow.as_ref().map(|workflow| workflow.stage);
-        let Notes { actions, reasons, substitute_id, outcome } = notes;
+        let Notes { actions, reasons, substitute_id, candidates, outcome } = notes;
         let state = State(session);
-        Observation { model, model_id, effort, actions, status, workflow, substitute_id, outcome, reasons, state }
+        Observation {
+            model,
+            model_id,
+            effort,
+            actions,
+            status,
+            workflow,
+            substitute_id,
+            outcome,
+            candidates,
+            reasons,
+            state,
+        }
     }
 }

@@ -18,6 +18,7 @@ const MAIN_RULES: &[(Rule, &str)] = &[
     (Rule::RouteUnchanged, "the same work goes on"),
     (Rule::SwitchHold, "a switch would lose the cache"),
     (Rule::OptimizeCheaper, "cheaper at this size"),
+    (Rule::OptimizeRisk, "the work may be risky"),
     (Rule::LadderRescue, "the last attempt failed"),
     (Rule::LadderModel, "the last attempt failed"),
     (Rule::LadderEffort, "the last attempt failed"),
@@ -32,7 +33,8 @@ const MAIN_RULES: &[(Rule, &str)] = &[
     (Rule::FloorUnknowns, "open questions"),
     (Rule::OptimizePlanMode, "plan mode"),
     (Rule::RouteContinue, "the same work goes on"),
-    (Rule::OptimizeTask, "the task has needed this model"),
+    (Rule::FloorRetry, "the last attempt failed"),
+    (Rule::OptimizeMinimum, "your weakest model for such work"),
     (Rule::OptimizeUnsure, "the size is unclear"),
     (Rule::OptimizeWork, "the size of the work"),
 ];
@@ -43,13 +45,15 @@ pub fn rule_in_words(id: &str) -> &str {
 }
 
 pub(super) fn main_rule(config: &Config, session: &Session, reasons: &[Reason]) -> Rule {
-    let minimum = session.turn.as_ref().map(|turn| turn.minimum);
-    // A floor under what the work itself needs has decided nothing.
+    let turn = session.turn.as_ref();
+    let minimum = turn.map(|turn| turn.route.model.unwrap_or(turn.minimum));
+    // A floor under the chosen model has decided nothing.
     let binds = |rule| match rule {
         Rule::FloorCritical => Some(config.floors.critical_model) >= minimum,
         Rule::FloorElevated | Rule::FloorUnknowns => Some(config.floors.elevated_model) >= minimum,
         Rule::FloorTask | Rule::FloorLearned | Rule::FloorPath => session.task.floor.least.model >= minimum,
         Rule::FloorFailure => session.task.ladder.least.model >= minimum,
+        Rule::FloorRetry => turn.is_some_and(|turn| turn.job.least.model >= minimum),
         _ => true,
     };
     let mut rules = MAIN_RULES.iter().map(|&(rule, _)| rule);

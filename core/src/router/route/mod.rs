@@ -1,4 +1,4 @@
-//! Composes the stages: read → assess → floor → optimize → authority → switch → effort.
+//! Routes a prompt: reads it, assesses it, follows its task, and plans its turn.
 
 mod choose;
 mod directive;
@@ -6,20 +6,23 @@ mod hint;
 mod main_reason;
 mod request;
 
-use self::choose::start_turn;
+use self::choose::{Opening, start_turn};
 use self::main_reason::main_rule;
 pub use self::main_reason::rule_in_words;
 pub use self::request::{Decision, RouteRequest};
 use super::Router;
-use crate::base::{Choice, Reason, Risk, Rule, VERSION};
+use crate::base::{Choice, Effort, Money, Reason, Risk, Rule, Rung, VERSION};
 use crate::config::{Judges, Mode};
 use crate::pipeline::assess::{Context, assess};
 use crate::pipeline::delegation::score_delegation;
 use crate::pipeline::floor::{Facts, Floor, floor};
-use crate::pipeline::judge::{JudgeRequests, Opinion};
+use crate::pipeline::judge::{Hearing, JudgeRequests};
 use crate::pipeline::read::{Reading, read};
-use crate::pipeline::{Stance, Verdict, judge};
-use crate::session::{Control, Notes, Opening, Session, Signs, State, Task};
+use crate::pipeline::{CERTAIN, SUSPECTED, Stance, Verdict, judge};
+use crate::session::{Notes, Planned, Session, Signs, State, Task, Unjudged};
+
+/// A first request that writes no more than this to a cache is cheap to undo.
+const CHEAP_CATCH_UP: Money = Money::cents(50);
 
 impl Router {
     /// Decides the model and effort for a prompt.
@@ -48,33 +51,37 @@ impl Router {
         let stored_reply = if unchanged { None } else { session.conversation.last_reply.take() };
         let last_reply = request.last_reply.as_deref().or(stored_reply.as_deref());
         let has_floor = self.has_floor(&session.task, &request);
-        let context = Context { last_reply, attachments: request.attachments, plan_mode: request.plan_mode, has_floor };
-        let (mut verdict, opinion) = self.verdict(&reading, &request, context);
-        session.task.floor.doubt_lone_risk(config, &session.conversation, &mut verdict, opinion.as_ref());
+        let context = Context {
+            last_reply,
+            attachments: request.attachments,
+            plan_mode: request.plan_mode,
+            has_floor,
+            is_among_frames: session.conversation.is_among_frames,
+        };
+        let (mut verdict, hearing) = self.verdict(&reading, &request, context);
         let task_so_far = if verdict.stance == Stance::NewTask { None } else { session.task.brief.outline() };
         notes.reasons.extend_from_slice(&verdict.reasons);
 
-        let (mut starts_task, mut held) = (false, false);
+        let before = session.open_turn().map(|turn| turn.route).unwrap_or_default();
+        let (mut planned, mut own_floor) = (None, Floor::default());
         if unchanged {
             notes.reasons.push(Reason::new(Rule::RouteUnchanged, "only the host wrote this, so the route stays"));
         } else {
             session.host.clock.count_prompt();
+            session.conversation.is_among_frames = verdict.is_among_frames;
             if reading.commands().reset {
                 session.reset_pins();
             }
+            own_floor = self.floor(&request, &reading, &verdict);
+            let caller_sees_new_task = request.verdict.as_ref().is_some_and(|given| given.new_task);
             let mut supervisor = session.supervisor(config, &mut notes);
-            starts_task = supervisor.on_prompt(&Signs {
-                verdict: &verdict,
-                floor: &self.floor(&request, &reading, &verdict),
-                judged: opinion.as_ref(),
-                says_new_task: opinion.iter().chain(&request.verdict).any(|opinion| opinion.new_task),
-                is_ended_by_user: reading.commands().new,
-                idle_seconds,
-            });
+            let signs = Signs { verdict: &verdict, floor: &own_floor, hearing, caller_sees_new_task, idle_seconds };
+            let starts_task = supervisor.on_prompt(&signs);
             if !is_past {
                 supervisor.record_words(&reading, &verdict, last_reply);
             }
-            held = start_turn(config, &mut session, &reading, &request, &verdict, &mut notes);
+            let opening = Opening { request: &request, reading: &reading, verdict: &verdict, starts_task };
+            planned = Some(start_turn(config, &mut session, opening, &mut notes));
         }
         if let Some(replies) = &request.judge_replies {
             session.host.judges.record(replies, session.host.clock);
@@ -82,22 +89,31 @@ impl Router {
         let mut judges = None;
         if self.asks_judges(&session, &reading, &request, &verdict, &mut notes)
             && let control = session.control(config)
-            && let Some(model) = control.weakest_callable()
+            && let Some(model) = control.weakest_callable().and_then(|rung| control.serving(rung))
         {
-            let calls = judge::requests(&control.served_config(), model, &reading, context, task_so_far.as_deref());
-            judges = Some(JudgeRequests { model_id: control.model_id(model).to_owned(), ..calls });
+            let calls = judge::requests(config, model, &reading, context, task_so_far.as_deref());
+            judges = Some(JudgeRequests { model_id: control.model_id(model.rung).to_owned(), ..calls });
         }
 
-        verdict.risk = session.task.floor.risk;
+        // Work that may well be critical is not delegated, even where only its chance has moved the route.
+        let own_risk = verdict.risk;
+        verdict.risk = own_risk.max(session.task.floor.risk);
         let mut delegation = score_delegation(config, &reading, &verdict);
         let directive = self.directive(&mut session, &reading, &verdict, &mut delegation, &mut notes);
-        let control = Control { config, host: &session.host, choices: &session.choices };
-        let (mode, turn) = (control.mode(), session.turn.as_ref());
-        if let Some(turn) = turn.filter(|_| !unchanged && !reading.is_blank()) {
-            let opening =
-                Opening { turn, verdict: &verdict, starts_task, task_needs_detail: session.task.needs_detail() };
-            session.conversation.offer_compaction(control, opening, &mut notes);
+        verdict.risk = own_risk;
+        if let Some(judges) = &mut judges
+            && session.host.abilities.late_judges
+            && directive.is_none()
+            && verdict.risk_chance < SUSPECTED
+            && planned.as_ref().is_some_and(is_cheap_to_undo)
+            && let Some(turn) = &mut session.turn
+        {
+            judges.late = true;
+            turn.progress.unjudged = Some(Box::new(Unjudged::new(&verdict, &own_floor, before)));
         }
+
+        let control = session.control(config);
+        let (mode, turn) = (control.mode(), session.turn.as_ref());
         if config.commands
             && mode != Mode::Off
             && let Some(hint) = hint::misspelt_command(reading.after_commands())
@@ -116,14 +132,16 @@ impl Router {
             model_id,
             effort,
             recommended: turn.map(|turn| turn.route).unwrap_or_default(),
-            minimum: turn.map_or(config.policy().unsure_model, |turn| turn.minimum),
-            held,
+            minimum: turn.map_or(Rung::Haiku, |turn| turn.minimum),
+            held: planned.as_ref().is_some_and(|planned| planned.held),
             unchanged,
             tier: verdict.tier,
             kind: verdict.kind,
             sure: verdict.sure,
-            risk: verdict.risk,
+            risk: session.task.floor.risk,
             risks: session.task.floor.risks.clone(),
+            risk_chance: session.task.floor.chance(),
+            candidates: planned.map(|planned| planned.candidates).unwrap_or_default(),
             delegation,
             prompt: if mode == Mode::Off { None } else { reading.without_commands() },
             directive,
@@ -148,13 +166,13 @@ impl Router {
         task.floor.risk.max(of_files.risk) > Risk::None || task.ladder.has_climbed() || !request.unknowns.is_empty()
     }
 
-    /// The verdict, and the judges' own opinion if they gave one.
+    /// The verdict, and what the judges see of the task if they gave a tier.
     fn verdict(
         &self,
         reading: &Reading<'_>,
         request: &RouteRequest,
         context: Context<'_>,
-    ) -> (Verdict, Option<Opinion>) {
+    ) -> (Verdict, Option<Hearing>) {
         let mut verdict = assess(&self.rules, reading, context);
         let judged =
             judge::consult(&self.config, &mut verdict, request.judge_replies.as_ref(), request.verdict.as_ref());
@@ -198,11 +216,13 @@ impl Router {
             && session.host.abilities.judges
             && control.mode() != Mode::Off
             && !control.is_on_unknown_model();
+        let has_choice = session.turn.as_ref().is_some_and(|turn| turn.eligible.len() > 1);
         let could_matter = match self.config.judges {
             Judges::Never => false,
             Judges::Always => true,
-            Judges::Unsure if task.floor.risk == Risk::Critical => task.judges_could_end_floor(verdict),
-            Judges::Unsure => verdict.needs_judges && session.turn.as_ref().is_some_and(|turn| turn.eligible.len() > 1),
+            Judges::Unsure if verdict.risk_chance == CERTAIN => false,
+            Judges::Unsure if task.floor.is_suspected() && task.can_be_cleared(verdict) => has_choice,
+            Judges::Unsure => verdict.needs_judges && task.floor.risk < Risk::Critical && has_choice,
         };
         if is_open && could_matter && session.host.judges.is_resting(session.host.clock) {
             let text = "the judges have not been answering, so they are not asked";
@@ -211,4 +231,12 @@ impl Router {
         }
         is_open && could_matter
     }
+}
+
+/// Whether the judges may answer after the first request. That must cost little to undo, and have an effort that will do
+/// for any verdict, since the host keeps it for the whole turn.
+fn is_cheap_to_undo(planned: &Planned) -> bool {
+    planned.catch_up <= CHEAP_CATCH_UP
+        && planned.compaction_saving.is_none()
+        && planned.route.effort != Some(Effort::Low)
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::agents::AgentIndex;
 use crate::base::{CacheTtl, Category, Choice, Effort, Kind, Reason, Risk, Role, Rung, Tier, Timestamp};
 use crate::config::Mode;
+use crate::pipeline::Estimate;
 use crate::pipeline::delegation::Delegation;
 use crate::pipeline::judge::{JudgeReplies, JudgeRequests, Opinion};
 use crate::session::event::{Action, Meter};
@@ -52,7 +53,7 @@ pub struct RouteRequest {
     /// How many images or files come with the prompt.
     #[serde(default)]
     pub attachments: u32,
-    /// What the host is able to do. It is remembered, and starts as everything but `compact`.
+    /// What the host is able to do. It is remembered, and starts as everything but `compact` and `late_judges`.
     pub host: Option<Abilities>,
     /// How the user has set the host up. It is remembered.
     pub setup: Option<Box<Setup>>,
@@ -132,10 +133,16 @@ pub struct Decision {
     pub kind: Kind,
     /// Whether the tier can be trusted.
     pub sure: bool,
-    /// The risk of the task that the prompt belongs to.
+    /// The risk behind the floor of the task that the prompt belongs to.
     pub risk: Risk,
     /// That task's risky areas.
     pub risks: Vec<Category>,
+    /// The chance that the work is risky, in percent. The plan has priced it.
+    #[serde(default)]
+    pub risk_chance: u32,
+    /// The best few candidates with their expected costs: the route, its runners-up, and any that a summary would allow.
+    #[serde(default)]
+    pub candidates: Vec<Estimate>,
     /// Whether the work should go to a subagent.
     pub delegation: Delegation,
     /// The prompt without its `am:` commands, if it had any.
@@ -144,7 +151,8 @@ pub struct Decision {
     /// A note for the model to read beside the prompt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub directive: Option<String>,
-    /// Calls to make before routing again with the same state and `judge_replies`. This decision stands without them.
+    /// Calls to make before routing again with the same state and `judge_replies` or, if they are `late`, beside the
+    /// first request. This decision stands without them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub judges: Option<JudgeRequests>,
     /// What else the host should do.

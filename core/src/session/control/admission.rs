@@ -3,6 +3,7 @@
 use super::Control;
 use crate::base::catalogue::{AutoMode, Known};
 use crate::base::{Effort, Reason, Rule, Rung};
+use crate::session::turn::Turn;
 
 impl Control<'_> {
     /// The rungs that have a model that may run, weakest first.
@@ -82,6 +83,18 @@ impl Control<'_> {
         let own_rank = own.model.advisor_rank?;
         // Within a family the ranks are partly assumed, so the advisor is taken to go along.
         (rank >= own_rank || advisor.rung == own.rung).then_some(rank.max(own_rank))
+    }
+
+    /// The effort that a model would have without Tierwise.
+    pub(crate) fn own_effort(&self, known: Known<'_>) -> Option<Effort> {
+        let chosen = self.choices.session_effort_pin().or(self.host.setup.effort);
+        known.model.effort_or_default(chosen).map(|effort| self.effort_sent(Some(known.rung), effort))
+    }
+
+    /// The effort that a request of this turn runs at.
+    pub(crate) fn effort_in_force(&self, known: Known<'_>, turn: Option<&Turn>) -> Option<Effort> {
+        known.model.efforts?;
+        self.applied(turn).effort.or_else(|| self.own_effort(known))
     }
 
     /// The effort that the host sends to a model when it is asked for this one.

@@ -9,7 +9,7 @@ use super::turn::Turn;
 use crate::base::catalogue::Known;
 use crate::base::{Choice, Model, Reason, Risk, Rule, Rung};
 use crate::config::{Config, Mode};
-use crate::pipeline::optimize::fits;
+use crate::pipeline::plan::Seat;
 
 /// The configuration, the host and the user's choices, read together.
 #[derive(Debug, Clone, Copy)]
@@ -125,14 +125,11 @@ impl<'a> Control<'a> {
         self.hosts_model().zip(self.serving(rung)).is_some_and(|(hosts, served)| hosts.id == served.id)
     }
 
-    /// The model whose effort a route sets. Where only the effort is applied, that is the user's own.
-    pub(crate) fn model_taking_effort(&self, routed: Option<Rung>, turn_pins: Choice) -> Option<Known<'a>> {
+    /// The user's own model, where a route sets only its effort.
+    pub(crate) fn unrouted_model(&self, routed: Option<Rung>) -> Option<Known<'a>> {
         let allowed = self.allowed_changes();
-        let is_applied = routed.is_some() && (allowed.model || self.obeys(turn_pins));
-        match self.own_model() {
-            Some(own) if allowed.effort && !is_applied => Some(own),
-            _ => self.serving(routed?),
-        }
+        let is_applied = routed.is_some() && (allowed.model || self.obeys(self.choices.turn_pins()));
+        if allowed.effort && !is_applied { self.own_model() } else { None }
     }
 
     /// Those of these models that work of this risk may go to while others rest. The session's own model is the last
@@ -158,9 +155,11 @@ impl<'a> Control<'a> {
         (catalogues_id(own) != catalogues_id(model_id)).then(|| own.to_owned())
     }
 
-    /// The models that work of this risk may go to now.
-    pub(crate) fn usable_models(&self, risk: Risk) -> Vec<Rung> {
-        self.without_resting(self.allowed_rungs(), risk)
+    /// The models that work of this risk may go to now, weakest first.
+    pub(crate) fn seats(self, risk: Risk) -> impl Iterator<Item = Seat<'a>> {
+        let rungs = self.without_resting(self.allowed_rungs(), risk).into_iter().filter(|&rung| rung < Rung::Fable);
+        let usual = rungs.filter_map(move |rung| self.serving(rung));
+        usual.flat_map(move |usual| [usual].into_iter().chain(self.rivals(usual))).map(move |known| self.seat(known))
     }
 
     /// Whether a turn of this size does without the model only because it has failed.
@@ -168,7 +167,7 @@ impl<'a> Control<'a> {
         self.host.rests.has_failed(model)
             && !turn.eligible.contains(&model)
             && model <= self.config.capped(Rung::Opus)
-            && self.served_config().catalogue.on(model).is_some_and(|served| fits(served, tokens))
+            && self.serving(model).is_some_and(|known| tokens <= self.seat(known).room())
     }
 
     /// Why the host sends another effort than the route's, if it does.

@@ -1,11 +1,9 @@
 //! Which model really serves each rung in this session, and the id to ask for it by.
 
-use std::borrow::Cow;
-
 use super::Control;
 use crate::base::Rung;
 use crate::base::catalogue::{self, Known, is_cloud_id};
-use crate::config::Config;
+use crate::pipeline::plan::Seat;
 
 const LARGE_WINDOW_MARK: &str = "[1m]";
 const LARGE_WINDOW: u64 = 1_000_000;
@@ -29,7 +27,7 @@ impl<'a> Control<'a> {
 
     /// The id for a rung on which the host's own alias will not do.
     pub(crate) fn exact_id(&self, rung: Rung) -> Option<&'a str> {
-        self.users_id(rung).or_else(|| self.approved_id(rung))
+        self.users_id(rung).or_else(|| self.preferred_id(rung)).or_else(|| self.approved_id(rung))
     }
 
     pub(crate) fn serving(&self, rung: Rung) -> Option<Known<'a>> {
@@ -39,42 +37,37 @@ impl<'a> Control<'a> {
         }
     }
 
-    /// The configuration with each rung bound to what serves it, so that prices and windows are the true ones.
-    pub(crate) fn served_config(&self) -> Cow<'a, Config> {
-        let mut config = Cow::Borrowed(self.config);
-        if self.names_no_models() {
-            return config;
+    /// A model with the window, the efforts and the cache terms that it has in this host.
+    pub(crate) fn seat(&self, known: Known<'a>) -> Seat<'a> {
+        let mut seat = Seat::new(&self.config.catalogue, known);
+        if seat.window < LARGE_WINDOW && self.model_id(known.rung).ends_with(LARGE_WINDOW_MARK) {
+            seat.window = LARGE_WINDOW;
         }
-        for &rung in Rung::ALL {
-            let Some(known) = self.serving(rung) else { continue };
-            if known.id != self.config.catalogue.id(rung) {
-                config.to_mut().catalogue.bind(rung, known.id);
-            }
-            if known.model.window < LARGE_WINDOW
-                && self.model_id(rung).ends_with(LARGE_WINDOW_MARK)
-                && let Some(model) = config.to_mut().catalogue.models.get_mut(known.id)
-            {
-                model.window = LARGE_WINDOW;
-            }
-        }
-        config
+        seat.sent_efforts = seat.sent_efforts.map(|asked| self.effort_sent(Some(known.rung), asked));
+        seat.effort_keeps_cache &=
+            !self.host.setup.effort_loses_cache && !self.choices.selected_model().is_some_and(is_cloud_id);
+        seat
     }
 
-    /// Whether every rung is simply served by the model that is bound to it, since nothing names another.
-    fn names_no_models(&self) -> bool {
-        let host = self.host;
-        self.choices.selected_model().is_none()
-            && self.choices.pinned_models() == [None, None]
-            && host.answered.is_empty()
-            && Rung::ALL.iter().all(|&rung| host.setup.alias(rung).is_none())
-            && self.admits_all()
+    /// The other models that could serve the rung of this one. The user's own id has none.
+    pub(super) fn rivals(&self, serving: Known<'a>) -> Vec<Known<'a>> {
+        let (catalogue, rung) = (&self.config.catalogue, serving.rung);
+        let lists = [&self.config.available, &self.host.available].map(|list| list.as_deref().unwrap_or_default());
+        let usual =
+            self.host.preferred.get(&rung).and_then(|_| self.behind_alias(rung)).filter(|it| it.id != serving.id);
+        let named = catalogue.rivals(serving, &lists).filter(|known| usual.is_none_or(|usual| usual.id != known.id));
+        usual
+            .into_iter()
+            .chain(named)
+            .filter(|&known| self.users_id(rung).is_none() && self.is_admitted(known))
+            .collect()
     }
 
-    /// Whether a change of effort would lose whatever this model has cached.
-    pub(crate) fn effort_change_loses_cache(&self, known: Known<'_>) -> bool {
-        self.host.setup.effort_loses_cache
-            || self.choices.selected_model().is_some_and(is_cloud_id)
-            || !known.model.effort_keeps_cache
+    /// The id of the model that a plan has put in the place of the one behind the alias, while it may run.
+    fn preferred_id(&self, rung: Rung) -> Option<&'a str> {
+        let known = self.config.catalogue.find(self.host.preferred.get(&rung)?)?;
+        let is_usual = self.behind_alias(rung).is_some_and(|usual| usual.id == known.id);
+        (known.rung == rung && !is_usual && self.is_admitted(known)).then(|| self.as_listed(known.id))
     }
 
     fn users_id(&self, rung: Rung) -> Option<&'a str> {
@@ -92,7 +85,7 @@ impl<'a> Control<'a> {
         self.config.catalogue.id(rung) != catalogue::built_in_id(rung)
     }
 
-    /// Where the model behind the alias may not run, another version that may, spelt as the host's list spells it.
+    /// Where the model behind the alias may not run, another version that may.
     fn approved_id(&self, rung: Rung) -> Option<&'a str> {
         if self.admits_all() {
             return None;
@@ -108,9 +101,15 @@ impl<'a> Control<'a> {
         } else {
             versions.find(|&known| self.is_admitted(known))?.id
         };
+        Some(self.as_listed(id))
+    }
+
+    /// An id as the host's list spells it.
+    pub(crate) fn as_listed(&self, id: &'a str) -> &'a str {
+        let catalogue = &self.config.catalogue;
         let mut names = self.host.available.iter().flatten().map(String::as_str);
         let is_spelling = |name: &&str| !catalogue.is_alias(name) && catalogue.find(name).is_some_and(|it| it.id == id);
-        Some(names.find(is_spelling).unwrap_or(id))
+        names.find(is_spelling).unwrap_or(id)
     }
 
     fn behind_alias(&self, rung: Rung) -> Option<Known<'a>> {

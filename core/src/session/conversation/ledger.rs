@@ -1,7 +1,5 @@
 //! Counts what the session spends, warns of a costly turn, and routes thriftily when money or a plan runs short.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
 use crate::base::{CacheTtl, Money, Reason, Rule};
@@ -11,10 +9,9 @@ use crate::session::event::{Charge, Meter, SideUsage};
 use crate::session::notes::Notes;
 use crate::session::stored::is_default;
 
-const MICRO_DOLLARS: u64 = 1_000_000;
 const NEAR_LIMIT_PERCENT: u16 = 90;
 /// A turn runs away when it has cost this much, and so many times the session's usual turn.
-const RUNAWAY_MICRO_DOLLARS: u64 = 5 * MICRO_DOLLARS;
+const RUNAWAY_COST: Money = Money::cents(500);
 const RUNAWAY_FACTOR: u64 = 5;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +20,7 @@ pub(crate) struct Ledger {
     /// Every request that the host has reported, at list prices.
     #[serde(skip_serializing_if = "is_default")]
     counted: Money,
-    /// The same work with Sonnet as the main agent, and without what Tierwise itself has caused.
+    /// An estimate of the same work on Sonnet at the user's own effort, without what Tierwise itself has caused.
     #[serde(skip_serializing_if = "is_default")]
     on_sonnet: Money,
     /// The same with the user's own model.
@@ -94,7 +91,7 @@ impl Ledger {
         let cost = self.total().beyond(self.before_turn);
         let earlier_turns = u64::from(self.turns.saturating_sub(1));
         let usual = Money::from(self.before_turn.micro_dollars().checked_div(earlier_turns).unwrap_or_default());
-        let limit = usual.times(RUNAWAY_FACTOR).max(RUNAWAY_MICRO_DOLLARS.into());
+        let limit = usual.times(RUNAWAY_FACTOR).max(RUNAWAY_COST);
         if cost >= limit && self.turns > 0 && !self.told_of_runaway && mode != Mode::Off {
             self.told_of_runaway = true;
             let text = format!("this turn has cost about {cost} so far; interrupt it if it is going nowhere");
@@ -104,7 +101,7 @@ impl Ledger {
 
     /// What has run short, if anything has.
     pub(crate) fn shortage(&self, config: &Config) -> Option<String> {
-        let budget = config.budget.map(|dollars| Money::from(dollars.times(MICRO_DOLLARS)));
+        let budget = config.budget.map(Money::dollars);
         if let Some(budget) = budget.filter(|&budget| self.total() >= budget) {
             return Some(format!("the session's budget of {budget} is spent"));
         }
@@ -112,12 +109,10 @@ impl Ledger {
         Some(format!("{percent}% of your plan's limit is used"))
     }
 
-    /// The configuration to choose a model by. Floors are set by the user's own, so a shortage lowers none.
-    pub(crate) fn within_means<'a>(&self, mut config: Cow<'a, Config>) -> Cow<'a, Config> {
-        if self.shortage(&config).is_some() {
-            config.to_mut().preset = Preset::Thrifty;
-        }
-        config
+    /// What a plan takes a failed turn to cost. A shortage lowers that, and no floor.
+    pub(crate) fn failure_cost(&self, config: &Config) -> Money {
+        let own = config.failure_cost();
+        Money::dollars(if self.shortage(config).is_some() { own.min(Preset::Thrifty.failure_cost()) } else { own })
     }
 
     /// Gives every route its reason for being thrifty, and tells the user of the first.

@@ -5,17 +5,18 @@ mod ledger;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::compaction::Opening;
 use self::ledger::Ledger;
 use super::control::Control;
 use super::event::{Stop, Usage};
 use super::stored::is_default;
-use crate::base::catalogue::Known;
+use super::turn::Turn;
+use crate::base::catalogue::{Known, Route};
 use crate::base::text::{self, redact_and_shorten};
 use crate::base::tools::is_agent_task;
-use crate::base::{CacheTtl, Rung, Timestamp, Tokens};
+use crate::base::{CacheTtl, Choice, Money, Rung, Tier, Timestamp, Tokens};
 use crate::config::Config;
-use crate::pipeline::switch::Caches;
+use crate::pipeline::cache::Caches;
+use crate::pipeline::plan::Seat;
 
 const LAST_REPLY_BYTES: usize = 800;
 
@@ -32,6 +33,9 @@ pub(crate) struct Conversation {
     pub cache_ttl: CacheTtl,
     /// The end of the last reply. It serves the next prompt alone.
     pub last_reply: Option<String>,
+    /// Whether its prompts are about data frames, where a dropped column loses nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_among_frames: bool,
     /// Whether agents were still running when the main agent last stopped.
     #[serde(skip_serializing_if = "is_default")]
     pub has_background_agents: bool,
@@ -48,26 +52,52 @@ impl Conversation {
         self.tokens < config.rescue_tokens
     }
 
+    /// What it would cost to write the conversation to a model's cache.
+    pub(crate) fn catch_up_cost(&self, model: Rung, control: Control<'_>) -> Money {
+        let uncached = self.tokens - self.cached_tokens(model, control.host.clock.now);
+        let price = control.serving(model).map(|known| known.model.rewrite_price(self.tokens, self.cache_ttl));
+        price.unwrap_or_default().times(uncached).into()
+    }
+
     /// How much of the conversation a request to this model would find cached now.
     pub(crate) fn cached_tokens(&self, model: Rung, now: Option<Timestamp>) -> u64 {
         self.caches.readable(model, self.tokens, now, self.cache_ttl)
     }
 
+    /// Adds what the model has cached. A rung's cache is that of the model which serves it.
+    pub(crate) fn with_cache<'a>(&self, seat: Seat<'a>, control: Control<'_>) -> Seat<'a> {
+        let Known { id, rung, .. } = seat.known;
+        let cache = self.caches.of(rung).filter(|_| control.serving(rung).is_some_and(|serving| serving.id == id));
+        seat.with_cache(cache, self.tokens, control.host.clock.now, self.cache_ttl)
+    }
+
     /// Prices and records a main-thread request, which ran on `ran_on` if the catalogue knows its model.
-    pub(crate) fn record_request(&mut self, usage: &Usage, ran_on: Option<Known<'_>>, control: Control<'_>) {
+    pub(crate) fn record_request(
+        &mut self,
+        usage: &Usage,
+        ran_on: Option<Known<'_>>,
+        turn: Option<&Turn>,
+        control: Control<'_>,
+    ) {
         self.ledger.read(usage.meter);
         let tokens = usage.tokens();
+        let effort = ran_on.and_then(|known| control.effort_in_force(known, turn));
         if let Some(ran_on) = ran_on {
             let ttl = usage.cache_ttl.unwrap_or(self.cache_ttl);
             let unswitched = self.tokens_without_switch(usage, ran_on.rung, ttl);
-            let baselines = [control.serving(Rung::Sonnet), control.own_model()];
-            let [on_sonnet, on_own_model] = baselines.map(|known| known.unwrap_or(ran_on).model.cost(unswitched, ttl));
+            let (ran, tier) = (Route { known: ran_on, effort }, turn.map_or(Tier::T1, |turn| turn.tier));
+            let growth = if self.tokens == 0 { 0 } else { tokens.context().saturating_sub(self.tokens) };
+            let [on_sonnet, on_own_model] = [control.serving(Rung::Sonnet), control.own_model()].map(|known| {
+                let baseline = known.map_or(ran, |known| Route { known, effort: control.own_effort(known) });
+                let ratio = control.config.catalogue.work_ratio(ran, baseline, tier);
+                ratio.scale(|tokens| baseline.known.model.cost(tokens, ttl), unswitched, growth)
+            });
             self.ledger.count(ran_on.model.cost(tokens, ttl), on_sonnet, on_own_model);
         }
         self.last_model = ran_on.map(|known| known.rung);
         self.is_haikus_alone = self.last_model == Some(Rung::Haiku) && (self.is_haikus_alone || self.tokens == 0);
         self.tokens = tokens.context();
-        self.caches.record(self.last_model, tokens, usage.at);
+        self.caches.record(Choice { model: self.last_model, effort }, tokens, usage.at);
     }
 
     /// A session on one model would have read from the cache what a change of model has to write again.
@@ -96,6 +126,7 @@ impl Conversation {
         self.forget();
         self.last_reply = None;
         self.is_haikus_alone = true;
+        self.is_among_frames = false;
     }
 }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::action::{Action, Assignment, Charge, Compaction, Gap};
 pub use self::escalation::{Escalation, Sign, Step};
-pub use self::request::{Failure, Meter, Purpose, SideUsage, Usage};
+pub use self::request::{Failure, Judged, Meter, Purpose, SideUsage, Usage};
 pub use self::user::{Interjection, ModelSwitch, Pin, Recall, SessionChange, Speaker, Utterance};
 pub use self::work::{
     AgentReport, AgentStart, BackgroundTask, Stop, TaskStatus, ToolUse, TurnOutcome, TurnStatus, WorkflowStage,
@@ -52,4 +52,6 @@ pub enum Event {
     TaskEnded,
     /// A stored session was opened anew, and the host gives it the conversation's text.
     Recall(Recall),
+    /// Late judges have answered, or are overdue. The answer may name another model.
+    Judged(Judged),
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::{CacheTtl, Money, Timestamp, Tokens};
+use crate::pipeline::judge::JudgeReplies;
 
 /// A request that failed. One that the user interrupted is none.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +29,15 @@ impl Failure {
             None => "has failed".to_owned(),
         }
     }
+}
+
+/// The replies of judges that a route did not wait for.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Judged {
+    /// Their texts. Send it empty if neither answered in time.
+    pub judge_replies: JudgeReplies,
 }
 
 /// The tokens of one request.

@@ -29,6 +29,9 @@ pub(crate) struct Host {
     /// The catalogue's id for the model that answered on a rung, where that is not the one that is bound to it.
     #[serde(skip_serializing_if = "is_default")]
     pub answered: BTreeMap<Rung, String>,
+    /// The model that a plan has chosen among several on its rung.
+    #[serde(skip_serializing_if = "is_default")]
+    pub preferred: BTreeMap<Rung, String>,
     #[serde(skip_serializing_if = "is_default")]
     pub rests: Rests<Rung>,
     /// The versions that the service has rejected, by id, while an older one serves their rung.
@@ -68,15 +71,19 @@ pub struct Abilities {
     pub judges: bool,
     /// Compact the conversation before a turn. Unlike the others, it is false unless the host says otherwise.
     pub compact: bool,
+    /// Send a turn's first request while the judges work, and report their replies as `judged`. It too starts as false.
+    #[serde(skip_serializing_if = "is_default")]
+    pub late_judges: bool,
 }
 
 impl Abilities {
     /// What a command hook can do: none of these.
-    pub const NONE: Self = Self { model: false, effort: false, agents: false, judges: false, compact: false };
+    pub const NONE: Self =
+        Self { model: false, effort: false, agents: false, judges: false, compact: false, late_judges: false };
 }
 
 impl Default for Abilities {
     fn default() -> Self {
-        Self { model: true, effort: true, agents: true, judges: true, compact: false }
+        Self { model: true, effort: true, agents: true, judges: true, compact: false, late_judges: false }
     }
 }

@@ -3,7 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::base::{Choice, Rung, Tier};
 use crate::commands::checks::CheckScope;
+use crate::pipeline::plan::Job;
+use crate::pipeline::{CERTAIN, SUSPECTED};
 
 /// Where each value of format 1 lay, and where it lies in format 2. The rest have stayed.
 const MOVES: &[(&str, &str)] = &[
@@ -26,7 +29,7 @@ const MOVES: &[(&str, &str)] = &[
     ("/conversation/last", "/conversation/last_model"),
     ("/ledger", "/conversation/ledger"),
     ("/task/story", "/task/brief"),
-    ("/ended_floor", "/task/ended_floor"),
+    ("/task/floor/last_turn/asked", "/task/floor/is_asked_for"),
     ("/turn/issuer", "/turn/running_model"),
     ("/turn/progress/offer", "/turn/progress/gap"),
 ];
@@ -42,6 +45,11 @@ pub(super) fn from_format_1(mut memory: Value) -> Value {
             put(&mut memory, to, value);
         }
     }
+    put_chance_of_risk(&mut memory);
+    if let Ok(tier) = Tier::deserialize(&memory["turn"]["tier"]) {
+        let least = Choice { model: Rung::deserialize(&memory["task"]["needed"]).ok(), effort: None };
+        put(&mut memory, "/turn/job", json!(Job { least, ..Job::of_size(tier) }));
+    }
     // The first release stored a check's name, and not what it looked at. The second stored that in words.
     let checks = memory.pointer_mut("/task/work/checks").and_then(Value::as_array_mut);
     for check in checks.into_iter().flatten() {
@@ -52,6 +60,19 @@ pub(super) fn from_format_1(mut memory: Value) -> Value {
         put(check, "/scope", json!(scope));
     }
     memory
+}
+
+/// Format 1 told a critical floor, a suspicion and an ended floor apart, and each is a chance now.
+fn put_chance_of_risk(memory: &mut Value) {
+    let floor = &memory["task"]["floor"];
+    let chance = if floor["risk"] == "critical" {
+        CERTAIN
+    } else if floor["suspected"] == true || memory["ended_floor"].is_object() {
+        SUSPECTED
+    } else {
+        return;
+    };
+    put(memory, "/task/floor/latest_chance", json!(chance));
 }
 
 /// Makes the objects on the way. Anything else on the way is damage, which reading the state then reports.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use super::parts::Session;
-use crate::base::{Error, ErrorCode, text};
+use crate::base::{Choice, Effort, Error, ErrorCode, Tier, text};
 use crate::config::{Config, Mode};
 
 /// A field may be added with a default. Any other change needs a new number and a migration.
@@ -49,6 +49,21 @@ impl State {
     #[doc(hidden)]
     pub fn catalogue_id<'a>(&self, config: &'a Config, name: &str) -> Option<&'a str> {
         self.0.find_model(config, name).map(|known| known.id)
+    }
+
+    /// The effort that a request to this model runs at now, and the size of its turn.
+    #[doc(hidden)]
+    pub fn effort_and_tier(&self, config: &Config, name: &str) -> (Option<Effort>, Option<Tier>) {
+        let (control, turn) = (self.0.control(config), self.0.turn.as_ref());
+        (control.find(name).and_then(|known| control.effort_in_force(known, turn)), turn.map(|turn| turn.tier))
+    }
+
+    /// The model and effort that would run without Tierwise, where they are known.
+    #[doc(hidden)]
+    pub fn own_setting(&self, config: &Config) -> Choice {
+        let control = self.0.control(config);
+        let own = control.own_model();
+        Choice { model: own.map(|known| known.rung), effort: own.and_then(|known| control.own_effort(known)) }
     }
 
     fn encode(&self) -> String {

@@ -10,12 +10,13 @@ use super::learning::Lesson;
 use super::notes::Notes;
 use super::task::ladder::{Move, Position};
 use super::task::tools::{Effect, Recorder};
-use super::task::{Handoff, Signs, Task, gate};
+use super::task::{Handoff, Task, gate};
 use super::turn::Turn;
-use crate::base::{Choice, Reason, Risk, Rule, Rung, Tier};
-use crate::config::Mode;
+use crate::base::{Choice, Reason, Rule, Rung, Tier};
+use crate::config::{Mode, StrongStep};
 use crate::pipeline::Verdict;
 use crate::pipeline::floor::Floor;
+use crate::pipeline::judge::Hearing;
 use crate::pipeline::read::Reading;
 
 /// It changes only the task and the turn.
@@ -27,11 +28,24 @@ pub(crate) struct Supervisor<'a> {
     pub(super) notes: &'a mut Notes,
 }
 
-impl Supervisor<'_> {
+/// What a prompt shows of whether the task goes on.
+pub(crate) struct Signs<'a> {
+    pub verdict: &'a Verdict,
+    /// The floor that the prompt sets by itself.
+    pub floor: &'a Floor,
+    /// What the judges said, if they gave a verdict.
+    pub hearing: Option<Hearing>,
+    pub caller_sees_new_task: bool,
+    pub idle_seconds: u64,
+}
+
+impl<'a> Supervisor<'a> {
     /// Ends the task if the signs say so, and adds the prompt's floor to the task that it belongs to. Returns whether
     /// other work begins.
     pub(crate) fn on_prompt(&mut self, signs: &Signs<'_>) -> bool {
-        let starts_task = self.task.follow(signs, self.control.host.clock.prompts, self.awaits_review(), self.notes);
+        let starts_task = self.task.follow(signs.verdict, signs.idle_seconds, self.awaits_review(), self.notes)
+            || signs.hearing.is_some_and(|hearing| self.task.follow_judges(hearing, signs.verdict, self.notes))
+            || signs.caller_sees_new_task && self.task.follow_caller(signs.verdict, self.notes);
         self.task.floor.raise_for_prompt(signs.floor.clone(), signs.verdict, self.notes);
         if self.control.mode() == Mode::Off {
             self.task.floor.words.clear();
@@ -52,7 +66,9 @@ impl Supervisor<'_> {
     /// A prompt that joins the running turn can raise the floor, and it ends nothing.
     pub(crate) fn on_interjection(&mut self, reading: &Reading<'_>, verdict: &Verdict, floor: Floor) {
         self.record_words(reading, verdict, None);
-        self.task.floor.last_turn.asked |= floor.risk > Risk::None;
+        if let Some(turn) = &mut self.turn {
+            turn.progress.has_acted = true;
+        }
         self.task.floor.raise_for_prompt(floor, verdict, self.notes);
         self.follow_pins();
     }
@@ -61,9 +77,7 @@ impl Supervisor<'_> {
         let floor_before = self.task.floor.least;
         let recorder = Recorder {
             config: self.control.config,
-            prompt: self.control.host.clock.prompts,
             is_quick: self.turn.as_ref().is_some_and(|turn| turn.sure && turn.tier == Tier::T0),
-            is_small: self.conversation.is_small(self.control.config),
             task: self.task,
             notes: self.notes,
             effect: Effect::default(),
@@ -71,6 +85,7 @@ impl Supervisor<'_> {
         let Effect { edited, delegated, sign } = recorder.record(call);
         if let Some(turn) = &mut self.turn {
             turn.progress.edited |= edited;
+            turn.progress.has_acted |= edited || sign.is_some();
             turn.progress.reported &= !edited;
             turn.progress.gap.take_if(|_| delegated);
         }
@@ -101,8 +116,10 @@ impl Supervisor<'_> {
     /// Takes the step for a complaint, or for evidence that has waited for this prompt. The new route then follows
     /// from the raised floor.
     pub(crate) fn climb_at_prompt(&mut self, complains: bool, turn_pins: Choice) {
+        let pinned = turn_pins.or(self.control.session_pins());
         if let Some(sign) = self.task.ladder.take_sign(complains)
-            && let Some(next) = self.next_move(sign, turn_pins.or(self.control.session_pins()))
+            && !self.grants_retry(sign, pinned)
+            && let Some(next) = self.next_move(sign, pinned)
         {
             self.record_move(sign, next);
         } else if let Some(model) = self.task.ladder.least.model {
@@ -111,17 +128,22 @@ impl Supervisor<'_> {
         }
     }
 
-    /// Between tool calls the host can change only the model. Any other step waits.
+    /// Between tool calls the host can change only the model. Any other step waits, and so does a task's first, since
+    /// checks often fail on the way to working code.
     fn climb_between_calls(&mut self, sign: Sign) {
-        if self.next_move(sign, self.control.pinned()).is_some_and(|next| next.step == Step::Model) {
+        let may_move = self.task.ladder.has_climbed() || self.control.config.strong_step == StrongStep::ModelFirst;
+        if may_move && self.next_move(sign, self.control.pinned()).is_some_and(|next| next.step == Step::Model) {
             self.climb(sign);
         } else if self.control.config.escalation {
             self.notes.reasons.push(self.task.ladder.wait(sign));
         }
     }
 
-    /// Takes one step in the running turn, if there is one left.
+    /// Takes one step in the running turn, if there is one left. A second try counts as a step in effort.
     fn climb(&mut self, sign: Sign) -> Option<Step> {
+        if self.grants_retry(sign, self.control.pinned()) {
+            return Some(Step::Effort);
+        }
         let next = self.next_move(sign, self.control.pinned())?;
         self.record_move(sign, next);
         let turn = self.turn.as_mut()?;
@@ -134,9 +156,23 @@ impl Supervisor<'_> {
     }
 
     fn next_move(&self, sign: Sign, pinned: Choice) -> Option<Move> {
-        let (control, turn, least_effort) = (self.control, self.turn.as_deref()?, self.task.floor.least.effort);
-        let is_small = self.conversation.is_small(control.config);
-        self.task.ladder.next_move(sign, Position { control, turn, pinned, least_effort, is_small })
+        self.task.ladder.next_move(sign, self.position(self.turn.as_deref()?, pinned))
+    }
+
+    fn grants_retry(&mut self, sign: Sign, pinned: Choice) -> bool {
+        let Some(at) = self.turn.as_deref().map(|turn| self.position(turn, pinned)) else { return false };
+        let Some(reason) = self.task.ladder.grant_retry(sign, at) else { return false };
+        self.task.work.count_failures();
+        self.notes.reasons.push(reason);
+        true
+    }
+
+    fn position<'t>(&self, turn: &'t Turn, pinned: Choice) -> Position<'t>
+    where
+        'a: 't,
+    {
+        let (control, least_effort) = (self.control, self.task.floor.least.effort);
+        Position { control, turn, pinned, least_effort, is_small: self.conversation.is_small(control.config) }
     }
 
     /// All evidence so far is used up by a step.

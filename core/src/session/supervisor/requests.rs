@@ -14,7 +14,8 @@ impl Supervisor<'_> {
         let answered = ran_on.map(|known| known.rung);
         let expected = if is_routed { turn.compare_with_route(answered) } else { None };
         turn.running_model = answered;
-        turn.without_hold = None;
+        turn.progress.has_begun = true;
+        turn.progress.is_overtaken &= answered < turn.route.model;
         if let Some((gap, known)) = turn.progress.gap.as_mut().zip(ran_on) {
             gap.count(self.control.config, known.model, usage.tokens(), growth, self.conversation.cache_ttl);
         }

@@ -3,7 +3,7 @@
 use super::Supervisor;
 use crate::base::text::wrap_in_tag;
 use crate::base::{Reason, Role, Rule, Rung, Tier};
-use crate::pipeline::optimize::nearest_eligible;
+use crate::pipeline::plan::nearest_eligible;
 use crate::pipeline::read::Reading;
 use crate::session::event::{Action, Assignment, Sign, Step, Stop, TaskStatus, WorkflowStage};
 use crate::session::task::Handoff;

@@ -85,6 +85,15 @@ impl Brief {
         self.work = Some((verdict.kind, verdict.tier));
     }
 
+    /// What it would hold, had the task begun with the latest prompt.
+    pub(crate) fn of_latest_prompt(&self) -> Self {
+        if self.latest != Latest::Ask {
+            return Self { latest: Latest::Aside, ..Self::default() };
+        }
+        let asks = Vec::from_iter(self.asks.last().cloned());
+        Self { work: self.work, asks, subject: self.subject.clone(), ..Self::default() }
+    }
+
     /// Whether the latest prompt complained of the latest ask.
     pub(crate) fn ends_in_complaint(&self) -> bool {
         self.latest == Latest::Complaint

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Choice, Effort, Reason, Rule, Rung};
+use crate::base::{Choice, Decimal, Effort, Reason, Rule, Rung, Tier};
 use crate::config::StrongStep;
 use crate::session::control::Control;
 use crate::session::event::{Sign, Step};
@@ -10,6 +10,9 @@ use crate::session::turn::Turn;
 
 /// A model that takes over failed work starts here.
 const FRESH_EFFORT: Effort = Effort::High;
+
+/// Two points of success, which is about what benchmarks can tell apart.
+const LEAST_GAIN: Decimal = Decimal::from_millionths(20_000);
 
 impl Sign {
     fn is_strong(self) -> bool {
@@ -37,7 +40,7 @@ pub(crate) struct Ladder {
     pub least: Choice,
     /// Evidence whose step the host cannot take between tool calls.
     pub waiting: Option<Sign>,
-    /// The model on which strong evidence has already raised the effort.
+    /// The model that has had its second try, with more effort if there was any to give.
     effort_raised_on: Option<Rung>,
     /// The model of the latest rescue builder.
     rescued_on: Option<Rung>,
@@ -56,6 +59,12 @@ pub(crate) struct Position<'a> {
     pub is_small: bool,
 }
 
+impl Position<'_> {
+    fn running(&self) -> Option<Rung> {
+        self.control.next_model(Some(self.turn)).or(self.turn.route.model)
+    }
+}
+
 /// A step that could be taken, and where it leads.
 #[derive(Clone, Copy)]
 pub(crate) struct Move {
@@ -64,14 +73,23 @@ pub(crate) struct Move {
     pub effort: Option<Effort>,
 }
 
+/// Whether a step in effort makes hard work clearly likelier to succeed. Where it does not, weak evidence is no reason for it.
+fn gains_enough(at: Position<'_>, next: &Move) -> bool {
+    let Some(known) = at.control.serving(next.model) else { return false };
+    let failure = |effort| at.control.config.catalogue.evidence(known).failure(effort, Tier::T3).millionths();
+    failure(at.turn.route.effort).saturating_sub(failure(next.effort)) >= LEAST_GAIN.millionths()
+}
+
 impl Ladder {
     /// Whether failure has raised the task's model or effort.
     pub(crate) fn has_climbed(&self) -> bool {
-        self.least != Choice::default()
+        self.least != Choice::default() || self.effort_raised_on.is_some()
     }
 
     /// The evidence at a prompt: its complaint, or what has waited for it.
     pub(crate) fn take_sign(&mut self, is_complaint: bool) -> Option<Sign> {
+        // A step in effort is for one turn. While the work keeps failing, the next gets nothing weaker anyway.
+        self.least.effort = None;
         self.complaints_in_a_row = if is_complaint { self.complaints_in_a_row.saturating_add(1) } else { 0 };
         let complaint = match self.complaints_in_a_row {
             0 => None,
@@ -109,22 +127,39 @@ impl Ladder {
         Reason::new(rule, format!("{} {outcome}", sign.describe()))
     }
 
+    /// A model that has no more effort to give still gets a second try, since the failing output helps more than a
+    /// stronger model does. Returns the reason if this evidence is used up by that.
+    pub(crate) fn grant_retry(&mut self, sign: Sign, at: Position<'_>) -> Option<Reason> {
+        let running = at.running()?;
+        let is_due = at.control.config.escalation
+            && sign > Sign::RepeatedComplaint
+            && self.tries_effort_first(at, running)
+            && self.more_effort(at, running, Effort::High).is_none();
+        if !is_due {
+            return None;
+        }
+        (self.waiting, self.effort_raised_on) = (None, Some(running));
+        Some(Reason::new(Rule::LadderRetry, format!("after {}, {running} gets one more try", sign.describe())))
+    }
+
+    fn tries_effort_first(&self, at: Position<'_>, running: Rung) -> bool {
+        at.control.config.strong_step == StrongStep::EffortFirst && self.effort_raised_on != Some(running)
+    }
+
     pub(crate) fn next_move(&self, sign: Sign, at: Position<'_>) -> Option<Move> {
         let config = at.control.config;
         if !config.escalation {
             return None;
         }
-        let running = at.control.next_model(Some(at.turn)).or(at.turn.route.model)?;
-        let more_effort = self.more_effort(at, running, if sign.is_strong() { Effort::Xhigh } else { Effort::High });
+        let running = at.running()?;
+        let more_effort = |most| self.more_effort(at, running, most);
         if !sign.is_strong() {
-            return more_effort;
+            return more_effort(Effort::High).filter(|next| gains_enough(at, next));
         }
-        let stronger_model = self.stronger_model(at, running);
-        if config.strong_step == StrongStep::EffortFirst && self.effort_raised_on != Some(running) {
-            more_effort.or(stronger_model)
-        } else {
-            stronger_model.or(more_effort)
-        }
+        let first = if self.tries_effort_first(at, running) { more_effort(Effort::High) } else { None };
+        // Above `high`, effort costs as much as the next model and gains less, so it is the last step, and takes more than words.
+        let last = || if sign == Sign::RepeatedComplaint { None } else { more_effort(Effort::Xhigh) };
+        first.or_else(|| self.stronger_model(at, running)).or_else(last)
     }
 
     fn more_effort(&self, at: Position<'_>, running: Rung, most: Effort) -> Option<Move> {

@@ -14,8 +14,6 @@ pub(super) mod workflow;
 use serde::{Deserialize, Serialize};
 
 use self::brief::Brief;
-use self::ending::EndedFloor;
-pub(crate) use self::ending::Signs;
 use self::floor::TaskFloor;
 use self::ladder::Ladder;
 use self::work::Work;
@@ -23,20 +21,15 @@ use self::workflow::Workflow;
 use super::event::TaskStatus;
 use super::stored::is_default;
 use crate::base::{Choice, Reason, Risk, Rule, Rung};
-use crate::pipeline::Verdict;
 use crate::pipeline::floor::risk_in_words;
+use crate::pipeline::plan::{Job, Purpose};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Task {
     pub brief: Brief,
-    /// The model that a sure verdict called for, for as long as prompts only carry that work on.
-    #[serde(skip_serializing_if = "is_default")]
-    pub needed: Option<Rung>,
     #[serde(skip_serializing_if = "is_default")]
     pub floor: TaskFloor,
-    #[serde(skip_serializing_if = "is_default")]
-    ended_floor: Option<EndedFloor>,
     #[serde(skip_serializing_if = "is_default")]
     pub ladder: Ladder,
     #[serde(skip_serializing_if = "is_default")]
@@ -75,15 +68,26 @@ impl Task {
     }
 
     /// The floor for one prompt. Its model holds for the whole task, and its effort only for work that changes something.
-    pub(crate) fn least_for(&self, verdict: &Verdict) -> Choice {
+    pub(crate) fn least_for(&self, purpose: Purpose) -> Choice {
         let (mut of_risk, mut of_failure) = (self.floor.least, self.ladder.least);
-        if verdict.is_harmless_talk() {
+        if purpose == Purpose::Talk {
             of_risk.effort = None;
         }
-        if verdict.is_harmless_talk() || verdict.is_quick_routine() && !verdict.complaint {
+        if matches!(purpose, Purpose::Talk | Purpose::Chore) {
             of_failure.effort = None;
         }
         of_risk.at_least(of_failure)
+    }
+
+    /// After a complaint, or while a check fails, a job gets nothing weaker than the turn before it had.
+    pub(crate) fn hold_while_failing(&self, job: &mut Job, before: Choice) -> Option<Reason> {
+        let cause = match job.purpose {
+            Purpose::Retry => "after a complaint",
+            Purpose::Work if self.work.status() == TaskStatus::Failing => "while a check fails",
+            Purpose::Work | Purpose::Chore | Purpose::Talk => return None,
+        };
+        job.hold_to(before);
+        Some(Reason::new(Rule::FloorRetry, format!("{cause}, the work gets nothing weaker than {}", before.model?)))
     }
 
     /// Why it has a floor, if it has one, with the words or paths that raised it.

@@ -15,10 +15,8 @@ impl Task {
         if let Some(workflow) = &mut self.workflow {
             workflow.forget_text(salt);
         }
-        for floor in self.ended_floor.iter_mut().map(|ended| &mut ended.floor).chain([&mut self.floor]) {
-            for words in floor.words.iter_mut().filter(|words| !floor.files.contains(words)) {
-                *words = gist(rules, words);
-            }
+        for words in self.floor.words.iter_mut().filter(|words| !self.floor.files.contains(words)) {
+            *words = gist(rules, words);
         }
     }
 

@@ -7,22 +7,22 @@ use crate::base::{Reason, Risk, Rule};
 use crate::commands::evidence::{Account, Change, CommandRun, Happening};
 use crate::commands::{is_temporary, is_within};
 use crate::config::Config;
+use crate::pipeline::LIKELY;
 use crate::pipeline::file_risk::{self, Diff, Purpose};
 use crate::pipeline::floor::Floor;
 use crate::session::event::{Sign, TaskStatus, ToolUse};
 use crate::session::notes::Notes;
+
+/// The chance of risk, in percent, once the work has changed a sensitive file.
+const CHANCE_AFTER_SENSITIVE_EDIT: u32 = 30;
 
 /// Records one tool call in a task.
 pub(crate) struct Recorder<'a> {
     pub config: &'a Config,
     pub task: &'a mut Task,
     pub notes: &'a mut Notes,
-    /// The number of the latest prompt.
-    pub prompt: u32,
-    /// Whether that prompt was surely quick work.
+    /// Whether the latest prompt was surely quick work.
     pub is_quick: bool,
-    /// Whether the conversation is small enough to move on weak evidence.
-    pub is_small: bool,
     pub effect: Effect,
 }
 
@@ -165,26 +165,24 @@ impl Recorder<'_> {
         self.effect.edited |= purpose != Purpose::Docs;
     }
 
-    /// What an edit does to the floor: it can raise it, confirm a suspicion, keep it, or bring an ended one back.
+    /// What an edit does to the floor: it can raise it, keep it, or strengthen or confirm a suspicion.
     /// `diff_risk` is the risk of the changed lines in that file.
     fn weigh_edit(&mut self, path: &str, is_code: bool, diff_risk: Risk) {
         let mut floor = Floor::default();
         floor.raise_for_files(self.config, &[path.to_owned()], None);
         let is_sensitive = floor.risk > Risk::None;
 
-        let held = &self.task.floor;
-        let is_confirmed_by_path = held.last_turn.asked && self.is_small && held.is_suspected_in(&floor.risks);
-        if held.suspected && diff_risk == Risk::Critical || is_confirmed_by_path {
+        let held = &mut self.task.floor;
+        if held.is_suspected() && held.risk < Risk::Critical && diff_risk == Risk::Critical {
             let reason = Reason::new(Rule::FloorConfirmed, "an edit confirms the suspected risk").quoting([path]);
             floor.raise(self.config, Risk::Critical, &[], reason);
+        } else if held.is_suspected() && held.shares_area(&floor.risks) {
+            held.suspect(LIKELY);
+        } else if is_sensitive {
+            held.suspect(CHANCE_AFTER_SENSITIVE_EDIT);
         }
-        if is_code {
-            self.task.resume_floor_for_edit(path, is_sensitive, self.is_small, self.prompt, self.notes);
-        }
-
-        let held = &mut self.task.floor;
         held.raise(floor, &[], self.notes);
-        if is_sensitive || is_code && (held.last_turn.asked || held.has_file(path)) {
+        if is_sensitive || is_code && (held.is_asked_for || held.has_file(path)) {
             held.record_edit(path);
         }
     }

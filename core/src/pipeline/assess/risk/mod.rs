@@ -15,6 +15,8 @@ use super::{Case, Rules, kind};
 use crate::base::{Category, Reason, Risk, Rule};
 use crate::pipeline::read::prose::{Mood, Prose, Sentence, opening};
 use crate::pipeline::read::tags::Tags;
+use crate::pipeline::read::tokens::Token;
+use crate::pipeline::{CERTAIN, LIKELY, SUSPECTED, either};
 
 /// Every word of a prompt this short is about its one ask.
 const MAX_BRIEF_WORDS: usize = 48;
@@ -30,18 +32,25 @@ const MIN_MENTIONS: usize = 3;
 /// A longer text, such as a plan or a skill, mentions many areas that often.
 const MAX_ONE_SUBJECT_WORDS: usize = 300;
 
+/// The chance of risk, in percent, where words are only near one.
+const CHANCE_WHEN_NEAR: u32 = 5;
+
 /// The risk of a prompt.
 #[derive(Debug, Default)]
 pub(super) struct PromptRisk {
     pub(super) risk: Risk,
     pub(super) categories: Vec<Category>,
     pub(super) words: Vec<String>,
-    /// Whether an order says the critical risk outright.
-    pub(super) is_ordered: bool,
+    /// In percent.
+    pub(super) chance: u32,
     /// Whether the words may mean a critical risk, and do not say so plainly.
     pub(super) is_suspected: bool,
+    /// Whether any of the words are the user's own.
+    pub(super) is_own: bool,
     /// Whether the work touches something that may be risky, though no rule is met.
     pub(super) is_near: bool,
+    /// Whether the conversation is about data frames after this prompt.
+    pub(super) is_among_frames: bool,
     /// The areas whose risk only the user's ignored words would have had.
     pub(super) cleared: Vec<Category>,
 }
@@ -50,7 +59,11 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
     let own = &case.reading.own;
     let has_paste = case.reading.pasted_bytes() > 0;
     let mut scanner = Scanner::new(rules, own.tokens.len() <= MAX_BRIEF_WORDS);
+    scanner.is_among_frames = case.context.is_among_frames;
     scan_own_words(&mut scanner, own, has_paste);
+    if !has_paste && is_exercise(own) {
+        scanner.found.retain_mut(RiskyWords::weaken);
+    }
     if has_paste && runs_paste(own) {
         let pasted = case.reading.pasted();
         pasted.sentences().for_each(|sentence| scanner.scan(&pasted, sentence, Weight::up_to(Risk::Critical)));
@@ -74,7 +87,7 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
         reasons.push(Reason::new(Rule::RiskIgnored, "the configuration calls these words harmless").quoting([words]));
     }
     scanner.cleared.retain(|area| !risk.categories.contains(area));
-    PromptRisk { is_near: scanner.is_near, cleared: scanner.cleared, ..risk }
+    PromptRisk { is_near: scanner.is_near, is_among_frames: scanner.is_among_frames, cleared: scanner.cleared, ..risk }
 }
 
 /// Whether a question names anything that would be risky in an order. In a short one, being near a risk is enough.
@@ -82,6 +95,16 @@ pub(super) fn is_named_in(own: &Prose<'_>, question: Sentence<'_>, rules: &Rules
     let mut scanner = Scanner::new(rules, false);
     scanner.scan(own, question, Weight::up_to(Risk::Critical));
     scanner.is_near && question.tokens.len() <= MAX_SHORT_QUESTION_WORDS || !scanner.found.is_empty()
+}
+
+/// Whether it is one sentence such as "write a Python function that …", which changes no code that is in use.
+fn is_exercise(own: &Prose<'_>) -> bool {
+    let is_any = |token: Token, words: &[&str]| words.iter().any(|word| own.spells(token, word));
+    let [verb, article, rest @ ..] = &own.tokens[..] else { return false };
+    own.spells(*verb, "write")
+        && is_any(*article, &["a", "an"])
+        && rest.iter().take(3).any(|&token| is_any(token, &["function", "program"]))
+        && own.sentences().len() == 1
 }
 
 fn scan_own_words<'a>(scanner: &mut Scanner<'a>, own: &Prose<'a>, has_paste: bool) {
@@ -204,20 +227,27 @@ fn conclude(found: &[RiskyWords<'_>], has_one_subject: bool, reasons: &mut Vec<R
         let plain = || in_area().filter(|words| words.strength == Strength::Plain);
         let Some(strongest) = in_area().map(|words| words.strength).max() else { continue };
         let is_asked = plain().any(|words| words.is_prominent || area.is_none());
-        all.is_ordered |= plain().any(|words| words.is_prominent && words.is_ordered || area.is_none());
-        let (risk, rule, text) = if is_asked || has_one_subject && plain().count() >= MIN_MENTIONS {
-            (Risk::Critical, Rule::RiskCritical, "asks for work in a risky area (")
+        let is_ordered = plain().any(|words| words.is_prominent && words.is_ordered || area.is_none());
+        let (risk, chance, rule, text) = if is_asked || has_one_subject && plain().count() >= MIN_MENTIONS {
+            (
+                Risk::Critical,
+                if is_ordered { CERTAIN } else { LIKELY },
+                Rule::RiskCritical,
+                "asks for work in a risky area (",
+            )
         } else if strongest >= Strength::Suspected {
             all.is_suspected = true;
-            (Risk::Elevated, Rule::RiskSuspected, "may ask for work in a risky area (")
+            (Risk::Elevated, SUSPECTED, Rule::RiskSuspected, "may ask for work in a risky area (")
         } else {
-            (Risk::Elevated, Rule::RiskElevated, "asks for work near a risky area (")
+            (Risk::Elevated, CHANCE_WHEN_NEAR, Rule::RiskElevated, "asks for work near a risky area (")
         };
         let area_name = area.map_or("that the configuration names", Category::as_str);
         let reason = Reason::new(rule, [text, area_name, ")"].concat()).quoting(in_area().map(|words| words.words));
         all.words.extend_from_slice(&reason.words);
         reasons.push(reason);
         all.risk = all.risk.max(risk);
+        all.chance = either(all.chance, chance);
+        all.is_own |= area.is_none();
         all.categories.extend(area);
     }
     all.is_suspected &= all.risk < Risk::Critical;

@@ -35,6 +35,8 @@ pub(super) struct RuleSides {
     pub(super) doubts: RuleSet,
     /// Whether the words are near a risky area, whatever the rules say.
     pub(super) is_near: bool,
+    /// Whether they put the conversation among data frames, or take it out again.
+    pub(super) in_setting: Option<bool>,
 }
 
 impl RuleSides {
@@ -44,6 +46,7 @@ impl RuleSides {
             second: all.second | hit.sides.second,
             doubts: all.doubts | hit.sides.doubts,
             is_near: all.is_near || hit.sides.is_near,
+            in_setting: None,
         })
     }
 }
@@ -76,6 +79,11 @@ pub(super) struct Doubt {
     pub(super) rules: RuleSet,
     /// The first token of the sentence that it bears on.
     pub(super) from: usize,
+}
+
+impl Doubt {
+    /// What data frames put in doubt, wherever in the sentence it stands.
+    pub(super) const OF_SETTING: Self = Self { rules: compiled::DOUBTED_IN_SETTING, from: 0 };
 }
 
 /// What bears on a sentence besides the phrases that it asks about.

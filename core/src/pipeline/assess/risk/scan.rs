@@ -13,7 +13,7 @@ use crate::pipeline::read::tags::Tags;
 use crate::pipeline::read::tokens::Token;
 
 /// In a longer prompt, one risky phrase by itself need not be what the order is about.
-const MAX_ONE_ASK_WORDS: usize = 20;
+const MAX_ONE_ASK_WORDS: usize = 12;
 
 /// How many phrases of one area and strength are kept.
 const MAX_ALIKE: usize = 3;
@@ -31,6 +31,16 @@ pub(super) struct RiskyWords<'a> {
     pub(super) is_ordered: bool,
 }
 
+impl RiskyWords<'_> {
+    /// Takes built-in words one strength down, and returns whether any is left.
+    pub(super) fn weaken(&mut self) -> bool {
+        if self.category.is_none() {
+            return true;
+        }
+        std::mem::replace(&mut self.strength, Strength::Suspected) == Strength::Plain
+    }
+}
+
 /// How much a sentence counts, by its mood and its place in the text.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Weight {
@@ -39,7 +49,7 @@ pub(super) struct Weight {
     /// Whether it stands where an ask would.
     pub(super) is_prominent: bool,
     pub(super) is_order: bool,
-    /// Whether it is an accepted offer, or a fault that the prompt says to fix. These need no verb of their own.
+    /// Whether it is a fault that the prompt says to fix, which needs no verb of its own.
     pub(super) implies_verb: bool,
     /// Whether it only tells how things are.
     pub(super) is_remark: bool,
@@ -49,7 +59,7 @@ pub(super) struct Weight {
 
 impl Weight {
     pub(super) const fn up_to(limit: Risk) -> Self {
-        Self { limit, is_prominent: true, is_order: true, implies_verb: true, is_remark: false, is_last: false }
+        Self { limit, is_prominent: true, is_order: true, implies_verb: false, is_remark: false, is_last: false }
     }
 }
 
@@ -88,6 +98,8 @@ pub(super) struct Scanner<'a> {
     pub(super) is_near: bool,
     /// Whether the text is so short that all of its words are about one ask.
     pub(super) is_brief: bool,
+    /// Whether the conversation is about data frames, as of the latest sentence.
+    pub(super) is_among_frames: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -104,6 +116,7 @@ impl<'a> Scanner<'a> {
             cleared: Vec::new(),
             is_near: false,
             is_brief,
+            is_among_frames: false,
         }
     }
 
@@ -148,6 +161,8 @@ impl<'a> Scanner<'a> {
         }
         self.hits.clear();
         patterns::find_hits(tokens, &mut self.hits);
+        let in_setting = self.hits.iter().filter_map(|hit| hit.sides.in_setting).min();
+        self.is_among_frames = in_setting.unwrap_or(self.is_among_frames);
         // Most sentences have no use for the grammar, which is the costly part.
         let matters = if weight.is_last {
             patterns::may_match(&self.hits, before)
@@ -158,6 +173,7 @@ impl<'a> Scanner<'a> {
             return;
         }
         self.doubts.clear();
+        self.doubts.extend(self.is_among_frames.then_some(Doubt::OF_SETTING));
         apply_grammar(tokens, self.is_brief, &mut self.hits, &mut self.doubts);
         let around = Around { before, doubts: &self.doubts, is_remark: weight.is_remark, is_brief: self.is_brief };
         if !ignored.is_empty() {

@@ -8,12 +8,15 @@ use super::risk::PromptRisk;
 use super::{Case, Rules, kind};
 use crate::base::{Kind, Reason, Risk, Rule, Tier};
 use crate::pipeline::read::tags::Tags;
+use crate::pipeline::{CERTAIN, Sizes};
 
 // How likely, in percent, a tier must be to be trusted. `tools/train` prints what these limits achieve.
 const SURE_QUICK: u32 = 60;
 const SURE_QUICK_ROUTINE: u32 = 50;
 const SURE_EVERYDAY: u32 = 90;
 const SURE_LARGE: u32 = 75;
+/// A sure tier is right more often than the trained model's odds say, so they move this far toward it.
+const TRUST_WHEN_SURE: u32 = 80;
 /// Quick and everyday questions go to the same model, so less is needed to tell them apart.
 const SURE_QUICK_QUESTION: u32 = 35;
 /// Work that may be large is never trusted to the cheapest model. Chores are large less often than their odds say.
@@ -32,6 +35,7 @@ pub(super) struct Size {
     pub(super) tier: Tier,
     pub(super) kind: Kind,
     pub(super) sure: bool,
+    pub(super) odds: Sizes,
 }
 
 /// The size by the prompt's words alone.
@@ -45,7 +49,7 @@ pub(super) fn of(case: &Case<'_>, rules: &Rules, odds: Odds, complaint: bool) ->
         (Response::Yes | Response::CarryOn, Some(offer)) => kind::named(offer.verbs() | own.verbs),
         _ => kind::of(own, complaint),
     };
-    by_rule(case, kind, complaint).unwrap_or_else(|| by_model(case, kind, odds))
+    by_rule(case, kind, odds, complaint).unwrap_or_else(|| by_model(case, kind, odds))
 }
 
 impl Size {
@@ -59,12 +63,11 @@ impl Size {
         reasons: &mut Vec<Reason>,
     ) {
         let is_cheap = self.tier == Tier::T0 || self.kind.is_talk();
-        if self.sure
-            && is_cheap
-            && let Some(doubt) = doubt(case, complaint, risk)
-        {
-            self.sure = false;
-            reasons.push(Reason::new(Rule::VerdictDoubt, doubt));
+        if is_cheap && let Some(doubt) = doubt(case, complaint, risk) {
+            self.odds = self.odds.without_quick();
+            if std::mem::take(&mut self.sure) {
+                reasons.push(Reason::new(Rule::VerdictDoubt, doubt));
+            }
         }
         let may_be_hard = needs_care && (self.tier < Tier::T2 || case.reading.own.tokens.len() <= MAX_HARD_ASK_WORDS);
         // T3 and T4 stay sure, since an unsure verdict would send them to a weaker model.
@@ -79,8 +82,7 @@ impl Size {
     /// Whether the judges might well find a risk, or a size that goes to another model.
     pub(super) fn needs_judges(self, case: &Case<'_>, odds: Odds, risk: &PromptRisk, needs_care: bool) -> bool {
         match risk.risk {
-            Risk::Critical => false,
-            Risk::Elevated => true,
+            Risk::Critical | Risk::Elevated => risk.chance < CERTAIN,
             Risk::None if needs_care => true,
             Risk::None if risk.is_near => !self.sure || self.tier >= Tier::T2,
             Risk::None if only_complains(case) => false,
@@ -112,7 +114,7 @@ fn is_known_work(case: &Case<'_>) -> bool {
 }
 
 /// The cases that are too rare in real prompts for the model to learn.
-fn by_rule(case: &Case<'_>, kind: Kind, complaint: bool) -> Option<(Size, Reason)> {
+fn by_rule(case: &Case<'_>, kind: Kind, odds: Odds, complaint: bool) -> Option<(Size, Reason)> {
     let own = &case.reading.own;
     let is_hard = own.tags.has(Tags::HARD);
     let (tier, reason) = if own.tags.has(Tags::RETRIED) && is_hard && (complaint || own.tags.has(Tags::FAULT)) {
@@ -131,7 +133,7 @@ fn by_rule(case: &Case<'_>, kind: Kind, complaint: bool) -> Option<(Size, Reason
     } else {
         return None;
     };
-    Some((Size { tier, kind, sure: true }, reason))
+    Some((Size { tier, kind, sure: true, odds: Sizes::from(odds).toward(tier, TRUST_WHEN_SURE) }, reason))
 }
 
 fn by_model(case: &Case<'_>, kind: Kind, odds: Odds) -> (Size, Reason) {
@@ -151,7 +153,10 @@ fn by_model(case: &Case<'_>, kind: Kind, odds: Odds) -> (Size, Reason) {
         (Tier::T1, everyday >= SURE_EVERYDAY && (not_large || !kind.is_talk()) || is_light_question)
     };
     let text = format!("its words make the work {quick}% likely quick, {everyday}% everyday and {large}% large");
-    (Size { tier, kind, sure }, Reason::new(if sure { Rule::VerdictSure } else { Rule::VerdictUnsure }, text))
+    // A light question is sure to be no more than everyday, and either size is a short answer.
+    let likely = if is_light_question { Tier::T0 } else { tier };
+    let odds = Sizes::from(odds).toward(likely, if sure { TRUST_WHEN_SURE } else { 0 });
+    (Size { tier, kind, sure, odds }, Reason::new(if sure { Rule::VerdictSure } else { Rule::VerdictUnsure }, text))
 }
 
 /// Why work that looks cheap may not be.

@@ -2,6 +2,7 @@
 
 use super::Size;
 use crate::base::{Kind, Reason, Rule, Tier};
+use crate::pipeline::Sizes;
 use crate::pipeline::assess::{Rules, kind};
 use crate::pipeline::read::prose::Prose;
 use crate::pipeline::read::tags::Tags;
@@ -24,5 +25,6 @@ pub(super) fn size(name: &str, own: &Prose<'_>, rules: &Rules) -> (Size, Reason)
     };
     // A name that only suggests reading is too little to send larger work to the cheapest model.
     let kind = if kind.is_talk() && tier > Tier::T0 { Kind::Edit } else { kind };
-    (Size { tier, kind, sure }, Reason::new(rule, text).quoting([name]))
+    let odds = if sure { Sizes::of(tier) } else { Sizes::of(tier).toward(Tier::T2, 50) };
+    (Size { tier, kind, sure, odds }, Reason::new(rule, text).quoting([name]))
 }

@@ -79,6 +79,11 @@ impl Work {
         is_repeat
     }
 
+    /// No edits and no checks, with what the user wants of the gate.
+    pub(crate) fn of_latest_prompt(&self) -> Self {
+        Self { checks_declined: self.checks_declined, red_test_wanted: self.red_test_wanted, ..Self::default() }
+    }
+
     pub(crate) const fn has_code_changes(&self) -> bool {
         self.code_revision > 0
     }

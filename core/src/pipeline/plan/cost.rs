@@ -1,0 +1,182 @@
+//! The expected cost of each model and effort.
+
+use super::job::Purpose;
+use super::{Job, Question, Seat};
+use crate::base::{Decimal, Effort, Money, Rung, Tier, Tokens};
+use crate::pipeline::cache::{LOOKBACK_REQUESTS, PREAMBLE_TOKENS};
+use crate::pipeline::compaction::{CATCH_UP_REQUESTS, COMPACTED_TOKENS};
+
+/// How far a conversation has grown by the middle of a turn.
+const GROWTH_TOKENS: u64 = 10_000;
+/// How many of the later requests make one turn, which may fail.
+const REQUESTS_A_TURN: u64 = 10;
+/// The harm of risky work on Sonnet in place of Opus. On Haiku it is twice that.
+const HARM: Money = Money::cents(175);
+/// What any change of model costs beyond the cache: the new one lacks the last one's thinking.
+const HANDOVER: Money = Money::cents(8);
+/// The size of a conversation whose host cannot tell it yet, as before the first request.
+const OPENING_TOKENS: u64 = 35_000;
+
+/// A model and an effort, with each term of its expected cost.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Priced<'a> {
+    pub seat: &'a Seat<'a>,
+    pub effort: Option<Effort>,
+    /// Writing what the model has not cached, and taking over from another.
+    pub catch_up: Money,
+    /// This turn's requests.
+    pub work: Money,
+    pub failure: Money,
+    pub risk: Money,
+    pub later: Later,
+    /// A summary, and reading files again after it.
+    pub summary: Money,
+}
+
+/// The rest of the session.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Later {
+    pub requests: Money,
+    /// The cache writes of going to another model for them.
+    pub way_back: Money,
+}
+
+impl Later {
+    pub(super) fn total(self) -> Money {
+        self.requests + self.way_back
+    }
+}
+
+impl Priced<'_> {
+    pub(super) const fn rung(&self) -> Rung {
+        self.seat.known.rung
+    }
+
+    /// The terms that do not depend on the conversation or the task.
+    pub(super) fn of_work(&self) -> Money {
+        self.work + self.failure
+    }
+
+    pub(super) fn total(&self) -> Money {
+        self.of_work() + self.risk + self.catch_up + self.later.total() + self.summary
+    }
+}
+
+/// Prices the candidates on the conversation as it is, or as a summary would leave it.
+pub(super) struct Pricer<'a> {
+    question: &'a Question<'a>,
+    tokens: u64,
+    /// How much of any cache is left.
+    kept_tokens: u64,
+    summary: Option<Money>,
+}
+
+/// One model's prices at the conversation's size.
+#[derive(Clone, Copy)]
+struct Rates {
+    request: Money,
+    /// For each token that has to be written to the cache, in place of being read from it.
+    rewrite: Decimal,
+}
+
+impl<'a> Pricer<'a> {
+    pub(super) fn new(question: &'a Question<'a>, summary: Option<Money>) -> Self {
+        let (tokens, kept_tokens) = match (summary, question.tokens) {
+            (Some(_), _) => (COMPACTED_TOKENS, PREAMBLE_TOKENS),
+            (None, 0) => (OPENING_TOKENS, 0),
+            (None, tokens) => (tokens, tokens),
+        };
+        Self { question, tokens, kept_tokens, summary }
+    }
+
+    /// Each model, at each effort that it may have.
+    pub(super) fn all(&self) -> Vec<Priced<'a>> {
+        let Question { seats, job, .. } = *self.question;
+        let rates: Vec<_> = seats.iter().map(|seat| self.rates(seat)).collect();
+        let models = || seats.iter().zip(rates.iter().copied());
+        let weakest_later = self.question.afterwards.min(seats.last().map_or(Rung::Haiku, |seat| seat.known.rung));
+        let may_stay = |seat: &Seat<'_>| seat.known.rung >= weakest_later;
+        let best_move = models().filter(|(seat, _)| may_stay(seat)).flat_map(|(seat, rates)| {
+            let way_back = move |effort| self.way_back(seat, rates, effort);
+            self.later_efforts(seat)
+                .map(move |effort| Later { way_back: way_back(effort), ..self.later(seat, rates, effort) })
+        });
+        let best_move = best_move.min_by_key(|later| later.total()).unwrap_or_default();
+
+        let mut all = Vec::with_capacity(3 * seats.len());
+        for (seat, rates) in models() {
+            let at_any_effort = self.later_efforts(seat).map(|effort| self.later(seat, rates, effort));
+            let at_any_effort = at_any_effort.min_by_key(|later| later.total()).unwrap_or_default();
+            for effort in self.question.efforts(seat, Job { least: self.question.least, ..job }) {
+                let stay = if seat.effort_keeps_cache { at_any_effort } else { self.later(seat, rates, effort) };
+                let later = if may_stay(seat) && stay.total() <= best_move.total() { stay } else { best_move };
+                all.push(self.price(seat, rates, effort, later));
+            }
+        }
+        all
+    }
+
+    fn price(&self, seat: &'a Seat<'a>, rates: Rates, effort: Option<Effort>, later: Later) -> Priced<'a> {
+        let Question { job, requests, failure_cost, risk_chance, .. } = *self.question;
+        let (mut work, mut failure, sent) = (0, 0, seat.sent(effort));
+        for ((tier, percent), requests) in job.sizes.by_tier().zip(requests).filter(|((_, percent), _)| *percent > 0) {
+            work = seat
+                .evidence
+                .work(sent, tier)
+                .millionths()
+                .saturating_mul(u64::from(percent) * u64::from(requests))
+                .saturating_add(work);
+            failure += u64::from(percent) * seat.evidence.failure(sent, tier).millionths();
+        }
+        let is_change = self.question.running.is_some_and(|running| running != seat.known.rung);
+        let rungs_under_opus = (Rung::Opus as u64).saturating_sub(seat.known.rung as u64);
+        Priced {
+            seat,
+            effort,
+            catch_up: Money::from(rates.rewrite.times(self.uncached(seat, effort))) + HANDOVER.times(is_change.into()),
+            work: rates.request.scaled(Decimal::from_millionths(work / 100)),
+            failure: failure_cost.scaled(Decimal::from_millionths(failure / 100)),
+            risk: HARM.times(rungs_under_opus).percent(if job.purpose == Purpose::Talk { 0 } else { risk_chance }),
+            later,
+            summary: self.summary.map(|cost| cost + rates.request.times(CATCH_UP_REQUESTS)).unwrap_or_default(),
+        }
+    }
+
+    fn rates(&self, seat: &Seat<'_>) -> Rates {
+        let (model, ttl) = (seat.known.model, self.question.cache_ttl);
+        Rates {
+            request: model.cost(Tokens::typical(self.tokens.saturating_add(GROWTH_TOKENS)), ttl),
+            rewrite: model.rewrite_price(self.tokens, ttl),
+        }
+    }
+
+    fn uncached(&self, seat: &Seat<'_>, effort: Option<Effort>) -> u64 {
+        self.tokens - seat.cached_for(effort).min(self.kept_tokens)
+    }
+
+    /// Later work is taken to be substantial, since such turns make most of a session's requests.
+    fn later_efforts(&self, seat: &Seat<'_>) -> impl Iterator<Item = Option<Effort>> + use<'a> {
+        self.question.efforts(seat, Job::of_size(Tier::T2))
+    }
+
+    fn later(&self, seat: &Seat<'_>, rates: Rates, effort: Option<Effort>) -> Later {
+        let (evidence, effort, requests) =
+            (seat.evidence, seat.sent(effort), self.question.config.switch.requests.into());
+        let work = rates.request.scaled(evidence.work(effort, Tier::T2)).times(requests);
+        let failures = self.question.failure_cost.scaled(evidence.failure(effort, Tier::T2)).times(requests);
+        Later { requests: work + Money::from(failures.micro_dollars() / REQUESTS_A_TURN), way_back: Money::default() }
+    }
+
+    /// A model loses its cached conversation if this turn runs past the lookback on another. Each request is as likely as
+    /// the one before it to be the turn's last.
+    fn way_back(&self, seat: &Seat<'_>, rates: Rates, effort: Option<Effort>) -> Money {
+        let Question { job, requests, config, .. } = *self.question;
+        let hundredths =
+            job.sizes.by_tier().zip(requests).map(|((_, percent), count)| u64::from(percent) * u64::from(count));
+        let requests = (hundredths.sum::<u64>() / 100).max(1);
+        let missing = self.uncached(seat, effort);
+        let at_stake = (self.tokens - missing).saturating_sub(PREAMBLE_TOKENS);
+        let lost = (seat.sat_out.saturating_add(1)..LOOKBACK_REQUESTS).fold(at_stake, |lost, _| lost - lost / requests);
+        Money::from(rates.rewrite.times(missing + lost)).scaled(config.switch.return_weight)
+    }
+}

@@ -1,0 +1,198 @@
+//! The one rule of routing: strike the candidates that a constraint forbids, and take the least expected cost.
+//!
+//! A candidate is a model, an effort, and whether to compact first. `cost` has the terms.
+
+mod cost;
+mod explain;
+mod job;
+mod seat;
+
+use serde::{Deserialize, Serialize};
+
+use self::cost::{Priced, Pricer};
+pub(crate) use self::explain::{Cause, cap_reason, in_words};
+pub(crate) use self::job::{Job, Purpose};
+pub(crate) use self::seat::{Seat, keep_eligible, nearest_eligible, room_in, rungs_of};
+use crate::base::catalogue::Known;
+use crate::base::{CacheTtl, Choice, Effort, Money, Rung, Tier};
+use crate::config::Config;
+
+/// The mean number of requests in real turns of each size.
+const REQUESTS: [u32; 4] = [3, 7, 17, 12];
+/// What the detail that a summary loses is worth.
+const LOST_DETAIL: Money = Money::cents(3);
+const SHOWN_CANDIDATES: usize = 3;
+
+/// All that a plan is made from.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Question<'a> {
+    pub config: &'a Config,
+    pub job: Job,
+    /// The eligible models, weakest first, and on each rung the usual one first. Under a pin, that model alone.
+    pub seats: &'a [Seat<'a>],
+    /// The floor, together with what the job needs.
+    pub least: Choice,
+    pub pinned: Choice,
+    /// The chance that the work is risky, in percent.
+    pub risk_chance: u32,
+    pub failure_cost: Money,
+    /// How many requests a turn of each size takes.
+    pub requests: [u32; 4],
+    /// The weakest model for the rest of the session.
+    pub afterwards: Rung,
+    /// The model that answered last.
+    pub running: Option<Rung>,
+    pub tokens: u64,
+    pub cache_ttl: CacheTtl,
+    /// What a summary would cost, if the conversation may be compacted.
+    pub summary: Option<Money>,
+}
+
+/// A candidate for a route, with what it is expected to cost.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The model's rung.
+    pub model: Rung,
+    /// Its id in the catalogue, where several models on that rung are candidates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model_id: Option<String>,
+    /// The effort.
+    pub effort: Option<Effort>,
+    /// Whether a summary replaces the conversation first.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub compact: bool,
+    /// This turn's bill, with the cache writes and any summary that it takes.
+    pub turn: Money,
+    /// The chance that the turn fails, times `failure_cost`.
+    pub failure: Money,
+    /// The chance that the work is risky, times the harm of doing it on this model.
+    pub risk: Money,
+    /// How much more the rest of the session costs than after the best of the listed candidates.
+    pub later: Money,
+    /// The sum of the four.
+    pub total: Money,
+}
+
+/// The best candidate, and those that it was chosen from.
+#[derive(Debug)]
+pub(crate) struct Plan<'a> {
+    /// Those that no constraint forbids, the best first.
+    allowed: Vec<Priced<'a>>,
+    /// The model that the work alone would get, without constraints, risk or caches.
+    unconstrained: Rung,
+    /// The best candidate after a summary, if that is better still.
+    compacted: Option<Priced<'a>>,
+    /// The weakest model that the constraints leave.
+    pub minimum: Rung,
+}
+
+impl<'a> Question<'a> {
+    /// A new conversation with no floor.
+    pub(crate) fn new(config: &'a Config, job: Job, seats: &'a [Seat<'a>]) -> Self {
+        Self {
+            config,
+            job,
+            seats,
+            least: job.least,
+            pinned: Choice::default(),
+            risk_chance: 0,
+            failure_cost: Money::dollars(config.failure_cost()),
+            requests: REQUESTS,
+            afterwards: config.min_model.max(config.code_model).unwrap_or(Rung::Haiku),
+            running: None,
+            tokens: 0,
+            cache_ttl: CacheTtl::default(),
+            summary: None,
+        }
+    }
+
+    /// Absent where no model is eligible. Among equals the weaker model wins, and then the lower effort.
+    pub(crate) fn plan(&'a self) -> Option<Plan<'a>> {
+        let minimum = nearest_eligible(&rungs_of(self.seats), self.least.model.unwrap_or(Rung::Haiku))?;
+        let mut allowed = Pricer::new(self, None).all();
+        let unconstrained = allowed.iter().min_by_key(|priced| priced.of_work())?.rung();
+        allowed.retain(|priced| priced.rung() >= minimum);
+        allowed.sort_by_key(Priced::total);
+
+        let compacted = self.summary.and_then(|summary| {
+            let candidates = Pricer::new(self, Some(summary)).all().into_iter();
+            let best = candidates.filter(|priced| priced.rung() >= minimum).min_by_key(Priced::total)?;
+            (best.total() + LOST_DETAIL < allowed.first()?.total()).then_some(best)
+        });
+        Some(Plan { allowed, unconstrained, compacted, minimum })
+    }
+
+    /// What a move saves on requests, and what it costs in cache writes, the way back included.
+    pub(crate) fn compare(&'a self, from: Rung, to: Rung) -> (Money, Money) {
+        let all = Pricer::new(self, None).all();
+        let [(stay, stay_writes), (go, go_writes)] = [from, to].map(|rung| {
+            let priced = all.iter().find(|priced| priced.rung() == rung);
+            priced.map(|it| (it.work + it.later.requests, it.catch_up + it.later.way_back)).unwrap_or_default()
+        });
+        (stay.beyond(go), go_writes.beyond(stay_writes))
+    }
+
+    /// The efforts that a model may have for a job. One that takes no effort gets none, even under a pin.
+    fn efforts(&self, seat: &Seat<'_>, job: Job) -> impl Iterator<Item = Option<Effort>> + use<'a> {
+        let range = seat.known.model.efforts.map(|own| {
+            // Under its effort for T0 a model makes mistakes even on quick work.
+            let asked = job.effort.map(|asked| asked.max(own[Tier::T0 as usize]));
+            let lowest =
+                asked.unwrap_or(own[job.tier as usize]).max(job.least_effort(seat.known.rung).unwrap_or(Effort::Low));
+            let highest = asked.unwrap_or(own.into_iter().fold(Effort::Low, Effort::max).min(Effort::High));
+            // The effort that keeps a cache stays a candidate.
+            let highest = seat.effort_to_keep().map_or(highest, |kept| highest.max(kept.min(Effort::High)));
+            self.pinned.effort.map_or((lowest, highest.max(lowest)), |pinned| (pinned, pinned))
+        });
+        let efforts = range.map_or(&[][..], |(lowest, highest)| &Effort::ALL[lowest as usize..=highest as usize]);
+        efforts.iter().copied().map(Some).chain(range.is_none().then_some(None))
+    }
+}
+
+impl<'a> Plan<'a> {
+    fn best(&self) -> &Priced<'a> {
+        &self.allowed[0]
+    }
+
+    pub(crate) fn model(&self) -> Known<'a> {
+        self.best().seat.known
+    }
+
+    pub(crate) fn route(&self) -> Choice {
+        Choice { model: Some(self.best().rung()), effort: self.best().effort }
+    }
+
+    /// What it costs to write the conversation to the chosen model's cache.
+    pub(crate) fn catch_up(&self) -> Money {
+        self.best().catch_up
+    }
+
+    /// What a summary is expected to save, if it is worth the detail that it loses.
+    pub(crate) fn compaction_saving(&self) -> Option<Money> {
+        Some(self.best().total().beyond(self.compacted?.total()))
+    }
+
+    /// The route and its runners-up, and then the best candidate after a summary, if one pays.
+    pub(crate) fn estimates(&self) -> Vec<Estimate> {
+        let shown = || self.allowed.iter().take(SHOWN_CANDIDATES).chain(&self.compacted);
+        let least_later = shown().map(|priced| priced.later.total()).min().unwrap_or_default();
+        let estimate = |priced: &Priced<'_>| {
+            let Known { id, rung, .. } = priced.seat.known;
+            let has_rival = self.allowed.iter().any(|other| other.rung() == rung && other.seat.known.id != id);
+            Estimate {
+                model: rung,
+                model_id: has_rival.then(|| id.to_owned()),
+                effort: priced.effort,
+                compact: priced.summary > Money::default(),
+                turn: priced.work + priced.catch_up + priced.summary,
+                failure: priced.failure,
+                risk: priced.risk,
+                later: priced.later.total().beyond(least_later),
+                total: priced.total().beyond(least_later),
+            }
+        };
+        shown().map(estimate).collect()
+    }
+}
