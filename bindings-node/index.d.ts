@@ -489,7 +489,7 @@ export interface Estimate {
   effort: Effort | null;
   /** This turn's bill, with the cache writes and any summary that it takes. */
   turn: Money;
-  /** The chance that the turn fails, times `failure_cost`. */
+  /** The chance that the turn fails, times `failure_cost`, and a little for taking over from another model. */
   failure: Money;
   /** The chance that the work is risky, times the harm of doing it on this model. */
   risk: Money;

@@ -409,7 +409,7 @@ class Estimate(TypedDict):
     turn: Money
     """This turn's bill, with the cache writes and any summary that it takes."""
     failure: Money
-    """The chance that the turn fails, times `failure_cost`."""
+    """The chance that the turn fails, times `failure_cost`, and a little for taking over from another model."""
     risk: Money
     """The chance that the work is risky, times the harm of doing it on this model."""
     later: Money

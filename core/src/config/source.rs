@@ -131,7 +131,7 @@ pub(super) fn from_json(origin: &str, object: Map<String, Value>) -> Vec<Assignm
 pub(super) fn from_variable(text: &str, key: &str, current: &Value) -> Value {
     if current.is_array() || key == "available" {
         text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
-    } else if current.is_number() {
+    } else if current.is_number() || ["budget", "failure_cost"].contains(&key) {
         text.trim().parse().map_or_else(|_| text.into(), Value::Number)
     } else {
         text.into()

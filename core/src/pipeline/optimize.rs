@@ -74,7 +74,7 @@ pub(crate) fn optimize_under(config: &Config, verdict: &Verdict, limits: Limits<
     let (job, need) = Job::of(config, verdict, limits.plan_mode);
     let question = Question {
         least: job.least.at_least(limits.floor),
-        pinned,
+        pinned_effort: pinned.effort,
         risk_chance: verdict.risk_chance,
         tokens: limits.context_tokens,
         ..Question::new(config, job, &seats)

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 pub use super::cache::Cache;
 use super::plan::{Job, Question, Seat};
-use crate::base::{CacheTtl, Choice, Effort, Money, Reason, Rule, Rung, Tier, Timestamp};
+use crate::base::{CacheTtl, Effort, Money, Reason, Rule, Rung, Tier, Timestamp};
 use crate::config::Config;
 
 /// A change of model that is under consideration.
@@ -92,7 +92,7 @@ pub fn switch_check(config: &Config, request: &SwitchRequest) -> Switch {
     });
     let seats: Vec<_> = seats.collect();
     let question = Question {
-        pinned: Choice { model: None, effort: Some(Effort::High) },
+        pinned_effort: Some(Effort::High),
         failure_cost: Money::default(),
         requests: [request.requests.unwrap_or(config.switch.requests); 4],
         afterwards,

@@ -233,14 +233,8 @@ impl Router {
         let known = exact_id.map_or(control.serving(rung), |id| control.find(id))?;
         let chosen_effort = request.effort.map(|asked| asked.max(floor.effort.unwrap_or(asked)));
         let chosen_effort = chosen_effort.max(agent.and_then(|agent| agent.effort));
-        let effort = Question {
-            seats: &[control.seat(known)],
-            pinned: Choice { model: None, effort: chosen_effort },
-            ..question
-        }
-        .plan()?
-        .route()
-        .effort;
+        let seats = &[control.seat(known)];
+        let effort = Question { seats, pinned_effort: chosen_effort, ..question }.plan()?.route().effort;
         let route = Choice { model: Some(rung), effort: effort.map(|asked| control.effort_sent(Some(rung), asked)) };
         reasons.extend(authority::floor_unmet(route, floor));
         let model_id = Some(exact_id.unwrap_or(control.model_id(rung)).to_owned());

@@ -2,7 +2,7 @@
 
 use super::notes::Notes;
 use super::parts::Session;
-use crate::base::{Choice, Money, Reason, Rule, Rung};
+use crate::base::{Choice, Effort, Money, Reason, Rule, Rung};
 use crate::config::Config;
 use crate::pipeline::Estimate;
 use crate::pipeline::plan::{Cause, Job, Question, keep_eligible, nearest_eligible, rungs_of};
@@ -15,6 +15,8 @@ pub(crate) struct TurnToPlan<'a> {
     pub work: &'a str,
     /// What is pinned, under the cap.
     pub pinned: Choice,
+    /// The effort of a turn that has begun.
+    pub effort_in_force: Option<Effort>,
     /// What the prompt adds to the conversation.
     pub new_tokens: u64,
     /// What a summary would cost, if one may be offered.
@@ -41,7 +43,7 @@ impl Session {
     pub(crate) fn plan(
         &self,
         config: &Config,
-        TurnToPlan { job, work, pinned, new_tokens, summary }: TurnToPlan<'_>,
+        TurnToPlan { job, work, pinned, effort_in_force, new_tokens, summary }: TurnToPlan<'_>,
     ) -> Planned {
         let (control, conversation) = (self.control(config), &self.conversation);
         let with_cache = |seat| conversation.with_cache(seat, control);
@@ -52,11 +54,13 @@ impl Session {
         let seats = if pinned.model.is_some() { pinned_seat.as_slice() } else { &eligible };
         let question = Question {
             least: job.least.at_least(self.task.least_for(job.purpose)),
-            pinned,
+            pinned_effort: pinned.effort,
+            effort_in_force,
             risk_chance: self.task.floor.chance(),
             failure_cost: conversation.ledger.failure_cost(config),
             running: conversation.last_model,
             tokens: conversation.tokens,
+            is_restarted: conversation.is_restarted,
             cache_ttl: conversation.cache_ttl,
             summary,
             ..Question::new(config, job, seats)
@@ -117,10 +121,10 @@ impl Session {
         let mut job = turn.job;
         job.least.model = job.least.model.max(least);
         let Choice { model, effort } = control.pinned();
-        let in_force = if keeps_effort { turn.route.effort } else { None };
-        let pinned = Choice { model: model.map(|rung| config.capped(rung)), effort: effort.or(in_force) };
-        let mut planned =
-            self.plan(config, TurnToPlan { job, work: "this work", pinned, new_tokens: 0, summary: None });
+        let effort_in_force = if keeps_effort { turn.route.effort } else { None };
+        let pinned = Choice { model: model.map(|rung| config.capped(rung)), effort };
+        let mut planned = self
+            .plan(config, TurnToPlan { job, work: "this work", pinned, effort_in_force, new_tokens: 0, summary: None });
         self.seat_model(&mut planned);
         let turn = self.turn.as_mut()?;
         if turn.route != planned.route {

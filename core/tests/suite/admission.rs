@@ -69,7 +69,7 @@ fn the_ladder_takes_no_step_that_the_host_would_undo() {
 fn auto_mode_keeps_work_off_the_models_that_lack_it() {
     let id = |sonnet: &str, cloud: bool| {
         let setup = json!({ "auto_mode": true, "haiku": "claude-haiku-4-5", "sonnet": sonnet, "cloud": cloud });
-        route(FACT, json!({ "session_model": "opus", "setup": setup }))["model"].clone()
+        route(FACT, json!({ "session_model": "opus", "setup": setup }))["minimum"].clone()
     };
     assert_eq!([id("claude-sonnet-4-6", false), id("claude-sonnet-4-6", true)], ["sonnet", "opus"]);
     assert_eq!(id("claude-sonnet-4-5", false), "opus");

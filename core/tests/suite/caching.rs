@@ -23,15 +23,28 @@ fn compacts(answer: &Value) -> bool {
 }
 
 #[test]
-fn one_question_pays_for_a_small_switch_and_not_for_a_large_one() {
-    let model = |running, tokens| after(&mut warm("", running, tokens), 30, "T0", "question")["model"].clone();
-    assert_eq!([model("sonnet", 40_000), model("opus", 40_000)], ["haiku", "haiku"]);
-    assert_eq!([model("sonnet", 250_000), model("opus", 250_000)], ["sonnet", "opus"]);
+fn one_question_does_not_pay_for_leaving_a_warm_model() {
+    let model =
+        |running, tokens, seconds| after(&mut warm("", running, tokens), seconds, "T0", "question")["model"].clone();
+    assert_eq!([model("sonnet", 40_000, 30), model("opus", 250_000, 30)], ["sonnet", "opus"]);
+    assert_eq!(
+        [model("sonnet", 250_000, COLD), model("opus", 250_000, COLD)],
+        ["sonnet", "sonnet"],
+        "the work to come is on sonnet"
+    );
 }
 
 #[test]
-fn long_work_pays_for_leaving_opus() {
-    assert_eq!(after(&mut warm("", "opus", 100_000), 30, "T2", "edit")["model"], "sonnet");
+fn leaving_opus_pays_when_its_cache_is_cold_or_much_work_is_to_come() {
+    let model = |config, seconds| after(&mut warm(config, "opus", 100_000), seconds, "T2", "edit")["model"].clone();
+    assert_eq!([model("", 30), model("", COLD), model("switch.requests = 100", 30)], ["opus", "sonnet", "sonnet"]);
+}
+
+#[test]
+fn length_alone_never_leaves_code_work_to_haiku() {
+    for (tokens, seconds) in [(600_000, 30), (600_000, COLD), (900_000, 30), (900_000, COLD)] {
+        assert_ne!(after(&mut warm("", "opus", tokens), seconds, "T1", "edit")["model"], "haiku", "{tokens} {seconds}");
+    }
 }
 
 #[test]
@@ -44,22 +57,23 @@ fn a_model_that_is_still_warm_beats_a_cold_cheaper_one() {
 #[test]
 fn the_trip_back_counts() {
     let check = |requests_since: u32| {
-        let caches = json!([{ "model": "sonnet", "tokens": 95_000, "requests_since": requests_since }]);
-        let request = json!({ "running": "sonnet", "target": "haiku", "context_tokens": 95_000, "requests": 4, "caches": caches });
+        let caches = json!([{ "model": "sonnet", "tokens": 60_000, "requests_since": requests_since }]);
+        let request = json!({ "running": "sonnet", "target": "haiku", "context_tokens": 60_000, "requests": 2, "caches": caches });
         WireSession::new("").call("switch_check", request)["held"] == true
     };
     assert_eq!([check(0), check(6)], [false, true], "one more request elsewhere would lose sonnet's cache");
 }
 
 #[test]
-fn compaction_must_save_more_in_the_middle_of_warm_work() {
+fn a_summary_pays_sooner_when_the_cache_is_cold_and_never_while_work_is_failing() {
     let offered = |tokens, seconds, prompt: &str| {
-        let request = json!({ "prompt": prompt, "verdict": { "tier": "T2", "kind": "edit" }, "now": 1000 + seconds });
+        let verdict = json!({ "tier": "T2", "kind": "edit" });
+        let request = json!({ "prompt": prompt, "verdict": verdict, "now": 1000 + seconds, "session_model": "opus" });
         compacts(&warm("", "sonnet", tokens).call("route", request))
     };
     assert_eq!([offered(55_000, COLD, "x"), offered(110_000, COLD, "x")], [false, true]);
-    assert_eq!([offered(90_000, 30, "am:new x"), offered(138_000, 30, "am:new x")], [false, true]);
-    assert_eq!([offered(138_000, 30, "x"), offered(250_000, 30, "x")], [false, true]);
+    assert_eq!([offered(110_000, 30, "x"), offered(250_000, 30, "x")], [false, true]);
+    assert!(!offered(250_000, COLD, "that still doesn't work"));
 }
 
 #[test]
@@ -122,8 +136,8 @@ fn the_setting_says_whether_to_ask() {
 fn a_compaction_lifts_the_hold_and_keeps_pins_and_floors() {
     let compacted = |session: &mut WireSession| route_of(&session.observe(json!({ "type": "compacted" })));
     let mut session = warm("", "opus", 600_000);
-    assert_eq!(route_of(&after(&mut session, 30, "T1", "edit")), "opus/low");
-    assert_eq!(compacted(&mut session), "sonnet/medium");
+    assert_eq!(route_of(&after(&mut session, 30, "T1", "edit")), "opus/medium");
+    assert_eq!(compacted(&mut session), "sonnet/high");
 
     let mut session = warm("", "sonnet", 250_000);
     assert!(compacts(&session.route("am:max drop the users table in production")));

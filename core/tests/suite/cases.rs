@@ -53,7 +53,7 @@ fn every_shared_case_gets_an_answer_that_it_allows() {
     for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases")).unwrap() {
         let path = file.unwrap().path();
         // The wire's own cases have raw requests, which the test that compares the languages sends.
-        if !path.file_name().unwrap().to_string_lossy().starts_with("wire") {
+        if path.extension().unwrap() == "jsonl" && !path.ends_with("wire.jsonl") {
             play(&fs::read_to_string(path).unwrap());
         }
     }

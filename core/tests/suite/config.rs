@@ -48,13 +48,15 @@ fn later_layers_win_and_every_value_knows_its_origin() {
     layers.add_toml_by(PROJECT, "project", "checks = ['b']\npreset = 'thrifty'").unwrap();
     layers.add_variable(Author::User, "TIERWISE_GUARD", "off").unwrap();
     layers.add_variable(Author::User, "TIERWISE_SWITCH_REQUESTS", "9").unwrap();
+    layers.add_variable(Author::User, "TIERWISE_BUDGET", "2.5").unwrap();
     let settings = layers.settings();
     let of =
         |key| settings.iter().find(|setting| setting.key == key).map(|it| (it.value.clone(), &*it.origin)).unwrap();
     assert_eq!(of("checks"), (json!(["a", "b"]), "user, line 2 and project, line 1"));
-    assert_eq!(of("code_model"), (json!("haiku"), "preset thrifty"));
+    assert_eq!(of("failure_cost"), (json!(1.1), "preset thrifty"));
     assert_eq!(of("guard.enabled"), (json!(false), "TIERWISE_GUARD"));
     assert_eq!(of("switch.requests"), (json!(9), "TIERWISE_SWITCH_REQUESTS"));
+    assert_eq!(of("budget"), (json!(2.5), "TIERWISE_BUDGET"));
     assert_eq!(of("gate"), (json!(true), "default"));
 }
 

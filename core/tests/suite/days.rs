@@ -68,18 +68,15 @@ fn score(preset: &str, compact: bool) -> (f64, f64) {
 
 #[test]
 fn each_preset_keeps_its_cost_and_quality_against_the_default() {
+    // Each limit is a little beyond what these days come to.
     let limits = [
-        ("thrifty", true, 0.0, -6.0),
-        ("balanced", true, 0.0, -1.3),
-        ("balanced", false, 0.0, -1.6),
-        ("careful", true, 0.0, -0.5),
+        ("thrifty", true, 0.42, -5.5),
+        ("balanced", true, 0.78, -1.0),
+        ("balanced", false, 0.95, -0.7),
+        ("careful", true, 1.0, -0.2),
     ];
     for (preset, compact, most_cost, least_quality) in limits {
         let (cost, quality) = score(preset, compact);
-        println!("{preset} {compact}: {cost:.2} {quality:.1}");
-        assert!(
-            cost > most_cost && quality >= least_quality - 9.0,
-            "{preset}: {cost:.2} of the cost, {quality:.1} points"
-        );
+        assert!(cost <= most_cost && quality >= least_quality, "{preset}: {cost:.2} of the cost, {quality:.1} points");
     }
 }

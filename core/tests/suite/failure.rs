@@ -3,6 +3,8 @@
 use crate::support::{PASSED, WireSession, action, actions, failed, route_of, rules};
 use serde_json::{Value, json};
 
+/// At this price an everyday edit starts at medium effort, which leaves room for a step.
+const MEDIUM: &str = "code_model = 'sonnet'\nfailure_cost = 0.5";
 const NOTHING: [&str; 0] = [];
 
 fn edited(config: &str) -> WireSession {
@@ -51,7 +53,7 @@ fn a_projects_own_command_is_a_check() {
 }
 
 #[test]
-fn a_failing_check_raises_the_effort_and_then_the_model() {
+fn a_failing_check_gets_a_second_try_then_opus_and_only_then_xhigh() {
     let mut session = edited("");
     let mut round = |test| {
         session.edit("src/list.rs", test);
@@ -59,10 +61,10 @@ fn a_failing_check_raises_the_effort_and_then_the_model() {
         let answer = session.stop();
         (route_of(&answer), actions(&answer).join(" "))
     };
-    assert_eq!(round("a"), ("sonnet/high".into(), "escalation send_back notify".into()));
+    assert_eq!(round("a"), ("sonnet/high".into(), "send_back notify".into()));
     assert_eq!(round("b"), ("opus/high".into(), "escalation setback send_back notify".into()));
-    assert_eq!(round("c"), ("opus/xhigh".into(), "escalation send_back notify".into()));
-    assert_eq!(round("d").1, "send_back notify");
+    assert_eq!(round("c"), ("opus/high".into(), "send_back notify".into()));
+    assert_eq!(round("d"), ("opus/xhigh".into(), "escalation send_back notify".into()));
     assert_eq!(round("e").1, "notify");
 }
 
@@ -115,7 +117,7 @@ fn what_is_no_failure_moves_nothing() {
     let stories =
         [before_the_work, missing_program, red_then_green, deliberate_revert, revert_in_one_line, nothing_found];
     for (index, story) in stories.into_iter().enumerate() {
-        let mut session = WireSession::editing("");
+        let mut session = WireSession::editing(MEDIUM);
         story(&mut session);
         assert_eq!(route_of(&session.stop()), "sonnet/medium", "story {index}");
         assert_eq!(route_of(&session.ask("x", "T1", "edit")), "sonnet/medium", "story {index}");
@@ -124,7 +126,7 @@ fn what_is_no_failure_moves_nothing() {
 
 #[test]
 fn an_effort_step_waits_for_the_next_prompt() {
-    let mut session = edited("");
+    let mut session = edited(MEDIUM);
     session.fail("a");
     session.edit("src/list.rs", "again");
     let answer = session.fail("a");
@@ -142,10 +144,10 @@ fn a_regression_can_move_the_model_between_tool_calls() {
 }
 
 #[test]
-fn complaints_climb_one_step_each() {
-    let mut session = WireSession::editing("");
+fn complaints_raise_the_effort_to_high_and_then_the_model() {
+    let mut session = WireSession::editing(MEDIUM);
     let routes = [(); 3].map(|()| route_of(&session.route("that still doesn't work")));
-    assert_eq!(routes, ["sonnet/high", "sonnet/xhigh", "opus/high"]);
+    assert_eq!(routes, ["sonnet/high", "opus/high", "opus/high"]);
 }
 
 #[test]
@@ -224,7 +226,7 @@ fn a_blocker_is_strong_evidence_and_brings_no_second_reviewer() {
     let (mut session, _) = reviewed("let width = 2;");
     let answer = session.finish("The check is inverted.\nVERDICT: BLOCK");
     assert!(action(&answer, "send_back")["message"].as_str().unwrap().contains("inverted"));
-    assert_eq!(route_of(&answer), "sonnet/xhigh");
+    assert_eq!(route_of(&answer), "opus/high");
     session.edit("src/auth/session.rs", "fixed");
     session.pass();
     assert_eq!(actions(&session.stop()), NOTHING);
@@ -289,7 +291,7 @@ fn an_irreversible_command_waits_until_opus_issues_it() {
     assert_eq!(session.guard("dropdb shop")["verdict"], "deny", "the same reply's next call");
     session.used("opus", 20_000);
     assert_eq!(session.guard("git push --force origin main")["verdict"], "pass");
-    assert_eq!(session.ask("x", "T1", "edit")["minimum"], "sonnet", "the lift was for that turn");
+    assert_eq!(session.ask("x", "T1", "edit")["minimum"], "haiku", "the lift was for that turn");
 }
 
 #[test]

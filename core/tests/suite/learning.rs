@@ -35,7 +35,7 @@ fn a_lesson_covers_only_what_its_tasks_share() {
         ("tidy jobs/mod.rs.", "edit", "opus"),
         ("tidy views/mod.rs", "edit", "sonnet"),
         ("fix the bug in the clock", "edit", "sonnet"),
-        ("where is the scheduler?", "question", "haiku"),
+        ("where is the scheduler?", "question", "sonnet"),
     ] {
         assert_eq!(start(&learned, prompt, kind, 2000), model, "{prompt}");
     }

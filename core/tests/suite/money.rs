@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tierwise::State;
 use tierwise::internal::SessionStatus;
 
-use crate::support::{WireSession, action, actions, reason, route_of, rules};
+use crate::support::{EQUAL_WORK, WireSession, action, actions, reason, route_of, rules};
 
 const RISKY: &str = "Write the database migration that drops the users table in production";
 
@@ -36,7 +36,7 @@ fn edit(session: &mut WireSession) -> Value {
 
 #[test]
 fn the_baselines_pay_for_no_switch_and_no_overhead() {
-    let mut session = WireSession::new("");
+    let mut session = WireSession::new(EQUAL_WORK);
     session.observe(json!({ "type": "session", "model": "opus" }));
     session.observe(usage("haiku", 20_000));
     session.observe(usage("opus", 21_000));
@@ -57,10 +57,23 @@ fn the_baselines_pay_for_no_switch_and_no_overhead() {
 }
 
 #[test]
+fn a_baseline_takes_the_work_of_the_users_own_effort() {
+    let own = |effort| {
+        let mut session = WireSession::new("");
+        session.observe(json!({ "type": "session", "model": "opus", "setup": { "effort": effort } }));
+        assert_eq!(route_of(&session.ask("x", "T2", "edit")), "sonnet/high");
+        session.observe(json!({ "type": "usage", "model": "sonnet", "output": 1000 }));
+        figures(&session)[2]
+    };
+    // 1,000 tokens at $20, times Opus's work at that effort where Sonnet's at high is 1.
+    assert_eq!([own("medium"), own("xhigh")], [15_600, 37_000]);
+}
+
+#[test]
 fn past_the_budget_routing_is_thrifty_and_floors_hold() {
     let mut session = WireSession::new("budget = 2\npreset = 'careful'");
     meter(&mut session, json!({ "spent": 1_999_999 }));
-    assert_eq!(edit(&mut session)["model"], "sonnet");
+    assert_eq!(edit(&mut session)["model"], "opus");
     meter(&mut session, json!({ "spent": 2_000_000 }));
     let (first, second) = (edit(&mut session), edit(&mut session));
     assert_eq!(route_of(&first), route_of(&edit(&mut WireSession::new("preset = 'thrifty'"))));

@@ -68,7 +68,7 @@ fn an_ignored_word_clears_only_its_own_risk() {
     let yes = json!({ "prompt": "yes", "last_reply": "Shall I deploy to staging-demo?" });
     assert_eq!(WireSession::new(config).call("route", yes)["risk"], "none");
     assert_eq!(judged(config, "deploy to staging-demo", &json!({ "risks": ["production"] }))["risk"], "none");
-    assert_eq!(judged(config, "remove the refund card", &json!({ "risks": ["destructive"] }))["risk"], "critical");
+    assert_eq!(judged(config, "remove the refund card", &json!({ "risks": ["destructive"] }))["model"], "opus");
 }
 
 #[test]

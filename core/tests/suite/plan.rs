@@ -65,6 +65,23 @@ fn a_pin_of_opus_alone_keeps_code_work_off_low_effort() {
 }
 
 #[test]
+fn a_pinned_effort_leaves_the_choice_of_model_alone() {
+    let route = |pin| route_of(&WireSession::new("").route(&format!("am:{pin} {EDIT}")));
+    assert_eq!([route("low"), route("max")], ["sonnet/low", "sonnet/max"]);
+}
+
+#[test]
+fn the_guard_asks_where_bringing_in_opus_costs_more_than_a_failed_turn() {
+    let verdict = |tokens| {
+        let mut session = WireSession::editing("");
+        session.used("sonnet", tokens);
+        let answer = session.guard("git push --force origin main");
+        ["verdict", "model"].map(|field| answer[field].clone())
+    };
+    assert_eq!([verdict(300_000), verdict(500_000)], [["deny", "opus"], ["ask", "sonnet"]]);
+}
+
+#[test]
 fn the_users_evidence_replaces_the_catalogues() {
     let flawless =
         "[catalogue.models.claude-haiku-5-5.evidence]\neasy = [99, 99, 99, 99, 99]\nhard = [99, 99, 99, 99, 99]";

@@ -1,6 +1,6 @@
 //! What holds for any session, on seeded random ones.
 
-use crate::support::{PASSED, WireSession, actions, failed, rules, seeded};
+use crate::support::{EQUAL_WORK, PASSED, WireSession, actions, failed, rules, seeded};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
@@ -25,7 +25,11 @@ const PROMPTS: &[&str] = &[
     "<task-notification>done</task-notification>",
 ];
 const MODELS: &[&str] = &["haiku", "sonnet", "opus"];
-const CONFIGS: &[&str] = &["", "preset = 'thrifty'", "preset = 'careful'", "strong_step = 'model-first'"];
+const CONFIGS: &[&str] =
+    &["", "preset = 'thrifty'", "preset = 'careful'", "strong_step = 'model-first'", "failure_cost = 0"];
+const FAILURE_COSTS: &[u32] = &[0, 3, 1_000];
+/// By risk.
+const FLOORS: [Rung; 3] = [Rung::Haiku, Rung::Sonnet, Rung::Opus];
 
 fn verdict() -> impl Strategy<Value = Value> {
     let parts =
@@ -69,12 +73,12 @@ fn work() -> impl Strategy<Value = Value> {
 
 /// A prompt as a host sends it: at some time, with its abilities, and perhaps with the judges' replies.
 fn prompt_from_host() -> impl Strategy<Value = Value> {
-    let host = prop::option::weighted(0.2, prop::array::uniform5(any::<bool>()));
+    let host = prop::option::weighted(0.2, prop::array::uniform6(any::<bool>()));
     let judges = prop::option::of((any::<bool>(), any::<bool>()));
     (prompt(), select(&[1_000, 1_060, 9_000][..]), host, judges).prop_map(|(mut request, now, host, judges)| {
         request["now"] = now.into();
-        request["host"] = json!(host.map(|[model, effort, agents, judges, compact]| {
-            json!({ "model": model, "effort": effort, "agents": agents, "judges": judges, "compact": compact })
+        request["host"] = json!(host.map(|[model, effort, agents, judges, compact, late]| {
+            json!({ "model": model, "effort": effort, "agents": agents, "judges": judges, "compact": compact, "late_judges": late })
         }));
         request["judge_replies"] = json!(judges.map(|(new_task, is_risky)| {
             let risks = if is_risky { vec!["payments"] } else { Vec::new() };
@@ -84,9 +88,10 @@ fn prompt_from_host() -> impl Strategy<Value = Value> {
     })
 }
 
-/// What else a host does: guard calls, spawns, changes of mode, and compactions.
+/// What else a host does: guard calls, spawns, late verdicts, changes of mode, and compactions.
 fn host_call() -> impl Strategy<Value = Value> {
     let guard = |command: &str| json!({ "op": "guard", "tool": "Bash", "input": { "command": command } });
+    let judged = |tier: &str| event(json!({ "type": "judged", "judge_replies": { "tier": tier } }));
     let mode = |mode: &str| event(json!({ "type": "session", "mode": mode }));
     select(vec![
         guard("ls"),
@@ -94,6 +99,8 @@ fn host_call() -> impl Strategy<Value = Value> {
         json!({ "op": "spawn", "prompt": "Find all callers of page()", "agent": "Explore" }),
         json!({ "op": "spawn", "prompt": "fix the failing test", "model": "haiku" }),
         event(json!({ "type": "compacted" })),
+        judged(r#"{"tier": "T0", "new_task": true, "risks": []}"#),
+        judged(r#"{"tier": "T2", "risks": ["payments"]}"#),
         mode("on"),
         mode("on"),
         mode("effort-only"),
@@ -149,6 +156,10 @@ proptest! {
             if op_of(step) == "route" {
                 prop_assert!(parsed(&answer["risk"]) >= risk || rules(&answer).contains(&"task.ended"));
                 risk = parsed(&answer["risk"]);
+            } else if rules(&answer).contains(&"task.ended") {
+                risk = Some(Risk::None);
+            } else if op_of(step) == "observe" && !answer["model"].is_null() {
+                prop_assert!(rung(&answer["model"]) >= risk.map(|risk| FLOORS[risk as usize]), "{answer}");
             }
         }
     }
@@ -160,7 +171,7 @@ proptest! {
             let answer = send(&mut session, step);
             if op_of(step) == "route" && answer["rule"] != "route.unchanged" && !answer["model"].is_null() {
                 let risk = parsed::<Risk>(&answer["risk"]).unwrap();
-                let floor = [Rung::Haiku, Rung::Sonnet, Rung::Opus][risk as usize];
+                let floor = FLOORS[risk as usize];
                 prop_assert!(rung(&answer["model"]) >= rung(&answer["minimum"]) && rung(&answer["minimum"]) >= Some(floor));
                 prop_assert!(risk != Risk::Critical || answer["delegation"]["delegate"] == false);
             }
@@ -200,15 +211,34 @@ proptest! {
     }
 
     #[test]
-    fn the_pick_is_the_cheapest_eligible(prices in prop::array::uniform3(1..50_u32), mut request in prompt()) {
+    fn where_failure_is_free_the_pick_is_the_cheapest_eligible(prices in prop::array::uniform3(1..50_u32), tier in 0..5) {
         let lines = ["haiku-5-5", "sonnet-5-6", "opus-5-6"].iter().zip(prices).map(|(id, price)| {
-            format!("catalogue.models.claude-{id}.prices = {{ output = {price}, cache_write_1h = 0 }}\n")
+            format!("claude-{id}.prices = {{ output = {price}, input = 0, cache_read = 0, cache_write_1h = 0 }}\n")
         });
-        request["context_tokens"] = 0.into();
-        let answer = WireSession::new(&lines.collect::<String>()).call("optimize", request);
+        let config = format!("failure_cost = 0\n{EQUAL_WORK}\n{}", lines.collect::<String>());
+        let request = json!({ "prompt": "x", "verdict": { "tier": format!("T{tier}") } });
+        let answer = WireSession::new(&config).call("optimize", request);
         let price = |value| rung(value).map(|rung| prices[rung as usize]);
         let allowed = answer["eligible"].as_array().into_iter().flatten().filter(|it| rung(it) >= rung(&answer["minimum"]));
         prop_assert_eq!(price(&answer["model"]), allowed.filter_map(price).min());
+    }
+
+    #[test]
+    fn no_price_moves_a_route_past_min_model_or_max_model(cost in select(FAILURE_COSTS), steps in any_steps()) {
+        let mut session = WireSession::new(&format!("failure_cost = {cost}\nmin_model = 'sonnet'\nmax_model = 'sonnet'"));
+        for step in &steps {
+            let answer = send(&mut session, step);
+            prop_assert!(answer["model"].is_null() || answer["model"] == "sonnet", "{answer}");
+        }
+    }
+
+    #[test]
+    fn only_the_ladder_goes_above_high_effort(cost in select(FAILURE_COSTS), steps in any_steps()) {
+        let mut session = WireSession::new(&format!("failure_cost = {cost}\nescalation = false"));
+        for step in &steps {
+            let answer = send(&mut session, step);
+            prop_assert!(parsed(&answer["effort"]) <= Some(Effort::High) && rung(&answer["model"]) < Some(Rung::Fable));
+        }
     }
 
     #[test]
@@ -244,7 +274,8 @@ proptest! {
         for event in events {
             let after = session.observe(event);
             let [from, to] = [&before, &after].map(|answer| (rung(&answer["model"]), parsed::<Effort>(&answer["effort"])));
-            prop_assert!(to >= from && to.0.map(|to| to as u8) <= from.0.map(|from| from as u8 + 1));
+            let is_one_step = to.0.map(|to| to as u8) <= from.0.map(|from| from as u8 + 1);
+            prop_assert!(to >= from && (is_one_step || rules(&after).contains(&"optimize.risk")));
             prop_assert!(actions(&after).iter().filter(|&&action| action == "escalation").count() <= 1);
             before = after;
         }

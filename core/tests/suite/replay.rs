@@ -7,6 +7,13 @@ use tierwise::event::Stop;
 use tierwise::internal::{RecordedCall, RecordedRequest, Replay, Repriced};
 use tierwise::{Config, RouteRequest, Router, Rung, SpawnRequest, Timestamp, Tokens};
 
+use crate::support::EQUAL_WORK;
+
+/// Code work goes to Sonnet, and takes the same tokens on any model.
+fn at_equal_work() -> Router {
+    Router::new(Config::from_toml(&format!("failure_cost = 1\ncode_model = 'sonnet'\n{EQUAL_WORK}")).unwrap()).unwrap()
+}
+
 /// A request with 100 tokens of output, whose cache write lasts an hour.
 fn request(at: u64, cache_read: u64, cache_write: u64) -> RecordedRequest {
     let mut request = RecordedRequest::from(Tokens { input: 0, cache_read, cache_write, output: 100 });
@@ -20,7 +27,7 @@ fn listed(model: &str, request: &RecordedRequest) -> u64 {
 
 /// The cost of the last of some requests, each with the model that it ran on and the one that it is replayed on.
 fn last_cost(steps: &[(&str, Rung, RecordedRequest)]) -> u64 {
-    let router = Router::default();
+    let router = at_equal_work();
     let (mut replay, mut cost) = (Replay::new(&router), 0);
     for (ran_on, model, request) in steps {
         replay.move_to(*model);
@@ -194,7 +201,7 @@ fn a_risky_change_costs_a_review() {
 
 #[test]
 fn the_guard_brings_in_opus_for_the_next_request() {
-    let router = Router::default();
+    let router = at_equal_work();
     let mut replay = at_work(&router, 50_000);
     replay.call(&command("dropdb shop").unwrap());
     let charge = next_request(&mut replay, &router, &request(5, 50_000, 0));
@@ -203,7 +210,7 @@ fn the_guard_brings_in_opus_for_the_next_request() {
 
 #[test]
 fn a_summary_is_paid_for_and_shortens_what_follows() {
-    let router = Router::default();
+    let router = at_equal_work();
     let mut accepted = at_work(&router, 400_000);
     let mut declined = accepted.clone();
     let later = request(20, 400_000, 1_000);

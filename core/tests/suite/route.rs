@@ -4,12 +4,13 @@ use crate::support::{WireSession, reason, route_of, rules};
 use serde_json::json;
 
 #[test]
-fn each_preset_gives_its_weakest_model() {
+fn each_preset_starts_a_conversation_on_its_own_models() {
     let table = [
-        ("T0", "edit", "haiku", "haiku haiku haiku"),
-        ("T2", "question", "sonnet", "haiku sonnet sonnet"),
-        ("T1", "question", "haiku", "haiku haiku sonnet"),
-        ("T1", "edit", "sonnet", "haiku sonnet sonnet"),
+        ("T0", "question", "haiku", "haiku haiku haiku"),
+        ("T2", "question", "sonnet", "haiku sonnet opus"),
+        ("T1", "question", "haiku", "haiku sonnet opus"),
+        ("T1", "edit", "sonnet", "haiku sonnet opus"),
+        ("T2", "edit", "sonnet", "haiku sonnet opus"),
         ("T2", "edit", "opus", "sonnet sonnet opus"),
         ("T3", "debug", "sonnet", "sonnet sonnet opus"),
         ("T3", "design", "sonnet", "opus opus opus"),
@@ -34,8 +35,8 @@ fn a_reason_that_the_floor_overrules_says_so() {
         let mut reasons = answer["reasons"].as_array().unwrap().iter();
         reasons.find(|reason| reason["rule"] == "optimize.work").unwrap()["text"].clone()
     };
-    assert_eq!(text_for("add a flag"), "sonnet is enough for an everyday edit");
-    assert_eq!(text_for("drop the users table"), "sonnet is enough for an everyday edit, but the floor is opus");
+    assert_eq!(text_for("add a flag"), "for an everyday edit, sonnet is worth its price, as haiku fails more often");
+    assert_eq!(text_for("drop the users table"), "sonnet would do for an everyday edit, but this needs opus");
 }
 
 #[test]
@@ -50,7 +51,7 @@ fn each_mode_applies_its_own_part() {
 
 #[test]
 fn effort_only_takes_the_effort_of_the_users_model() {
-    let request = json!({ "prompt": "x", "verdict": { "tier": "T0" }, "session_model": "opus" });
+    let request = json!({ "prompt": "x", "verdict": { "tier": "T0", "kind": "question" }, "session_model": "opus" });
     assert_eq!(route_of(&WireSession::new("mode = 'effort-only'").call("route", request)), "-/low");
 }
 
@@ -102,7 +103,7 @@ fn a_floor_names_the_words_that_set_it_and_ends_at_am_new() {
     let answer = session.ask("x", "T1", "edit");
     assert_eq!((route_of(&answer).as_str(), &answer["rule"]), ("opus/high", &json!("floor.task")));
     assert!(reason(&answer, "floor.task")["words"].to_string().contains("production"));
-    assert_eq!(route_of(&session.ask("am:new x", "T1", "edit")), "sonnet/medium");
+    assert_eq!(route_of(&session.ask("am:new x", "T1", "edit")), "sonnet/high");
 }
 
 #[test]
@@ -115,13 +116,11 @@ fn an_ineligible_floor_takes_the_strongest_left() {
 #[test]
 fn a_model_whose_window_is_too_small_is_passed_over() {
     let model = |tokens| {
-        let request = json!({ "prompt": "x", "verdict": { "tier": "T0" }, "context_tokens": tokens });
-        route_of(
-            &WireSession::new("catalogue.haiku = 'claude-haiku-4-5'\ncatalogue.sonnet = 'claude-sonnet-5'")
-                .call("route", request),
-        )
+        let request =
+            json!({ "prompt": "x", "verdict": { "tier": "T0", "kind": "question" }, "context_tokens": tokens });
+        WireSession::new("catalogue.haiku = 'claude-haiku-4-5'").call("route", request)["minimum"].clone()
     };
-    assert_eq!([model(50_000), model(190_000), model(2_000_000)], ["haiku/-", "sonnet/low", "sonnet/low"]);
+    assert_eq!([model(50_000), model(190_000), model(2_000_000)], ["haiku", "sonnet", "sonnet"]);
 }
 
 #[test]
@@ -149,18 +148,18 @@ fn the_users_globs_unknowns_and_plan_mode_raise_the_route() {
     };
     assert_eq!(route(("files", json!(["contracts/Vault.sol"]))), "opus/high");
     assert_eq!(route(("unknowns", json!(["which region?"]))), "sonnet/high");
-    assert_eq!(route(("plan_mode", json!(true))), "sonnet/low");
+    assert_eq!(route(("plan_mode", json!(true))), "sonnet/high");
 }
 
 #[test]
 fn a_hold_ends_when_the_cache_has_expired_or_been_compacted() {
     let after = |seconds: u64, compacted: bool| {
-        let mut session = WireSession::editing("");
+        let mut session = WireSession::editing("preset = 'thrifty'");
         session.used("sonnet", 300_000);
         if compacted {
             session.observe(json!({ "type": "compacted" }));
         }
-        let request = json!({ "prompt": "x", "verdict": { "tier": "T0" }, "now": 1000 + seconds, "cache_ttl": "1h" });
+        let request = json!({ "prompt": "x", "verdict": { "tier": "T0", "kind": "question" }, "now": 1000 + seconds, "cache_ttl": "1h" });
         route_of(&session.call("route", request))
     };
     assert_eq!([after(60, false), after(3600, false), after(60, true)], ["sonnet/low", "haiku/medium", "haiku/medium"]);
@@ -206,14 +205,14 @@ fn judges_decide_an_unsure_prompt_and_bad_ones_change_nothing() {
         WireSession::new("").call("route", json!({ "prompt": prompt, "judge_replies": replies }))
     };
     let good = json!({ "tier": "```json\n{\"tier\": \"t3\", \"kind\": \"design\"}\n```", "effort": "{\"effort\": \"xhigh\"}" });
-    assert_eq!(route_of(&judged(UNCLEAR, good)), "opus/xhigh");
+    assert_eq!(route_of(&judged(UNCLEAR, good)), "opus/high");
     for bad in [json!({}), json!({ "tier": "Sure! It is T0.", "effort": "}{" }), json!({ "tier": "{\"tier\": 9}" })] {
         let answer = judged(UNCLEAR, bad);
         assert_eq!((route_of(&answer), answer.get("judges")), (route_of(&WireSession::new("").route(UNCLEAR)), None));
     }
     let blind = json!({ "tier": r#"{"tier": "T0", "need": "haiku", "risks": []}"#, "effort": r#"{"effort": "low"}"# });
     assert_eq!(route_of(&judged("drop the users table in production", blind)), "opus/high");
-    assert_eq!(judged("hello", json!({ "tier": r#"{"risks": ["payments"]}"# }))["risk"], "critical");
+    assert_eq!(judged("hello", json!({ "tier": r#"{"risks": ["payments"]}"# }))["model"], "opus");
 }
 
 #[test]

@@ -161,7 +161,7 @@ fn a_turn_that_ignores_the_directive_is_one_gap() {
 fn a_fork_keeps_its_parents_route_whatever_its_brief() {
     let mut session = WireSession::editing("");
     let fork = json!({ "prompt": "rotate the signing keys", "fork": true });
-    assert_eq!(route_of(&session.call("spawn", fork.clone())), "sonnet/medium");
+    assert_eq!(route_of(&session.call("spawn", fork.clone())), "sonnet/high");
 
     let mut named = fork;
     named["parent_model"] = "claude-opus-5-6[1m]".into();

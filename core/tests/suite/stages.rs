@@ -94,14 +94,14 @@ fn a_misspelt_floor_is_still_refused() {
 }
 
 #[test]
-fn a_suspicion_sets_the_floor_by_its_value_and_not_by_its_reason() {
-    let mut session = WireSession::new("preset = 'careful'");
-    let mut verdict = session.call("assess", json!({ "prompt": "widen the footer" }));
-    let mut floor =
-        |verdict: &Value| session.call("floor", json!({ "prompt": "", "verdict": verdict }))["model"].clone();
+fn a_suspicion_counts_by_its_value_and_not_by_its_reason() {
+    let mut session = WireSession::new("");
+    let mut verdict = session.call("assess", json!({ "prompt": "Add a --limit option to the list command" }));
+    let mut model =
+        |verdict: &Value| session.call("optimize", json!({ "prompt": "", "verdict": verdict }))["model"].clone();
     verdict["reasons"] = json!([{ "rule": "risk.suspected", "text": "", "words": [] }]);
-    assert_eq!(floor(&verdict), json!(null));
+    assert_eq!(model(&verdict), "sonnet");
     verdict["reasons"] = json!([]);
-    verdict["suspected"] = true.into();
-    assert_eq!(floor(&verdict), "opus");
+    verdict["risk_chance"] = 50.into();
+    assert_eq!(model(&verdict), "opus");
 }

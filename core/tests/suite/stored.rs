@@ -27,9 +27,22 @@ fn from_format_1(memory: &Value) -> WireSession {
 fn a_state_of_format_1_keeps_every_value() {
     let [mut old, new] = [FORMAT_1, &FORMAT_1.parse::<State>().unwrap().to_string()]
         .map(|state| serde_json::from_str::<Value>(state).unwrap());
-    // No release has read this one.
-    old["memory"]["ended_floor"]["floor"]["prompt"].take();
-    assert_eq!(values(&new["memory"]), values(&old["memory"]));
+    // An ended floor has become a suspicion, and the model that the work wanted follows from the turn's job.
+    old["memory"]["ended_floor"].take();
+    old["memory"]["turn"]["wanted"].take();
+    let mut new = new["memory"].clone();
+    assert_eq!(new["task"]["floor"].take()["latest_chance"], 10);
+    assert_eq!(new["turn"]["job"].take()["tier"], "T2");
+    assert_eq!(values(&new), values(&old["memory"]));
+}
+
+#[test]
+fn a_critical_floor_of_format_1_holds_and_then_fades() {
+    let floor = json!({ "least": { "model": "opus", "effort": "high" }, "risk": "critical", "risks": ["migration"] });
+    let mut session = from_format_1(&json!({ "task": { "floor": floor } }));
+    let answer = session.route("yes");
+    assert!(answer["model"] == "opus" && answer["risk_chance"] == 100);
+    assert_eq!([(); 2].map(|()| session.route("make the buy button blue")["risk"].clone()), ["critical", "none"]);
 }
 
 #[test]

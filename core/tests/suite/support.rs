@@ -6,6 +6,12 @@ use tierwise::{Config, Router};
 
 pub const PASSED: &str = "test result: ok. 3 passed; 0 failed; 0 ignored";
 
+/// A configuration under which every model and effort takes the same work, so that sums follow from list prices alone.
+pub const EQUAL_WORK: &str = "[catalogue.models]
+    claude-haiku-5-5.evidence.work = [1, 1, 1, 1, 1]
+    claude-sonnet-5-6.evidence.work = [1, 1, 1, 1, 1]
+    claude-opus-5-6.evidence.work = [1, 1, 1, 1, 1]";
+
 pub fn failed(test: &str) -> String {
     format!("test {test} ... FAILED\n\nfailures:\n    {test}\n\ntest result: FAILED. 2 passed; 1 failed; 0 ignored")
 }

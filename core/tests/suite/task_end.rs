@@ -1,4 +1,4 @@
-//! When a floor ends, when it holds, and when it comes back.
+//! When a floor holds, when it ends, and how the chance of risk moves.
 
 use serde_json::{Value, json};
 
@@ -35,7 +35,7 @@ fn a_floor_ends_once_its_change_is_reviewed_or_committed() {
     committed.run("git add -A && git commit -m 'Drop users'", "1 file changed", false);
     for mut session in [reviewed(), committed] {
         let answer = session.ask(OTHER_WORK, "T1", "edit");
-        assert_eq!((route_of(&answer).as_str(), &answer["risk"]), ("sonnet/medium", &json!("none")));
+        assert_eq!((route_of(&answer).as_str(), &answer["risk"]), ("sonnet/high", &json!("none")));
         assert!(reason(&answer, "task.ended")["words"].to_string().contains("production"));
     }
 }
@@ -92,24 +92,33 @@ fn calm_prompts_end_a_floor_and_an_edit_to_its_file_starts_the_count_again() {
 }
 
 #[test]
-fn risky_work_that_is_taken_up_again_gets_its_floor_back() {
+fn the_chance_of_risk_carries_over_a_go_ahead_or_a_complaint_and_otherwise_fades() {
+    let mut session = WireSession::new("");
+    let prompts = [
+        "the api key must be forty characters long",
+        "yes",
+        "that still doesn't work",
+        OTHER_WORK,
+        OTHER_WORK,
+        "am:new x",
+    ];
+    assert_eq!(prompts.map(|prompt| session.route(prompt)["risk_chance"].clone()), [50, 50, 50, 25, 12, 0]);
+}
+
+#[test]
+fn risky_work_that_is_taken_up_again_is_suspected_again() {
     let mut ended = reviewed();
-    assert_eq!(ended.route("what is the capital of Peru?")["risk"], "none");
-
-    let complaint = ended.clone().route("that still doesn't work");
-    assert_eq!(complaint["model"], "opus");
-    assert!(rules(&complaint).contains(&"task.resumed"));
-    assert_eq!(ended.clone().edit(MIGRATION, "y")["model"], "opus");
-
-    ended.edit("src/ui.ts", "x");
-    assert_eq!(ended.route("that still doesn't work")["risk"], "none", "it is about the later change");
+    assert_eq!(ended.ask(OTHER_WORK, "T1", "edit")["risk"], "none");
+    assert_eq!(ended.clone().edit("src/ui.ts", "x")["model"], "sonnet");
+    assert_eq!(ended.edit(MIGRATION, "y")["model"], "opus");
 }
 
 #[test]
 fn nothing_brings_back_a_floor_that_the_user_ended() {
     let mut session = reviewed();
     session.ask("am:new x", "T1", "edit");
-    assert_eq!(session.edit(MIGRATION, "y")["model"], "sonnet");
+    session.edit(MIGRATION, "y");
+    assert_eq!(session.route("continue")["risk"], "elevated");
 }
 
 #[test]
@@ -131,47 +140,57 @@ fn a_suspicion_is_cheap_until_a_judge_or_a_diff_confirms_it() {
 }
 
 #[test]
-fn one_guess_does_not_move_a_long_conversation_and_two_do() {
-    let long = |config| {
-        let mut session = WireSession::editing(config);
-        session.used("sonnet", 150_000);
-        session
-    };
-    let judged_risky = |session: &mut WireSession, prompt| {
+fn the_longer_the_conversation_the_more_signs_of_risk_it_takes_to_move_it() {
+    let models = |tokens| {
+        let mut session = WireSession::editing("");
+        session.used("sonnet", tokens);
         let replies = json!({ "tier": r#"{"tier": "T1", "risks": ["credentials"]}"# });
-        session.call("route", json!({ "prompt": prompt, "judge_replies": replies }))["risk"].clone()
+        ["do the second one", "yes"]
+            .map(|prompt| session.call("route", json!({ "prompt": prompt, "judge_replies": replies }))["model"].clone())
     };
-    let mut session = long("");
-    assert_eq!(judged_risky(&mut session, "do the second one"), "elevated");
-    assert_eq!(judged_risky(&mut session, "and the third"), "critical", "the judges agree twice");
-    assert_eq!(judged_risky(&mut long(""), "add a strength meter under the password input"), "critical");
-    assert_eq!(judged_risky(&mut long("preset = 'careful'"), "do the second one"), "critical");
-    assert_eq!(judged_risky(&mut WireSession::editing(""), "do the second one"), "critical", "here a move is cheap");
-    assert_eq!(long("").route(RISKY)["model"], "opus", "a plain order needs no second sign");
-
-    let other_area = "add a search box above the users table";
-    assert_eq!(long("").route(other_area)["risks"], json!(["migration"]));
-    assert_eq!(judged_risky(&mut long(""), other_area), "elevated", "the words and the judges mean different things");
+    assert_eq!(models(30_000), ["opus", "opus"]);
+    assert_eq!(models(120_000), ["sonnet", "opus"]);
+    assert_eq!(models(300_000), ["sonnet", "sonnet"]);
 }
 
 #[test]
-fn naming_a_risky_thing_is_a_guess_and_two_guesses_move_only_an_affordable_conversation() {
-    let risks = |tokens, prompt| {
+fn naming_a_risky_thing_is_a_chance_and_a_plain_order_is_a_floor_at_any_price() {
+    let route = |tokens, prompt| {
         let mut session = WireSession::editing("");
         session.used("sonnet", tokens);
-        [(); 2].map(|()| session.route(prompt)["risk"].clone())
+        let answer = session.route(prompt);
+        ["risk", "model"].map(|field| answer[field].clone())
     };
     let no_verb = "the api key must be forty characters long";
     let in_passing = "we are getting ready for the spring launch of the app. change how we handle the api key. keep \
                       the wizard as short and friendly as it is now";
     for prompt in [no_verb, in_passing] {
-        assert_eq!(risks(10_000, prompt), ["critical", "critical"], "{prompt}");
-        assert_eq!(risks(60_000, prompt), ["elevated", "critical"], "{prompt}");
-        assert_eq!(risks(300_000, prompt), ["elevated", "elevated"], "{prompt}");
+        assert_eq!(route(30_000, prompt), ["elevated", "opus"], "{prompt}");
+        assert_eq!(route(300_000, prompt), ["elevated", "sonnet"], "{prompt}");
     }
     for order in ["fix the auth bug", "rotate the api key", RISKY] {
-        assert_eq!(risks(300_000, order), ["critical", "critical"], "{order}");
+        assert_eq!(route(900_000, order), ["critical", "opus"], "{order}");
     }
+}
+
+#[test]
+fn an_exercise_a_template_or_a_data_frame_sets_no_floor() {
+    let risk = |session: &mut WireSession, prompt| session.route(prompt)["risk"].clone();
+    for prompt in [
+        "<!-- Never include API keys or passwords. Rotate any key that leaks. -->\nThe footer overlaps the last row.",
+        "The report fails on bad rows. Make it count the columns first.",
+        "Write a function that deletes all files of a tree, given as nested dicts",
+        "plan how to split the settings page",
+        "rename the price column of the dataframe",
+    ] {
+        assert_ne!(risk(&mut WireSession::new(""), prompt), "critical", "{prompt}");
+    }
+    assert_eq!(risk(&mut WireSession::new(""), "<!-- never closed\ndrop the users table"), "critical");
+
+    let mut notebook = WireSession::new("");
+    notebook.route("load sales.csv with pandas");
+    assert_ne!(risk(&mut notebook, "now drop the email column"), "critical");
+    assert_eq!(risk(&mut notebook, "now drop the email column in the postgres database"), "critical");
 }
 
 #[test]
@@ -179,12 +198,12 @@ fn the_steps_of_the_ladder_end_when_the_work_is_right_and_the_user_moves_on() {
     let mut session = WireSession::editing("");
     session.edit("src/list.rs", "x");
     session.route("that still doesn't work");
-    assert_eq!(route_of(&session.route("still broken, same error")), "sonnet/xhigh");
+    assert_eq!(route_of(&session.route("still broken, same error")), "opus/high");
     session.edit("src/list.rs", "y");
-    assert_eq!(route_of(&session.clone().ask(OTHER_WORK, "T1", "edit")), "sonnet/xhigh", "nothing has passed");
+    assert_eq!(session.clone().ask(OTHER_WORK, "T1", "edit")["model"], "opus", "nothing has passed");
     session.pass();
     let answer = session.ask(OTHER_WORK, "T1", "edit");
-    assert_eq!(route_of(&answer), "sonnet/medium");
+    assert_eq!(route_of(&answer), "sonnet/high");
     assert!(rules(&answer).contains(&"task.ended"));
 }
 

@@ -246,15 +246,6 @@ impl Catalogue {
         self.bound_to(rung).into_iter().chain(unbound.map(move |(id, model)| Known { id, rung, model }))
     }
 
-    pub(crate) fn bind(&mut self, rung: Rung, id: &str) {
-        id.clone_into(match rung {
-            Rung::Haiku => &mut self.haiku,
-            Rung::Sonnet => &mut self.sonnet,
-            Rung::Opus => &mut self.opus,
-            Rung::Fable => &mut self.fable,
-        });
-    }
-
     fn find_exact(&self, name: &str) -> Option<Known<'_>> {
         let spelt_otherwise = || {
             self.models.iter().find(|(id, model)| {

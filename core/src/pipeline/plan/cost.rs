@@ -22,11 +22,13 @@ const OPENING_TOKENS: u64 = 35_000;
 pub(super) struct Priced<'a> {
     pub seat: &'a Seat<'a>,
     pub effort: Option<Effort>,
-    /// Writing what the model has not cached, and taking over from another.
+    /// Writing what the model has not cached.
     pub catch_up: Money,
     /// This turn's requests.
     pub work: Money,
     pub failure: Money,
+    /// Taking over from another model.
+    pub handover: Money,
     pub risk: Money,
     pub later: Later,
     /// A summary, and reading files again after it.
@@ -39,11 +41,12 @@ pub(super) struct Later {
     pub requests: Money,
     /// The cache writes of going to another model for them.
     pub way_back: Money,
+    pub handover: Money,
 }
 
 impl Later {
     pub(super) fn total(self) -> Money {
-        self.requests + self.way_back
+        self.requests + self.way_back + self.handover
     }
 }
 
@@ -58,13 +61,13 @@ impl Priced<'_> {
     }
 
     pub(super) fn total(&self) -> Money {
-        self.of_work() + self.risk + self.catch_up + self.later.total() + self.summary
+        self.of_work() + self.risk + self.handover + self.catch_up + self.later.total() + self.summary
     }
 }
 
 /// Prices the candidates on the conversation as it is, or as a summary would leave it.
 pub(super) struct Pricer<'a> {
-    question: &'a Question<'a>,
+    question: Question<'a>,
     tokens: u64,
     /// How much of any cache is left.
     kept_tokens: u64,
@@ -80,9 +83,10 @@ struct Rates {
 }
 
 impl<'a> Pricer<'a> {
-    pub(super) fn new(question: &'a Question<'a>, summary: Option<Money>) -> Self {
+    pub(super) fn new(&question: &Question<'a>, summary: Option<Money>) -> Self {
         let (tokens, kept_tokens) = match (summary, question.tokens) {
             (Some(_), _) => (COMPACTED_TOKENS, PREAMBLE_TOKENS),
+            (None, tokens) if question.is_restarted => (tokens.max(COMPACTED_TOKENS), PREAMBLE_TOKENS),
             (None, 0) => (OPENING_TOKENS, 0),
             (None, tokens) => (tokens, tokens),
         };
@@ -91,23 +95,26 @@ impl<'a> Pricer<'a> {
 
     /// Each model, at each effort that it may have.
     pub(super) fn all(&self) -> Vec<Priced<'a>> {
-        let Question { seats, job, .. } = *self.question;
+        let Question { seats, job, .. } = self.question;
         let rates: Vec<_> = seats.iter().map(|seat| self.rates(seat)).collect();
         let models = || seats.iter().zip(rates.iter().copied());
-        let weakest_later = self.question.afterwards.min(seats.last().map_or(Rung::Haiku, |seat| seat.known.rung));
+        let weakest_later = self.weakest_later().min(seats.last().map_or(Rung::Haiku, |seat| seat.known.rung));
         let may_stay = |seat: &Seat<'_>| seat.known.rung >= weakest_later;
         let best_move = models().filter(|(seat, _)| may_stay(seat)).flat_map(|(seat, rates)| {
             let way_back = move |effort| self.way_back(seat, rates, effort);
-            self.later_efforts(seat)
-                .map(move |effort| Later { way_back: way_back(effort), ..self.later(seat, rates, effort) })
+            self.later_efforts(seat).map(move |effort| Later {
+                way_back: way_back(effort),
+                handover: self.handover(),
+                ..self.later(seat, rates, effort)
+            })
         });
         let best_move = best_move.min_by_key(|later| later.total()).unwrap_or_default();
 
+        let fixed_effort = self.question.pinned_effort.or(self.question.effort_in_force);
         let mut all = Vec::with_capacity(3 * seats.len());
         for (seat, rates) in models() {
-            let at_any_effort = self.later_efforts(seat).map(|effort| self.later(seat, rates, effort));
-            let at_any_effort = at_any_effort.min_by_key(|later| later.total()).unwrap_or_default();
-            for effort in self.question.efforts(seat, Job { least: self.question.least, ..job }) {
+            let at_any_effort = self.at_best_effort(seat, rates);
+            for effort in self.question.efforts(seat, Job { least: self.question.least, ..job }, fixed_effort) {
                 let stay = if seat.effort_keeps_cache { at_any_effort } else { self.later(seat, rates, effort) };
                 let later = if may_stay(seat) && stay.total() <= best_move.total() { stay } else { best_move };
                 all.push(self.price(seat, rates, effort, later));
@@ -116,8 +123,24 @@ impl<'a> Pricer<'a> {
         all
     }
 
+    /// The evidence is from short conversations, so length alone never leaves the rest of a session to Haiku.
+    fn weakest_later(&self) -> Rung {
+        let Question { seats, afterwards, .. } = self.question;
+        if self.tokens <= OPENING_TOKENS || afterwards > Rung::Haiku {
+            return afterwards;
+        }
+        let short = Self { tokens: OPENING_TOKENS, ..*self };
+        let cheapest = seats.iter().min_by_key(|seat| short.at_best_effort(seat, short.rates(seat)).total());
+        cheapest.map_or(afterwards, |seat| seat.known.rung.min(Rung::Sonnet))
+    }
+
+    fn at_best_effort(&self, seat: &Seat<'_>, rates: Rates) -> Later {
+        let at_each = self.later_efforts(seat).map(|effort| self.later(seat, rates, effort));
+        at_each.min_by_key(|later| later.total()).unwrap_or_default()
+    }
+
     fn price(&self, seat: &'a Seat<'a>, rates: Rates, effort: Option<Effort>, later: Later) -> Priced<'a> {
-        let Question { job, requests, failure_cost, risk_chance, .. } = *self.question;
+        let Question { job, requests, failure_cost, risk_chance, .. } = self.question;
         let (mut work, mut failure, sent) = (0, 0, seat.sent(effort));
         for ((tier, percent), requests) in job.sizes.by_tier().zip(requests).filter(|((_, percent), _)| *percent > 0) {
             work = seat
@@ -133,13 +156,19 @@ impl<'a> Pricer<'a> {
         Priced {
             seat,
             effort,
-            catch_up: Money::from(rates.rewrite.times(self.uncached(seat, effort))) + HANDOVER.times(is_change.into()),
+            catch_up: Money::from(rates.rewrite.times(self.uncached(seat, effort))),
+            handover: if is_change { self.handover() } else { Money::default() },
             work: rates.request.scaled(Decimal::from_millionths(work / 100)),
             failure: failure_cost.scaled(Decimal::from_millionths(failure / 100)),
             risk: HARM.times(rungs_under_opus).percent(if job.purpose == Purpose::Talk { 0 } else { risk_chance }),
             later,
             summary: self.summary.map(|cost| cost + rates.request.times(CATCH_UP_REQUESTS)).unwrap_or_default(),
         }
+    }
+
+    /// A new conversation, or a summary, has no thinking to lose.
+    fn handover(&self) -> Money {
+        if self.kept_tokens > PREAMBLE_TOKENS { HANDOVER } else { Money::default() }
     }
 
     fn rates(&self, seat: &Seat<'_>) -> Rates {
@@ -156,7 +185,7 @@ impl<'a> Pricer<'a> {
 
     /// Later work is taken to be substantial, since such turns make most of a session's requests.
     fn later_efforts(&self, seat: &Seat<'_>) -> impl Iterator<Item = Option<Effort>> + use<'a> {
-        self.question.efforts(seat, Job::of_size(Tier::T2))
+        self.question.efforts(seat, Job::of_size(Tier::T2), self.question.pinned_effort)
     }
 
     fn later(&self, seat: &Seat<'_>, rates: Rates, effort: Option<Effort>) -> Later {
@@ -164,13 +193,13 @@ impl<'a> Pricer<'a> {
             (seat.evidence, seat.sent(effort), self.question.config.switch.requests.into());
         let work = rates.request.scaled(evidence.work(effort, Tier::T2)).times(requests);
         let failures = self.question.failure_cost.scaled(evidence.failure(effort, Tier::T2)).times(requests);
-        Later { requests: work + Money::from(failures.micro_dollars() / REQUESTS_A_TURN), way_back: Money::default() }
+        Later { requests: work + Money::from(failures.micro_dollars() / REQUESTS_A_TURN), ..Later::default() }
     }
 
     /// A model loses its cached conversation if this turn runs past the lookback on another. Each request is as likely as
     /// the one before it to be the turn's last.
     fn way_back(&self, seat: &Seat<'_>, rates: Rates, effort: Option<Effort>) -> Money {
-        let Question { job, requests, config, .. } = *self.question;
+        let Question { job, requests, config, .. } = self.question;
         let hundredths =
             job.sizes.by_tier().zip(requests).map(|((_, percent), count)| u64::from(percent) * u64::from(count));
         let requests = (hundredths.sum::<u64>() / 100).max(1);

@@ -63,7 +63,7 @@ impl Plan<'_> {
             Cause::Work => (
                 Rule::OptimizeWork,
                 match self.allowed.iter().find(|priced| priced.rung() != model) {
-                    Some(rival) if rival.failure > best.failure => {
+                    Some(rival) if rival.work < best.work => {
                         format!("for {work}, {model} is worth its price, as {} fails more often", rival.rung())
                     }
                     Some(rival) => {

@@ -32,7 +32,9 @@ pub(crate) struct Question<'a> {
     pub seats: &'a [Seat<'a>],
     /// The floor, together with what the job needs.
     pub least: Choice,
-    pub pinned: Choice,
+    pub pinned_effort: Option<Effort>,
+    /// The effort of a turn that has begun, which the host keeps to its end.
+    pub effort_in_force: Option<Effort>,
     /// The chance that the work is risky, in percent.
     pub risk_chance: u32,
     pub failure_cost: Money,
@@ -43,6 +45,8 @@ pub(crate) struct Question<'a> {
     /// The model that answered last.
     pub running: Option<Rung>,
     pub tokens: u64,
+    /// Whether the conversation has just been compacted or cleared.
+    pub is_restarted: bool,
     pub cache_ttl: CacheTtl,
     /// What a summary would cost, if the conversation may be compacted.
     pub summary: Option<Money>,
@@ -65,7 +69,7 @@ pub struct Estimate {
     pub compact: bool,
     /// This turn's bill, with the cache writes and any summary that it takes.
     pub turn: Money,
-    /// The chance that the turn fails, times `failure_cost`.
+    /// The chance that the turn fails, times `failure_cost`, and a little for taking over from another model.
     pub failure: Money,
     /// The chance that the work is risky, times the harm of doing it on this model.
     pub risk: Money,
@@ -96,36 +100,42 @@ impl<'a> Question<'a> {
             job,
             seats,
             least: job.least,
-            pinned: Choice::default(),
+            pinned_effort: None,
+            effort_in_force: None,
             risk_chance: 0,
             failure_cost: Money::dollars(config.failure_cost()),
             requests: REQUESTS,
             afterwards: config.min_model.max(config.code_model).unwrap_or(Rung::Haiku),
             running: None,
             tokens: 0,
+            is_restarted: false,
             cache_ttl: CacheTtl::default(),
             summary: None,
         }
     }
 
     /// Absent where no model is eligible. Among equals the weaker model wins, and then the lower effort.
-    pub(crate) fn plan(&'a self) -> Option<Plan<'a>> {
+    pub(crate) fn plan(&self) -> Option<Plan<'a>> {
         let minimum = nearest_eligible(&rungs_of(self.seats), self.least.model.unwrap_or(Rung::Haiku))?;
         let mut allowed = Pricer::new(self, None).all();
         let unconstrained = allowed.iter().min_by_key(|priced| priced.of_work())?.rung();
-        allowed.retain(|priced| priced.rung() >= minimum);
+        // A pinned effort leaves the choice of model alone: `max` must not bring a weaker one for being dear.
+        let unpinned = self.pinned_effort.and_then(|_| Self { pinned_effort: None, summary: None, ..*self }.plan());
+        let model = unpinned.map(|plan| plan.model().id);
+        let is_allowed = |it: &Priced<'_>| it.rung() >= minimum && model.is_none_or(|id| id == it.seat.known.id);
+        allowed.retain(is_allowed);
         allowed.sort_by_key(Priced::total);
 
         let compacted = self.summary.and_then(|summary| {
             let candidates = Pricer::new(self, Some(summary)).all().into_iter();
-            let best = candidates.filter(|priced| priced.rung() >= minimum).min_by_key(Priced::total)?;
+            let best = candidates.filter(is_allowed).min_by_key(Priced::total)?;
             (best.total() + LOST_DETAIL < allowed.first()?.total()).then_some(best)
         });
         Some(Plan { allowed, unconstrained, compacted, minimum })
     }
 
     /// What a move saves on requests, and what it costs in cache writes, the way back included.
-    pub(crate) fn compare(&'a self, from: Rung, to: Rung) -> (Money, Money) {
+    pub(crate) fn compare(&self, from: Rung, to: Rung) -> (Money, Money) {
         let all = Pricer::new(self, None).all();
         let [(stay, stay_writes), (go, go_writes)] = [from, to].map(|rung| {
             let priced = all.iter().find(|priced| priced.rung() == rung);
@@ -135,7 +145,12 @@ impl<'a> Question<'a> {
     }
 
     /// The efforts that a model may have for a job. One that takes no effort gets none, even under a pin.
-    fn efforts(&self, seat: &Seat<'_>, job: Job) -> impl Iterator<Item = Option<Effort>> + use<'a> {
+    fn efforts(
+        &self,
+        seat: &Seat<'_>,
+        job: Job,
+        fixed: Option<Effort>,
+    ) -> impl Iterator<Item = Option<Effort>> + use<'a> {
         let range = seat.known.model.efforts.map(|own| {
             // Under its effort for T0 a model makes mistakes even on quick work.
             let asked = job.effort.map(|asked| asked.max(own[Tier::T0 as usize]));
@@ -144,7 +159,7 @@ impl<'a> Question<'a> {
             let highest = asked.unwrap_or(own.into_iter().fold(Effort::Low, Effort::max).min(Effort::High));
             // The effort that keeps a cache stays a candidate.
             let highest = seat.effort_to_keep().map_or(highest, |kept| highest.max(kept.min(Effort::High)));
-            self.pinned.effort.map_or((lowest, highest.max(lowest)), |pinned| (pinned, pinned))
+            fixed.map_or((lowest, highest.max(lowest)), |effort| (effort, effort))
         });
         let efforts = range.map_or(&[][..], |(lowest, highest)| &Effort::ALL[lowest as usize..=highest as usize]);
         efforts.iter().copied().map(Some).chain(range.is_none().then_some(None))
@@ -187,7 +202,7 @@ impl<'a> Plan<'a> {
                 effort: priced.effort,
                 compact: priced.summary > Money::default(),
                 turn: priced.work + priced.catch_up + priced.summary,
-                failure: priced.failure,
+                failure: priced.failure + priced.handover,
                 risk: priced.risk,
                 later: priced.later.total().beyond(least_later),
                 total: priced.total().beyond(least_later),

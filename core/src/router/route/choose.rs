@@ -40,13 +40,14 @@ pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Openin
     let (job, need) = job_of(config, session, opening, notes);
     let (pinned, mut pin_reasons) = pins(control, commands, request.role);
     let may_compact = !reading.is_blank() && !verdict.complaint && !session.task.needs_detail();
-    let writer = if may_compact { session.conversation.writer_for_offer(control, starts_task) } else { None };
+    let writer = if may_compact { session.conversation.writer_for_offer(control, job.tier, starts_task) } else { None };
     let mut planned = session.plan(
         config,
         TurnToPlan {
             job,
             work: &in_words(verdict),
             pinned,
+            effort_in_force: None,
             new_tokens: request.prompt.len() as u64 / BYTES_PER_TOKEN,
             summary: writer.map(|(_, cost)| cost),
         },

@@ -1,7 +1,7 @@
 //! When a compaction may be offered, and who would write its summary. The plan says whether it pays.
 
 use super::Conversation;
-use crate::base::{Money, Reason, Risk, Rule, Rung};
+use crate::base::{Money, Reason, Risk, Rule, Rung, Tier};
 use crate::config::{Compact, Mode};
 use crate::pipeline::compaction::{self, LEAST_TOKENS, Reader};
 use crate::session::control::Control;
@@ -11,9 +11,16 @@ use crate::session::turn::Turn;
 
 impl Conversation {
     /// The model that would write a summary now, and its cost, if one may be offered.
-    pub(crate) fn writer_for_offer(&self, control: Control<'_>, starts_task: bool) -> Option<(Rung, Money)> {
+    pub(crate) fn writer_for_offer(
+        &self,
+        control: Control<'_>,
+        tier: Tier,
+        starts_task: bool,
+    ) -> Option<(Rung, Money)> {
         let is_wanted = control.host.abilities.compact && control.config.compact != Compact::Off;
-        if !is_wanted || self.tokens < LEAST_TOKENS || self.has_background_agents {
+        // Quick work is not kept waiting for a summary that the next prompt can have as cheaply.
+        let can_wait = tier == Tier::T0 && self.last_model.is_some_and(|model| self.has_most_cached(model, control));
+        if !is_wanted || can_wait || self.tokens < LEAST_TOKENS || self.has_background_agents {
             return None;
         }
         // An offer that no compaction followed was declined, or failed.

@@ -29,6 +29,9 @@ pub(crate) struct Conversation {
     /// Whether the conversation is known to hold no work of a stronger model than Haiku.
     #[serde(skip_serializing_if = "is_default")]
     is_haikus_alone: bool,
+    /// Whether it has been compacted or cleared since the last request, so that `tokens` lacks what is read again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_restarted: bool,
     pub caches: Caches,
     pub cache_ttl: CacheTtl,
     /// The end of the last reply. It serves the next prompt alone.
@@ -96,7 +99,7 @@ impl Conversation {
         }
         self.last_model = ran_on.map(|known| known.rung);
         self.is_haikus_alone = self.last_model == Some(Rung::Haiku) && (self.is_haikus_alone || self.tokens == 0);
-        self.tokens = tokens.context();
+        (self.tokens, self.is_restarted) = (tokens.context(), false);
         self.caches.record(Choice { model: self.last_model, effort }, tokens, usage.at);
     }
 
@@ -119,7 +122,7 @@ impl Conversation {
     pub(crate) fn forget(&mut self) {
         self.caches.forget_conversation();
         self.compaction_offered_at = None;
-        self.tokens = self.caches.largest();
+        (self.tokens, self.is_restarted) = (self.caches.largest(), true);
     }
 
     pub(crate) fn clear(&mut self) {

@@ -78,6 +78,7 @@ impl<'a> Supervisor<'a> {
         let recorder = Recorder {
             config: self.control.config,
             is_quick: self.turn.as_ref().is_some_and(|turn| turn.sure && turn.tier == Tier::T0),
+            author: self.turn.as_ref().and_then(|turn| turn.running_model),
             task: self.task,
             notes: self.notes,
             effect: Effect::default(),

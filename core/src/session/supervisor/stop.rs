@@ -92,8 +92,7 @@ impl Supervisor<'_> {
     }
 
     pub(super) fn awaits_review(&self) -> bool {
-        review::is_owed(self.control.config, &self.task.work, self.next_model())
-            && self.control.allowed_changes().agents
+        review::is_owed(self.control.config, &self.task.work) && self.control.allowed_changes().agents
     }
 
     fn review(&mut self, has_checks: bool) -> bool {

@@ -30,11 +30,11 @@ impl Review {
     }
 }
 
-/// Risky lines are always read. Any other change to a sensitive file is read once, unless the strongest model made it.
-pub(crate) fn is_owed(config: &Config, work: &Work, author: Option<Rung>) -> bool {
+/// Risky lines are always read. Any other change to a sensitive file is read once.
+pub(crate) fn is_owed(config: &Config, work: &Work) -> bool {
     let is_risky = match work.unreviewed {
         Risk::Critical => true,
-        Risk::Elevated => !work.reviewed && author < Some(config.floors.critical_model),
+        Risk::Elevated => !work.reviewed,
         Risk::None => false,
     };
     is_risky && config.review

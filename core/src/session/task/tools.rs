@@ -3,7 +3,7 @@
 use super::Task;
 use super::work::Edit;
 use crate::base::tools::{self, Tool};
-use crate::base::{Reason, Risk, Rule};
+use crate::base::{Reason, Risk, Rule, Rung};
 use crate::commands::evidence::{Account, Change, CommandRun, Happening};
 use crate::commands::{is_temporary, is_within};
 use crate::config::Config;
@@ -23,6 +23,8 @@ pub(crate) struct Recorder<'a> {
     pub notes: &'a mut Notes,
     /// Whether the latest prompt was surely quick work.
     pub is_quick: bool,
+    /// The model that made the call.
+    pub author: Option<Rung>,
     pub effect: Effect,
 }
 
@@ -161,7 +163,10 @@ impl Recorder<'_> {
             self.is_quick && risk == Risk::None && task.floor.risk == Risk::None && task.handoff.is_none();
         let needs_check = !is_cosmetic && file_risk::is_checkable(path);
         task.work.edit(Edit { path, purpose, needs_check, is_whole: touch.is_whole });
-        task.work.unreviewed = task.work.unreviewed.max(risk);
+        // The strongest model's work is reviewed only for risky lines.
+        if risk == Risk::Critical || self.author < Some(self.config.floors.critical_model) {
+            task.work.unreviewed = task.work.unreviewed.max(risk);
+        }
         self.effect.edited |= purpose != Purpose::Docs;
     }
 
