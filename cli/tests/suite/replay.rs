@@ -8,13 +8,15 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::support::home_at_equal_work;
+
 const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/transcripts/shop.jsonl");
 
 struct Home(TempDir);
 
 impl Home {
     fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(home_at_equal_work())
     }
 
     /// Saves the shop's main thread among the user's own transcripts, with one text changed.
@@ -68,8 +70,26 @@ fn every_row_prices_a_session_and_its_subagent() {
 fn the_text_gives_both_baselines_and_the_assumption() {
     let (code, out, errors) = Home::new().replay(&[SHOP, "--preset", "careful"]);
     assert_eq!((code, &*errors), (0, ""));
-    let verdict = "careful would cost $0.20: $0.06 (22%) less than always-Opus, $0.07 (56%) more than always-Sonnet.";
-    assert!(out.contains(verdict) && out.contains("same tokens") && !out.contains('\u{1b}'), "{out}");
+    let verdict = "$0.06 (22%) less than always-Opus, $0.07 (56%) more than always-Sonnet.";
+    assert!(
+        out.contains(verdict) && out.contains("careful would cost an estimated $0.20") && !out.contains('\u{1b}'),
+        "{out}"
+    );
+}
+
+#[test]
+fn another_model_is_priced_at_its_own_work() {
+    let home = Home(TempDir::new().unwrap());
+    fs::write(home.0.path().join("a.jsonl"), large_session()).unwrap();
+    let report = home.report(&["."]);
+    let (routed, fixed) = (&report["presets"]["balanced"]["cost"], &report["always_sonnet"]["cost"]);
+    let equal = Home::new();
+    fs::write(equal.0.path().join("a.jsonl"), large_session()).unwrap();
+    let at_equal_work = equal.report(&["."]);
+    assert_eq!(report["spent"], at_equal_work["spent"]);
+    // The record ran on Opus at medium. Sonnet works less than that at medium, and more at high.
+    assert!(fixed.as_u64() < at_equal_work["always_sonnet"]["cost"].as_u64());
+    assert!(routed.as_u64() > at_equal_work["presets"]["balanced"]["cost"].as_u64());
 }
 
 #[test]

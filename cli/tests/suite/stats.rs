@@ -11,6 +11,8 @@ use tierwise::wire::Request;
 use tierwise_store::config::Options;
 use tierwise_store::{Places, Project, SessionMemory, StoredSession};
 
+use crate::support::home_at_equal_work;
+
 fn play(home: &Path, session: &str, requests: &[Value]) {
     let project = Project::load(Places::under(home, home), &Options::default()).unwrap();
     let requests = requests.iter().map(|request| Request::parse(request.to_string().as_bytes()).unwrap()).collect();
@@ -47,7 +49,7 @@ const QUESTION: &str = "What does HTTP status 409 mean?";
 
 #[test]
 fn the_baselines_do_not_pay_for_the_routers_switch() {
-    let home = tempfile::tempdir().unwrap();
+    let home = home_at_equal_work();
     let risky = route("deploy the payment system");
     play(home.path(), "a", &[route(QUESTION), usage("haiku", 0, 20_000), risky, usage("opus", 0, 21_000)]);
     let summary = summary(home.path());
@@ -62,7 +64,7 @@ fn the_baselines_do_not_pay_for_the_routers_switch() {
 
 #[test]
 fn side_requests_are_spent_and_the_model_that_ran_is_named() {
-    let home = tempfile::tempdir().unwrap();
+    let home = home_at_equal_work();
     let side = |purpose| {
         let event = json!({ "type": "side_usage", "purpose": purpose, "usage": { "model": "opus", "output": 100 } });
         json!({ "op": "observe", "event": event })
@@ -77,7 +79,7 @@ fn side_requests_are_spent_and_the_model_that_ran_is_named() {
 
 #[test]
 fn turns_that_were_not_routed_claim_no_saving() {
-    let home = tempfile::tempdir().unwrap();
+    let home = home_at_equal_work();
     for name in ["shadow", "effort-only"] {
         play(home.path(), name, &[mode(name), route(QUESTION), usage("opus", 0, 20_000), usage("other-1", 0, 9)]);
     }
@@ -90,20 +92,21 @@ fn turns_that_were_not_routed_claim_no_saving() {
 
 #[test]
 fn judges_guards_spawns_and_escalations_are_counted() {
-    let home = tempfile::tempdir().unwrap();
+    let home = home_at_equal_work();
     let judged = json!({ "op": "route", "prompt": "Add a --limit option to the list command", "judge_replies": {} });
     let guard = json!({ "op": "guard", "tool": "Bash", "input": { "command": "git push" }, "subagent": true });
     let spawn = |depth| json!({ "op": "spawn", "prompt": "drop the users table in production", "depth": depth });
-    play(home.path(), "a", &[judged, guard, spawn(0), spawn(5), route("that's wrong, it still doesn't work")]);
+    let complaint = route("that's wrong, it still doesn't work");
+    play(home.path(), "a", &[judged, guard, spawn(0), spawn(5), complaint.clone(), complaint]);
     let summary = summary(home.path());
     assert_eq!([&summary["judge_calls"], &summary["subagents_denied"], &summary["guards"]["deny"]], [2, 1, 1]);
     assert_eq!(summary["subagents"], json!({ "opus": 1 }));
-    assert_eq!(summary["signs"], json!({ "complaint": 1 }));
+    assert_eq!(summary["signs"], json!({ "repeated_complaint": 1 }));
 }
 
 #[test]
 fn an_empty_damaged_or_older_log_is_explained() {
-    let home = tempfile::tempdir().unwrap();
+    let home = home_at_equal_work();
     assert!(stats(home.path(), &[]).starts_with("Nothing is logged yet"));
     play(home.path(), "a", &[route(QUESTION)]);
     assert_eq!(stats(home.path(), &["--since", "2999-01-01"]), "Nothing is logged since 2999-01-01.\n");
@@ -117,7 +120,7 @@ fn an_empty_damaged_or_older_log_is_explained() {
 
 #[test]
 fn the_cost_is_split_and_unknown_fields_are_passed_over() {
-    let home = tempfile::tempdir().unwrap();
+    let home = home_at_equal_work();
     let risky = route("deploy the payment system");
     play(home.path(), "a", &[route(QUESTION), usage("haiku", 0, 20_000), risky, usage("opus", 0, 21_000)]);
     let log = home.path().join("data/log/decisions.jsonl");
@@ -135,7 +138,7 @@ fn the_cost_is_split_and_unknown_fields_are_passed_over() {
 #[test]
 fn the_first_request_is_priced_at_the_cache_lifetime_that_it_shows() {
     let spent = |cache_ttl: &str| {
-        let home = tempfile::tempdir().unwrap();
+        let home = home_at_equal_work();
         let mut first = usage("sonnet", 0, 1_000_000);
         first["event"]["cache_ttl"] = cache_ttl.into();
         play(home.path(), "a", &[json!({ "op": "route", "prompt": "am:sonnet hi" }), first]);

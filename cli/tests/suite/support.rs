@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
+use tempfile::TempDir;
 
-pub struct Home(tempfile::TempDir);
+pub struct Home(TempDir);
 
 impl Home {
     pub fn new() -> Self {
@@ -89,4 +90,13 @@ pub fn in_session(pipe: &mut Command, stored: &Value, requests: &[Value]) -> Vec
     let output = feed(pipe, lines.collect::<Vec<_>>().join("\n").as_bytes());
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// A home in which every model and effort takes the same work, so that sums follow from list prices alone.
+pub fn home_at_equal_work() -> TempDir {
+    let home = TempDir::new().unwrap();
+    let lines = ["haiku-5-5", "sonnet-5-6", "opus-5-6"]
+        .map(|id| format!("catalogue.models.claude-{id}.evidence.work = [1, 1, 1, 1, 1]\n"));
+    fs::write(home.path().join("config.toml"), lines.concat()).unwrap();
+    home
 }

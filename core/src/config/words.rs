@@ -18,9 +18,9 @@ impl Preset {
     /// What a failed turn costs such a user, in dollars.
     pub(crate) fn failure_cost(self) -> Decimal {
         Decimal::from_millionths(match self {
-            Self::Thrifty => 1_100_000,
+            Self::Thrifty => 1_000_000,
             Self::Balanced => 2_800_000,
-            Self::Careful => 6_750_000,
+            Self::Careful => 6_500_000,
         })
     }
 }

@@ -53,7 +53,7 @@ fn later_layers_win_and_every_value_knows_its_origin() {
     let of =
         |key| settings.iter().find(|setting| setting.key == key).map(|it| (it.value.clone(), &*it.origin)).unwrap();
     assert_eq!(of("checks"), (json!(["a", "b"]), "user, line 2 and project, line 1"));
-    assert_eq!(of("failure_cost"), (json!(1.1), "preset thrifty"));
+    assert_eq!(of("failure_cost"), (json!(1.0), "preset thrifty"));
     assert_eq!(of("guard.enabled"), (json!(false), "TIERWISE_GUARD"));
     assert_eq!(of("switch.requests"), (json!(9), "TIERWISE_SWITCH_REQUESTS"));
     assert_eq!(of("budget"), (json!(2.5), "TIERWISE_BUDGET"));

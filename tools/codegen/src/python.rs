@@ -67,6 +67,7 @@ pub fn help(api: &Api) -> Result<String> {
     for (name, signature) in [
         ("Router.session", "(self, id=None, *, judge=None, cwd=None, state=None)"),
         ("Session.record", "(self, response)"),
+        ("Session.wait_for_judges", "(self)"),
     ] {
         let (_, method) = name.split_once('.').context("a qualified name")?;
         let (_, definition) = template.split_once(&format!("def {method}(")).context(format!("no stub of {name}"))?;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Choice, Effort, Kind, Reason, Risk, Rule, Rung, Tier};
 use crate::config::Config;
-use crate::pipeline::{Sizes, Verdict};
+use crate::pipeline::{Sizes, Stance, Verdict};
 
 /// The work of one turn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,13 +32,13 @@ pub(crate) enum Purpose {
     /// A quick mechanical action, such as a commit.
     Chore,
     Work,
-    /// Another try at work that has failed.
+    /// Another try at work that has failed: a complaint, or a fault that is reported within the task.
     Retry,
 }
 
 impl Purpose {
     pub(crate) fn of(verdict: &Verdict) -> Self {
-        if verdict.complaint {
+        if verdict.complaint || verdict.kind == Kind::Debug && verdict.stance != Stance::NewTask {
             Self::Retry
         } else if verdict.kind.is_talk() && verdict.risk == Risk::None {
             Self::Talk

@@ -82,7 +82,7 @@ impl Task {
     /// After a complaint, or while a check fails, a job gets nothing weaker than the turn before it had.
     pub(crate) fn hold_while_failing(&self, job: &mut Job, before: Choice) -> Option<Reason> {
         let cause = match job.purpose {
-            Purpose::Retry => "after a complaint",
+            Purpose::Retry => "after a complaint or a fault",
             Purpose::Work if self.work.status() == TaskStatus::Failing => "while a check fails",
             Purpose::Work | Purpose::Chore | Purpose::Talk => return None,
         };
