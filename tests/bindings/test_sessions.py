@@ -97,6 +97,30 @@ def test_route_async_takes_a_judge_of_either_kind_and_route_only_a_sync_one(tw):
         judged(tw, judge).route(EDIT)
 
 
+def test_late_judges_hold_no_route_and_are_heard_before_a_tool_runs(tw):
+    release = threading.Event()
+    session = judged(tw, lambda **_: release.wait() and LARGE)
+    assert session.route(EDIT, host={"late_judges": True})["model"] == "sonnet"
+    threading.Timer(0.05, release.set).start()
+    ruling = session.guard("Write", {"file_path": "a.py", "content": ""})
+    assert (ruling["verdict"], ruling["model"]) == ("deny", "opus")
+
+
+def test_late_judges_of_an_event_loop_are_awaited(tw):
+    async def judge(**_):
+        return LARGE
+
+    async def turn():
+        session = judged(tw, judge)
+        assert (await session.route_async(EDIT, host={"late_judges": True}))["model"] == "sonnet"
+        with pytest.raises(TypeError, match="wait_for_judges"):
+            session.guard("Bash", {"command": "ls"})
+        assert (await session.wait_for_judges())["model"] == "opus"
+        assert await session.wait_for_judges() is None
+
+    asyncio.run(turn())
+
+
 def test_a_judge_that_is_late_or_fails_leaves_the_local_route(tw):
     release = threading.Event()
 

@@ -96,7 +96,7 @@ def test_on_a_cloud_the_users_id_does_not_give_way_to_the_alias(scene: Scene) ->
 def test_the_users_large_window_is_kept(scene: Scene) -> None:
     scene.sandbox.set_settings({"model": "claude-sonnet-4-6[1m]"})
     with scene.session() as session:
-        session.say(EDIT)
+        session.say(f"am:sonnet {EDIT}")
     [request] = scene.api.main()
     assert request.model == "claude-sonnet-4-6"
     assert "context-1m" in request.betas
@@ -185,7 +185,7 @@ def test_a_skills_model_and_effort_hold_for_its_turn(scene: Scene) -> None:
         assert scene.route_of(session, "/strong") == ("opus", "max")
         assert scene.route_of(session, FACT) == ROUTED
         session.say(EDIT)
-    assert scene.routes()[2:] == [("sonnet", "medium"), ("opus", "max")]
+    assert scene.routes()[2:] == [("sonnet", "high"), ("opus", "max")]
 
 
 def test_a_skill_that_forks_gets_a_floor_unless_it_names_its_model(scene: Scene) -> None:
@@ -244,7 +244,7 @@ def test_an_older_haiku_is_charged_at_its_own_price(scene: Scene) -> None:
     scene.sandbox.env["ANTHROPIC_DEFAULT_HAIKU_MODEL"] = "claude-haiku-4-5"
     scene.api.on(FACT, Reply(usage={"input_tokens": 50_000, "output_tokens": 0}))
     with scene.session() as session:
-        session.say(FACT)
+        session.say(f"am:haiku {FACT}")
         assert "Ran on: `claude-haiku-4-5`" in session.say("/tierwise why")
     assert "$0.05 in 1 request" in scene.sandbox.run("tierwise", "stats").stdout
 

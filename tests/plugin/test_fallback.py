@@ -38,6 +38,7 @@ def logged_models(scene: Scene) -> list[str]:
 @pytest.mark.parametrize("status", [403, 404, 429, 529])
 def test_on_each_rung_the_next_model_takes_the_same_request(scene: Scene, status: int) -> None:
     scene.sandbox.set_settings({"model": "sonnet"})
+    scene.configure("code_model = 'sonnet'\nunsure_model = 'sonnet'\nfailure_cost = 0")
     cases = [("haiku", FACT, "sonnet"), ("sonnet", EDIT, "opus"), ("opus", RISKY, "sonnet")]
     with scene.session() as session:
         for failed, prompt, substitute in cases:
@@ -59,6 +60,7 @@ def test_on_each_rung_the_next_model_takes_the_same_request(scene: Scene, status
 
 
 def test_a_model_is_tried_again_after_its_rest(scene: Scene, skew: Path) -> None:
+    scene.configure("max_model = 'sonnet'")
     with scene.session() as session:
         scene.api.refuse = failing(403, "haiku")
         session.say(FACT)

@@ -92,7 +92,9 @@ def test_a_template_may_make_a_file_and_not_replace_one(scene: Scene) -> None:
         scene.sandbox.write(f"{folder}/.env.example", "KEY=\n")
     keys = scene.sandbox.write("api/.env", "KEY=mine\n")
     copy = tool("Bash", command="cp .env.example .env")
-    scene.api.on(EDIT, copy, tool("Bash", command="cd api"), copy)
+    # In a short conversation, the first file of keys would bring in Opus, which the guard trusts.
+    first = Reply(tools=copy.tools, usage={"cache_read_input_tokens": 150_000})
+    scene.api.on(EDIT, first, tool("Bash", command="cd api"), copy)
     with scene.session() as session:
         session.say(EDIT)
     assert (scene.sandbox.project / ".env").exists()

@@ -27,13 +27,11 @@ def test_the_spend_is_the_hosts_total_and_starts_again_with_it(scene: Scene) -> 
         session.say(RISKY)
         total = session.messages[-1]["total_cost_usd"]
         status = session.say("/tierwise")
-        assert re.search(
-            rf"Spent: about \${total:.2f}, against \$\S+ always on sonnet and \$\S+ always on opus", status
-        )
+        assert re.search(rf"Spent: about \${total:.2f}, against an estimated \$\S+ on your own setting, opus medium", status)
         session.say("/clear")
         status = session.say("/tierwise")
         assert session.messages[-1]["total_cost_usd"] == 0
-        assert "Spent: about $0.00, against $0.00" in status
+        assert "Spent: about $0.00, against an estimated $0.00" in status
     stats = json.loads(scene.sandbox.run(scene.sandbox.bin / "tierwise", "stats", "--json").stdout)
     assert set(stats["side_costs"]) == {"judge", "subagent"}
     assert abs(stats["routed"]["spent"] / 1e6 - total) < 0.001
@@ -64,7 +62,7 @@ def test_the_bar_has_the_hosts_total_wide_and_narrow(scene: Scene) -> None:
         terminal.enter("/cost")
         [total] = map(re.escape, re.findall(TOTAL, terminal.wait_for(TOTAL)))
         terminal.tmux("send-keys", "Escape")
-        terminal.wait_for(rf"◆ opus high │ ~{total} \(sonnet \$\S+, opus \$\S+\) │ context █.* │ critical risk")
+        terminal.wait_for(rf"◆ opus high │ ~{total} \(opus medium est. \$\S+\) │ context █.* │ critical risk")
         terminal.resize(30)
         terminal.wait_for(rf"◆ opus high │ ~{total} +\[-\]")
 

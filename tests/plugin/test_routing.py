@@ -16,7 +16,7 @@ def test_each_prompt_takes_its_route_on_every_request(scene: Scene) -> None:
     with scene.session() as session:
         for prompt in (FACT, EDIT, RISKY):
             session.say(prompt)
-    assert scene.routes() == [("haiku", "medium"), ("haiku", "medium"), ("sonnet", "medium"), ("opus", "high")]
+    assert scene.routes() == [("haiku", "medium"), ("haiku", "medium"), ("sonnet", "high"), ("opus", "high")]
     assert session.notices == []
 
 
@@ -65,11 +65,11 @@ def test_a_large_warm_chat_holds_until_it_is_compacted_or_cleared(scene: Scene) 
         for command in ("/compact", "/clear"):
             scene.api.on(EDIT, Reply(usage=LARGE))
             session.say(f"am:opus am:max {EDIT}")
-            assert scene.route_of(session, f"am:new {EDIT}") == ("opus", "low")
+            assert scene.route_of(session, f"am:new {EDIT}") == ("opus", "medium")
             assert "switch.hold" in session.say("/tierwise why")
             scene.api.on(EDIT, Reply())
             session.say(command)
-            assert scene.route_of(session, f"am:new {EDIT}") == ("sonnet", "medium")
+            assert scene.route_of(session, f"am:new {EDIT}") == ("sonnet", "high")
 
 
 def test_a_resumed_session_keeps_its_floor_and_pins(scene: Scene) -> None:
@@ -161,37 +161,6 @@ def test_a_prompt_larger_than_one_send_is_read_to_its_end(scene: Scene) -> None:
     with scene.session() as session:
         assert scene.route_of(session, f"am:xhigh ```\n{log}```\n{RISKY}") == ("opus", "xhigh")
     assert log in scene.api.main()[0].text
-
-
-def test_only_an_unsure_prompt_goes_to_the_judges(scene: Scene) -> None:
-    # Each judge answers only once both have been called.
-    both_called = threading.Event()
-    scene.configure("judge_deadline_ms = 30000")
-    scene.api.on_system("how hard", Reply('{"effort": "xhigh"}', after=both_called))
-    scene.api.on_system("rate the work", Reply('{"tier": "T3", "kind": "design", "need": "opus"}', after=both_called))
-    with scene.session() as session:
-        session.say(FACT)
-        assert scene.api.calls() == []
-        session.send(UNSURE)
-        scene.api.wait_for(UNSURE, count=2)
-        both_called.set()
-        session.result()
-    assert [request.rung for request in scene.api.calls()] == ["haiku", "haiku"]
-    assert scene.routes()[-1] == ("opus", "xhigh")
-
-
-def test_a_slow_failing_or_babbling_judge_leaves_the_local_route(scene: Scene) -> None:
-    never = threading.Event()
-    scene.configure("judge_deadline_ms = 1000")
-    with scene.session() as session:
-        # Two silences in a row would rest the judges.
-        for reply in (Reply(after=never), Reply("Well {that depends} on T9, " * 50), Reply(status=500)):
-            scene.api.on_system("You rate", reply)
-            before = len(scene.api.calls())
-            assert scene.route_of(session, UNSURE)[0] == "sonnet"
-            # The host would retry a failure for minutes, and the slow judge never answers.
-            assert scene.api.main()[-1].at - scene.api.calls()[before].at < 8
-    never.set()
 
 
 def test_a_mistake_in_the_configuration_is_told_once(scene: Scene) -> None:

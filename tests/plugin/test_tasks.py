@@ -85,11 +85,11 @@ def fail_on_every_try(scene: Scene, usage: dict[str, int]) -> None:
     scene.api.on(STILL_FAILS, set_greeting("hallo"), CHECK, Reply(usage=usage))
 
 
-def test_a_failing_check_raises_the_effort_then_the_model_and_is_learned(scene: Scene) -> None:
+def test_a_failing_check_gets_a_second_try_then_opus_and_is_learned(scene: Scene) -> None:
     fail_on_every_try(scene, {})
     with scene.session() as session:
         session.say(EDIT)
-    assert scene.routes()[:9:3] == [("sonnet", "medium"), ("sonnet", "high"), ("opus", "high")]
+    assert scene.routes()[:9:3] == [("sonnet", "high"), ("sonnet", "high"), ("opus", "high")]
     [lesson] = json.loads(scene.sandbox.run("tierwise", "learned", "--json").stdout)["learned"]
     assert lesson["failures"] == 1
 

@@ -5,7 +5,7 @@ use super::parts::Session;
 use crate::base::{Choice, Effort, Money, Reason, Rule, Rung};
 use crate::config::Config;
 use crate::pipeline::Estimate;
-use crate::pipeline::plan::{Cause, Job, Question, keep_eligible, nearest_eligible, rungs_of};
+use crate::pipeline::plan::{Job, Question, keep_eligible, nearest_eligible, rungs_of, too_large};
 
 /// What to plan for.
 #[derive(Clone, Copy)]
@@ -46,9 +46,10 @@ impl Session {
         TurnToPlan { job, work, pinned, effort_in_force, new_tokens, summary }: TurnToPlan<'_>,
     ) -> Planned {
         let (control, conversation) = (self.control(config), &self.conversation);
+        let size = conversation.tokens.saturating_add(new_tokens);
         let with_cache = |seat| conversation.with_cache(seat, control);
         let mut eligible: Vec<_> = control.seats(self.task.floor.risk).map(with_cache).collect();
-        keep_eligible(config, &mut eligible, conversation.tokens.saturating_add(new_tokens));
+        keep_eligible(config, &mut eligible, size);
         let pinned_seat =
             pinned.model.and_then(|rung| control.serving(rung)).map(|known| with_cache(control.seat(known)));
         let seats = if pinned.model.is_some() { pinned_seat.as_slice() } else { &eligible };
@@ -82,7 +83,7 @@ impl Session {
             let model = plan.model();
             planned.rival =
                 control.serving(model.rung).is_some_and(|it| it.id != model.id).then(|| model.id.to_owned());
-            planned.held = matches!(plan.cause(), Cause::Cache(_)) && conversation.last_model == Some(model.rung);
+            planned.held = plan.holds(conversation.last_model);
             planned.catch_up = plan.catch_up();
             planned.compaction_saving = plan.compaction_saving();
             planned.candidates = plan.estimates();
@@ -91,7 +92,9 @@ impl Session {
             planned
                 .reasons
                 .extend(plan.as_ref().map(|plan| plan.reason(work, question.risk_chance, conversation.last_model)));
-            planned.reasons.extend(question.obstacles(plan.as_ref(), conversation.tokens.saturating_add(new_tokens)));
+            planned.reasons.extend(question.obstacles(plan.as_ref(), size));
+        } else {
+            planned.reasons.extend(too_large(&eligible, size));
         }
         if let Some(own) = control.unrouted_model(planned.route.model) {
             let seat = [with_cache(control.seat(own))];

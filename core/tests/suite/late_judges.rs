@@ -91,7 +91,10 @@ fn after_an_edit_or_a_failure_they_lower_nothing() {
         let mut session = WireSession::new("preset = 'thrifty'\njudges = 'always'");
         session.route("am:opus tidy the report");
         session.used("opus", 10_000);
-        let first = session.call("route", json!({ "prompt": UNSURE, "host": { "late_judges": true } }));
+        let first = session.call(
+            "route",
+            json!({ "prompt": "make the totals look like the other report", "host": { "late_judges": true } }),
+        );
         assert_eq!(first["model"], "haiku");
         if has_edited {
             session.edit("db/migrations/0002.sql", "x");

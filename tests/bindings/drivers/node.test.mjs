@@ -113,6 +113,19 @@ test("a judge is sync or async, and route takes only a sync one", async () => {
   assert.throws(() => judged(async () => LARGE).route(EDIT), /routeAsync/);
 });
 
+test("late judges hold no route, and are heard before a tool runs", async () => {
+  const host = { late_judges: true };
+  const sync = judged(() => LARGE);
+  assert.equal(sync.route(EDIT, { host }).model, "sonnet");
+  assert.equal(sync.guard("Bash", { command: "ls" }).model, "opus");
+
+  const session = judged(async () => LARGE);
+  assert.equal((await session.routeAsync(EDIT, { host })).model, "sonnet");
+  assert.throws(() => session.guard("Bash", { command: "ls" }), /waitForJudges/);
+  assert.equal((await session.waitForJudges()).model, "opus");
+  assert.equal(await session.waitForJudges(), null);
+});
+
 test("a judge that is late is aborted, and one that fails is reported", async () => {
   const signals = [];
   const late = judged((_, { signal }) => new Promise(() => signals.push(signal)), 20);

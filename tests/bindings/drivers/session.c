@@ -160,6 +160,12 @@ static void the_judges_are_called(void) {
     tierwise_session_set_judge(session, judge, &calls);
     CALL(route, SIZED(EDIT), 0);
     assert(calls == 2 && tierwise_decision_model(last) == TIERWISE_MODEL_OPUS);
+
+    // Late judges are called at the start of the next call.
+    CALL(call, SIZED("{\"op\": \"route\", \"prompt\": \"am:new " EDIT "\", \"host\": {\"late_judges\": true}}"));
+    assert(calls == 2 && tierwise_decision_model(last) == TIERWISE_MODEL_SONNET);
+    CALL(usage, "sonnet", 5, 0, 30000, 500);
+    assert(calls == 4 && tierwise_decision_model(last) == TIERWISE_MODEL_OPUS);
 }
 
 static void bad_arguments_are_refused(void) {

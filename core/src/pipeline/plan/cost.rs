@@ -115,8 +115,15 @@ impl<'a> Pricer<'a> {
         for (seat, rates) in models() {
             let at_any_effort = self.at_best_effort(seat, rates);
             for effort in self.question.efforts(seat, Job { least: self.question.least, ..job }, fixed_effort) {
-                let stay = if seat.effort_keeps_cache { at_any_effort } else { self.later(seat, rates, effort) };
-                let later = if may_stay(seat) && stay.total() <= best_move.total() { stay } else { best_move };
+                // Where another effort would lose the cache, staying is for an effort that will do for later work.
+                let will_do = || self.later_efforts(seat).any(|later| later == effort);
+                let stay = if seat.effort_keeps_cache {
+                    Some(at_any_effort)
+                } else {
+                    will_do().then(|| self.later(seat, rates, effort))
+                };
+                let later =
+                    stay.filter(|stay| may_stay(seat) && stay.total() <= best_move.total()).unwrap_or(best_move);
                 all.push(self.price(seat, rates, effort, later));
             }
         }

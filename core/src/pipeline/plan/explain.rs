@@ -7,7 +7,7 @@ use crate::pipeline::Verdict;
 
 /// What decided the model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Cause {
+enum Cause {
     /// The work alone would go to this weaker model.
     Constraint(Rung),
     /// Its price against its chance of failing.
@@ -19,7 +19,7 @@ pub(crate) enum Cause {
 }
 
 impl Plan<'_> {
-    pub(crate) fn cause(&self) -> Cause {
+    fn cause(&self) -> Cause {
         let chosen = self.best().rung();
         let best_by = |cost: fn(&Priced<'_>) -> Money| {
             self.allowed.iter().min_by_key(|priced| (cost(priced), priced.rung())).map_or(chosen, Priced::rung)
@@ -31,6 +31,11 @@ impl Plan<'_> {
             () if chosen == with_risk => Cause::Risk(by_work),
             () => Cause::Cache(with_risk),
         }
+    }
+
+    /// Whether only its cache keeps the model that answered last.
+    pub(crate) fn holds(&self, running: Option<Rung>) -> bool {
+        matches!(self.cause(), Cause::Cache(_)) && running == Some(self.best().rung()) && self.best().seat.cached > 0
     }
 
     /// `work` names the work, and `running` is the model that answered last.
@@ -48,7 +53,7 @@ impl Plan<'_> {
             Cause::Cache(rival) => {
                 let rewrite =
                     (other(rival).catch_up + other(rival).later.way_back).beyond(best.catch_up + best.later.way_back);
-                if running == Some(model) {
+                if self.holds(running) {
                     (
                         Rule::SwitchHold,
                         format!("held on {model}: a move to {rival} would not pay for {rewrite} in cache writes"),
@@ -91,10 +96,14 @@ impl Question<'_> {
                 format!("{wanted} is unavailable or its window is too small, so {found} takes its place"),
             )),
         };
-        let is_too_large = self.seats.iter().map(Seat::room).max().is_some_and(|room| room < tokens);
-        let text = || format!("{tokens} tokens fit no model's window, so shorten the conversation");
-        missing.into_iter().chain(is_too_large.then(|| Reason::new(Rule::OptimizeTooLarge, text())))
+        missing.into_iter().chain(too_large(self.seats, tokens))
     }
+}
+
+pub(crate) fn too_large(seats: &[Seat<'_>], tokens: u64) -> Option<Reason> {
+    let text = || format!("{tokens} tokens fit no model's window, so shorten the conversation");
+    let room = seats.iter().map(Seat::room).max()?;
+    (room < tokens).then(|| Reason::new(Rule::OptimizeTooLarge, text()))
 }
 
 pub(crate) fn cap_reason(wanted: Rung, capped: Rung) -> Reason {

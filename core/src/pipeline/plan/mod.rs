@@ -10,7 +10,7 @@ mod seat;
 use serde::{Deserialize, Serialize};
 
 use self::cost::{Priced, Pricer};
-pub(crate) use self::explain::{Cause, cap_reason, in_words};
+pub(crate) use self::explain::{cap_reason, in_words, too_large};
 pub(crate) use self::job::{Job, Purpose};
 pub(crate) use self::seat::{Seat, keep_eligible, nearest_eligible, room_in, rungs_of};
 use crate::base::catalogue::Known;
