@@ -175,7 +175,7 @@ impl Router {
         let risk = if edits { verdict.risk.max(session.task.floor.risk) } else { verdict.risk };
         let risk_chance =
             if edits { verdict.risk_chance.max(session.task.floor.chance()) } else { verdict.risk_chance };
-        let mut seats: Vec<_> = control.seats(risk).collect();
+        let mut seats = control.seats(risk);
         keep_eligible(config, &mut seats, 0);
         let (job, _) = Job::of(config, &verdict, false);
         let question = Question {
@@ -217,12 +217,9 @@ impl Router {
                 let plan = question.plan();
                 reasons.extend(plan.as_ref().map(|plan| plan.reason(&in_words(&verdict), risk_chance, None)));
                 reasons.extend(question.obstacles(plan.as_ref(), 0));
-                let known = plan?.model();
-                exact_id = control
-                    .serving(known.rung)
-                    .is_some_and(|it| it.id != known.id)
-                    .then(|| control.as_listed(known.id));
-                known.rung
+                let plan = plan?;
+                exact_id = plan.rival().map(|id| control.as_listed(id));
+                plan.model().rung
             }
         };
         let rung = config.capped(wanted);

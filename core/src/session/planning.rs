@@ -48,7 +48,7 @@ impl Session {
         let (control, conversation) = (self.control(config), &self.conversation);
         let size = conversation.tokens.saturating_add(new_tokens);
         let with_cache = |seat| conversation.with_cache(seat, control);
-        let mut eligible: Vec<_> = control.seats(self.task.floor.risk).map(with_cache).collect();
+        let mut eligible: Vec<_> = control.seats(self.task.floor.risk).into_iter().map(with_cache).collect();
         keep_eligible(config, &mut eligible, size);
         let pinned_seat =
             pinned.model.and_then(|rung| control.serving(rung)).map(|known| with_cache(control.seat(known)));
@@ -80,9 +80,7 @@ impl Session {
             reasons: Vec::new(),
         };
         if let Some(plan) = &plan {
-            let model = plan.model();
-            planned.rival =
-                control.serving(model.rung).is_some_and(|it| it.id != model.id).then(|| model.id.to_owned());
+            planned.rival = plan.rival().map(str::to_owned);
             planned.held = plan.holds(conversation.last_model);
             planned.catch_up = plan.catch_up();
             planned.compaction_saving = plan.compaction_saving();

@@ -49,6 +49,12 @@ fn the_users_keys_are_constraints_at_any_price() {
     }
     assert_eq!(WireSession::new("unsure_model = 'opus'").route("sort out the sync thing")["model"], "opus");
 
+    let suspected = "add a strength meter under the password input";
+    assert_eq!(
+        ["", "opus_start = 'need'"].map(|key| WireSession::new(key).route(suspected)["model"].clone()),
+        ["sonnet", "opus"]
+    );
+
     let mut session = WireSession::new("min_model = 'sonnet'");
     assert_eq!(session.route("am:haiku hello")["model"], "haiku", "a pin is final");
     let search = json!({ "prompt": "Find all callers of page()", "agent": "Explore", "model": "haiku" });

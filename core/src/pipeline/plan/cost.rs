@@ -82,6 +82,13 @@ struct Rates {
     rewrite: Decimal,
 }
 
+/// The rest of the session on one model, at the effort that is best for it.
+struct Outlook {
+    rates: Rates,
+    effort: Option<Effort>,
+    later: Later,
+}
+
 impl<'a> Pricer<'a> {
     pub(super) fn new(&question: &Question<'a>, summary: Option<Money>) -> Self {
         let (tokens, kept_tokens) = match (summary, question.tokens) {
@@ -96,24 +103,19 @@ impl<'a> Pricer<'a> {
     /// Each model, at each effort that it may have.
     pub(super) fn all(&self) -> Vec<Priced<'a>> {
         let Question { seats, job, .. } = self.question;
-        let rates: Vec<_> = seats.iter().map(|seat| self.rates(seat)).collect();
-        let models = || seats.iter().zip(rates.iter().copied());
+        let outlooks: Vec<_> = seats.iter().map(|seat| self.outlook(seat)).collect();
         let weakest_later = self.weakest_later().min(seats.last().map_or(Rung::Haiku, |seat| seat.known.rung));
         let may_stay = |seat: &Seat<'_>| seat.known.rung >= weakest_later;
-        let best_move = models().filter(|(seat, _)| may_stay(seat)).flat_map(|(seat, rates)| {
-            let way_back = move |effort| self.way_back(seat, rates, effort);
-            self.later_efforts(seat).map(move |effort| Later {
-                way_back: way_back(effort),
-                handover: self.handover(),
-                ..self.later(seat, rates, effort)
-            })
+        let moves = seats.iter().zip(&outlooks).filter(|(seat, _)| may_stay(seat)).map(|(seat, outlook)| Later {
+            way_back: self.way_back(seat, outlook.rates, outlook.effort),
+            handover: self.handover(),
+            ..outlook.later
         });
-        let best_move = best_move.min_by_key(|later| later.total()).unwrap_or_default();
+        let best_move = moves.min_by_key(|later| later.total()).unwrap_or_default();
 
         let fixed_effort = self.question.pinned_effort.or(self.question.effort_in_force);
         let mut all = Vec::with_capacity(3 * seats.len());
-        for (seat, rates) in models() {
-            let at_any_effort = self.at_best_effort(seat, rates);
+        for (seat, Outlook { rates, later: at_any_effort, .. }) in seats.iter().zip(outlooks) {
             for effort in self.question.efforts(seat, Job { least: self.question.least, ..job }, fixed_effort) {
                 // Where another effort would lose the cache, staying is for an effort that will do for later work.
                 let will_do = || self.later_efforts(seat).any(|later| later == effort);
@@ -137,25 +139,23 @@ impl<'a> Pricer<'a> {
             return afterwards;
         }
         let short = Self { tokens: OPENING_TOKENS, ..*self };
-        let cheapest = seats.iter().min_by_key(|seat| short.at_best_effort(seat, short.rates(seat)).total());
+        let cheapest = seats.iter().min_by_key(|seat| short.outlook(seat).later.requests);
         cheapest.map_or(afterwards, |seat| seat.known.rung.min(Rung::Sonnet))
     }
 
-    fn at_best_effort(&self, seat: &Seat<'_>, rates: Rates) -> Later {
-        let at_each = self.later_efforts(seat).map(|effort| self.later(seat, rates, effort));
-        at_each.min_by_key(|later| later.total()).unwrap_or_default()
+    fn outlook(&self, seat: &Seat<'_>) -> Outlook {
+        let rates = self.rates(seat);
+        let at_each = self.later_efforts(seat).map(|effort| (effort, self.later(seat, rates, effort)));
+        let (effort, later) = at_each.min_by_key(|(_, later)| later.requests).unwrap_or_default();
+        Outlook { rates, effort, later }
     }
 
     fn price(&self, seat: &'a Seat<'a>, rates: Rates, effort: Option<Effort>, later: Later) -> Priced<'a> {
         let Question { job, requests, failure_cost, risk_chance, .. } = self.question;
         let (mut work, mut failure, sent) = (0, 0, seat.sent(effort));
         for ((tier, percent), requests) in job.sizes.by_tier().zip(requests).filter(|((_, percent), _)| *percent > 0) {
-            work = seat
-                .evidence
-                .work(sent, tier)
-                .millionths()
-                .saturating_mul(u64::from(percent) * u64::from(requests))
-                .saturating_add(work);
+            let weight = u64::from(percent) * u64::from(requests);
+            work = seat.evidence.work(sent, tier).millionths().saturating_mul(weight).saturating_add(work);
             failure += u64::from(percent) * seat.evidence.failure(sent, tier).millionths();
         }
         let is_change = self.question.running.is_some_and(|running| running != seat.known.rung);

@@ -35,7 +35,7 @@ impl Plan<'_> {
 
     /// Whether only its cache keeps the model that answered last.
     pub(crate) fn holds(&self, running: Option<Rung>) -> bool {
-        matches!(self.cause(), Cause::Cache(_)) && running == Some(self.best().rung()) && self.best().seat.cached > 0
+        running == Some(self.best().rung()) && self.best().seat.cached > 0 && matches!(self.cause(), Cause::Cache(_))
     }
 
     /// `work` names the work, and `running` is the model that answered last.
@@ -65,18 +65,20 @@ impl Plan<'_> {
                     )
                 }
             }
-            Cause::Work => (
-                Rule::OptimizeWork,
-                match self.allowed.iter().find(|priced| priced.rung() != model) {
-                    Some(rival) if rival.work < best.work => {
-                        format!("for {work}, {model} is worth its price, as {} fails more often", rival.rung())
+            Cause::Work => {
+                let rival = self.allowed.iter().find(|priced| priced.rung() != model);
+                let model = model.as_str();
+                let text = match rival.map(|it| (it.rung().as_str(), it.work < best.work)) {
+                    Some((cheaper, true)) => {
+                        ["for ", work, ", ", model, " is worth its price, as ", cheaper, " fails more often"].concat()
                     }
-                    Some(rival) => {
-                        format!("{model} is enough for {work}, and {} would not pay for itself", rival.rung())
+                    Some((dearer, false)) => {
+                        [model, " is enough for ", work, ", and ", dearer, " would not pay for itself"].concat()
                     }
-                    None => format!("{model} takes {work}"),
-                },
-            ),
+                    None => [model, " takes ", work].concat(),
+                };
+                (Rule::OptimizeWork, text)
+            }
         };
         Reason::new(rule, text)
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Choice, Effort, Kind, Reason, Risk, Rule, Rung, Tier};
 use crate::config::Config;
-use crate::pipeline::{Sizes, Stance, Verdict};
+use crate::pipeline::{SUSPECTED, Sizes, Stance, Verdict};
 
 /// The work of one turn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,6 +102,7 @@ impl Job {
 fn strongest_need(config: &Config, verdict: &Verdict, plan_mode: bool) -> Option<(Rung, Rule, &'static str)> {
     let Verdict { tier, kind, sure, .. } = *verdict;
     let is_hard = sure && (tier >= Tier::T3 || verdict.need >= Rung::Opus);
+    let is_hard_or_suspected = is_hard || verdict.risk_chance >= SUSPECTED;
     let is_beyond_checks = sure && (tier == Tier::T4 || tier == Tier::T3 && kind == Kind::Design);
     let is_code_work = sure && tier > Tier::T0 && (!kind.is_talk() || verdict.need > Rung::Haiku);
     let may_pass_haiku = config.reach_haiku == Some(false) && (!sure || tier > Tier::T0);
@@ -110,7 +111,7 @@ fn strongest_need(config: &Config, verdict: &Verdict, plan_mode: bool) -> Option
         (true, config.min_model, Rule::OptimizeMinimum, "min_model asks for"),
         (is_code_work, config.code_model, Rule::OptimizeMinimum, "code_model asks for"),
         (may_pass_haiku, sonnet, Rule::OptimizeMinimum, "reach_haiku is off, which asks for"),
-        (is_hard && config.starts_on_opus(), opus, Rule::OptimizeMinimum, "opus_start asks for"),
+        (is_hard_or_suspected && config.starts_on_opus(), opus, Rule::OptimizeMinimum, "opus_start asks for"),
         (!sure, config.unsure_model, Rule::OptimizeUnsure, "unsure_model asks for"),
         (true, verdict.least.model, Rule::OptimizeWork, "no check would catch a wrong answer, so this needs"),
         (is_hard, sonnet, Rule::OptimizeWork, "hard work needs"),

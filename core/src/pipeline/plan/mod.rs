@@ -175,6 +175,11 @@ impl<'a> Plan<'a> {
         self.best().seat.known
     }
 
+    /// The id of the chosen model, if another one has served its rung so far.
+    pub(crate) fn rival(&self) -> Option<&'a str> {
+        self.best().seat.is_rival.then(|| self.model().id)
+    }
+
     pub(crate) fn route(&self) -> Choice {
         Choice { model: Some(self.best().rung()), effort: self.best().effort }
     }

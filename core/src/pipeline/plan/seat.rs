@@ -12,6 +12,8 @@ const OUTPUT_ROOM: u64 = 32_000;
 pub(crate) struct Seat<'a> {
     pub known: Known<'a>,
     pub evidence: &'a ModelEvidence,
+    /// Whether another model serves its rung so far.
+    pub is_rival: bool,
     pub window: u64,
     /// The effort that the host sends for each one that is asked for.
     pub sent_efforts: [Effort; 5],
@@ -28,6 +30,7 @@ impl<'a> Seat<'a> {
         Self {
             known,
             evidence: catalogue.evidence(known),
+            is_rival: false,
             window: known.model.window,
             sent_efforts: std::array::from_fn(|at| Effort::ALL[at]),
             effort_keeps_cache: known.model.effort_keeps_cache,
@@ -42,6 +45,11 @@ impl<'a> Seat<'a> {
         let Some(cache) = cache else { return self };
         let cached = cache.readable(tokens, now, ttl);
         Self { cached, cached_at: cache.effort, sat_out: cache.requests_since, ..self }
+    }
+
+    #[must_use]
+    pub(crate) const fn into_rival(self) -> Self {
+        Self { is_rival: true, ..self }
     }
 
     pub(super) fn sent(&self, asked: Option<Effort>) -> Option<Effort> {

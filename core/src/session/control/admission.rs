@@ -99,6 +99,10 @@ impl Control<'_> {
 
     /// The effort that the host sends to a model when it is asked for this one.
     pub(crate) fn effort_sent(&self, model: Option<Rung>, asked: Effort) -> Effort {
+        self.effort_limits(model)(asked)
+    }
+
+    pub(super) fn effort_limits(&self, model: Option<Rung>) -> impl Fn(Effort) -> Effort {
         let setup = &self.host.setup;
         let is_for_model = |name: &str| {
             self.find(name)
@@ -106,7 +110,7 @@ impl Control<'_> {
                 .is_some_and(|(it, served)| it.id == served.id)
         };
         let own_limit = setup.max_effort_by_model.iter().find(|(name, _)| is_for_model(name)).map(|(_, &it)| it);
-        let effort = setup.locked_effort.unwrap_or(asked);
-        own_limit.or(setup.max_effort).map_or(effort, |limit| effort.min(limit))
+        let (locked, limit) = (setup.locked_effort, own_limit.or(setup.max_effort).unwrap_or(Effort::Max));
+        move |asked| locked.unwrap_or(asked).min(limit)
     }
 }

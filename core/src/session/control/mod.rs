@@ -156,10 +156,14 @@ impl<'a> Control<'a> {
     }
 
     /// The models that work of this risk may go to now, weakest first.
-    pub(crate) fn seats(self, risk: Risk) -> impl Iterator<Item = Seat<'a>> {
+    pub(crate) fn seats(self, risk: Risk) -> Vec<Seat<'a>> {
         let rungs = self.without_resting(self.allowed_rungs(), risk).into_iter().filter(|&rung| rung < Rung::Fable);
-        let usual = rungs.filter_map(move |rung| self.serving(rung));
-        usual.flat_map(move |usual| [usual].into_iter().chain(self.rivals(usual))).map(move |known| self.seat(known))
+        let mut seats = Vec::with_capacity(Rung::ALL.len());
+        for usual in rungs.filter_map(|rung| self.serving(rung)) {
+            seats.push(self.seat(usual));
+            seats.extend(self.rivals(usual).into_iter().map(|known| self.seat(known).into_rival()));
+        }
+        seats
     }
 
     /// Whether a turn of this size does without the model only because it has failed.

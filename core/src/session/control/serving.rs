@@ -43,7 +43,7 @@ impl<'a> Control<'a> {
         if seat.window < LARGE_WINDOW && self.model_id(known.rung).ends_with(LARGE_WINDOW_MARK) {
             seat.window = LARGE_WINDOW;
         }
-        seat.sent_efforts = seat.sent_efforts.map(|asked| self.effort_sent(Some(known.rung), asked));
+        seat.sent_efforts = seat.sent_efforts.map(self.effort_limits(Some(known.rung)));
         seat.effort_keeps_cache &=
             !self.host.setup.effort_loses_cache && !self.choices.selected_model().is_some_and(is_cloud_id);
         seat
