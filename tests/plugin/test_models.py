@@ -90,7 +90,9 @@ def test_auto_mode_stays_off_the_models_that_lack_it(scene: Scene, mode: str) ->
 
 def test_auto_mode_that_begins_in_a_turn_takes_it_off_such_a_model(scene: Scene) -> None:
     # At its list prices, this Haiku would not be chosen at all.
-    scene.configure("catalogue.models.claude-haiku-4-5.prices = { output = 0.5, cache_write_5m = 0, cache_write_1h = 0 }")
+    scene.configure(
+        "catalogue.models.claude-haiku-4-5.prices = { output = 0.5, cache_write_5m = 0, cache_write_1h = 0 }"
+    )
     scene.sandbox.env["ANTHROPIC_DEFAULT_HAIKU_MODEL"] = "claude-haiku-4-5"
     scene.api.on(FACT, tool("AskUserQuestion", questions=[QUESTION]))
     with scene.session("--permission-prompt-tool", "stdio") as session:

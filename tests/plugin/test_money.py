@@ -27,7 +27,9 @@ def test_the_spend_is_the_hosts_total_and_starts_again_with_it(scene: Scene) -> 
         session.say(RISKY)
         total = session.messages[-1]["total_cost_usd"]
         status = session.say("/tierwise")
-        assert re.search(rf"Spent: about \${total:.2f}, against an estimated \$\S+ on your own setting, opus medium", status)
+        assert re.search(
+            rf"Spent: about \${total:.2f}, against an estimated \$\S+ on your own setting, opus medium", status
+        )
         session.say("/clear")
         status = session.say("/tierwise")
         assert session.messages[-1]["total_cost_usd"] == 0

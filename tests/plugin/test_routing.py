@@ -4,7 +4,7 @@ import pytest
 
 from host import Reply, Session, tool
 
-from .scene import EDIT, FACT, HOSTS_OWN, RISKY, UNSURE, Scene
+from .scene import EDIT, FACT, HOSTS_OWN, RISKY, Scene
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 LARGE = {"cache_read_input_tokens": 300_000}

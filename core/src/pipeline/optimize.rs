@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::{Estimate, Job, Question, Seat, in_words, keep_eligible, rungs_of};
+use super::plan::{Estimate, Job, Plan, Question, Seat, in_words, keep_eligible, rungs_of};
 use crate::base::{Choice, Effort, Reason, Rung};
 use crate::config::Config;
 use crate::pipeline::Verdict;
 
 /// What limits the choice, besides the verdict.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Limits<'a> {
     /// The floor in force.
     pub floor: Choice,
@@ -81,14 +82,14 @@ pub(crate) fn optimize_under(config: &Config, verdict: &Verdict, limits: Limits<
     };
     let plan = question.plan();
     let decided = plan.as_ref().map(|plan| plan.reason(&in_words(verdict), verdict.risk_chance, None));
-    let Choice { model, effort } = plan.as_ref().map(|plan| plan.route()).unwrap_or_default();
+    let Choice { model, effort } = plan.as_ref().map(Plan::route).unwrap_or_default();
     Candidate {
         model,
         model_id: plan.as_ref().map(|plan| plan.model().id.to_owned()),
         effort,
         minimum: plan.as_ref().map(|plan| plan.minimum).or(question.least.model).unwrap_or(Rung::Haiku),
         eligible: rungs_of(&seats),
-        candidates: plan.as_ref().map(|plan| plan.estimates()).unwrap_or_default(),
+        candidates: plan.as_ref().map(Plan::estimates).unwrap_or_default(),
         reasons: decided
             .into_iter()
             .chain(need)

@@ -5,7 +5,7 @@ use super::parts::Session;
 use crate::base::{Choice, Effort, Money, Reason, Rule, Rung};
 use crate::config::Config;
 use crate::pipeline::Estimate;
-use crate::pipeline::plan::{Job, Question, keep_eligible, nearest_eligible, rungs_of, too_large};
+use crate::pipeline::plan::{Job, Plan, Question, keep_eligible, nearest_eligible, rungs_of, too_large};
 
 /// What to plan for.
 #[derive(Clone, Copy)]
@@ -69,7 +69,7 @@ impl Session {
         let (plan, rungs) = (question.plan(), rungs_of(&eligible));
         let wanted = question.least.model.unwrap_or(Rung::Haiku);
         let mut planned = Planned {
-            route: plan.as_ref().map(|plan| plan.route()).unwrap_or_default(),
+            route: plan.as_ref().map(Plan::route).unwrap_or_default(),
             rival: None,
             minimum: nearest_eligible(&rungs, wanted).unwrap_or(wanted),
             eligible: rungs,

@@ -17,7 +17,7 @@ struct Turn {
 
 fn turns() -> Vec<Turn> {
     let turn = |line: &str| {
-        let [day, tier, risky, requests, prompt] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let [day, tier, risky, requests, prompt] = line.split('\t').collect::<Vec<_>>().try_into().unwrap();
         let (tier, requests) = (Tier::ALL[tier.parse::<usize>().unwrap()], requests.parse().unwrap());
         Turn { day: day.to_owned(), tier, is_risky: risky == "1", requests, prompt: prompt.to_owned() }
     };
@@ -36,7 +36,7 @@ fn score(preset: &str, compact: bool) -> (f64, f64) {
     let router = Router::new(Config::from_toml(&format!("preset = '{preset}'")).unwrap()).unwrap();
     let opus = router.config().catalogue.find("opus").unwrap();
     let host = Some(Abilities { compact, judges: false, ..Abilities::default() });
-    let (turns, mut routed, mut default, mut quality) = (turns(), 0, 0, 0.0);
+    let (turns, mut spent, mut default, mut quality) = (turns(), 0, 0, 0.0);
     for day in turns.chunk_by(|one, next| one.day == next.day) {
         let (mut replay, mut tokens, mut now) = (Replay::new(&router), 0, 0);
         for turn in day {
@@ -51,7 +51,7 @@ fn score(preset: &str, compact: bool) -> (f64, f64) {
                 (recorded.at, recorded.cache_write_1h) = (Some(Timestamp(now)), cache_write);
                 tokens += cache_write;
                 let charge = replay.request(opus, &recorded);
-                routed += charge.cost.micro_dollars();
+                spent += charge.cost.micro_dollars();
                 default += recorded.cost(opus.model).micro_dollars();
                 if index == 0 {
                     assert!(!turn.is_risky || charge.model == Rung::Opus && effort > Effort::Low, "{}", turn.prompt);
@@ -59,11 +59,11 @@ fn score(preset: &str, compact: bool) -> (f64, f64) {
                     quality -= success(&router, Rung::Opus, Effort::Medium, turn.tier);
                 }
             }
-            routed += replay.take_overhead().cost.micro_dollars();
+            spent += replay.take_overhead().cost.micro_dollars();
         }
     }
     let number = |count: u64| f64::from(u32::try_from(count).unwrap());
-    (number(routed) / number(default), quality / number(turns.len() as u64))
+    (number(spent) / number(default), quality / number(turns.len() as u64))
 }
 
 #[test]

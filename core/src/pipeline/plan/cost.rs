@@ -113,10 +113,11 @@ impl<'a> Pricer<'a> {
         });
         let best_move = moves.min_by_key(|later| later.total()).unwrap_or_default();
 
+        let job = Job { least: self.question.least, ..job };
         let fixed_effort = self.question.pinned_effort.or(self.question.effort_in_force);
         let mut all = Vec::with_capacity(3 * seats.len());
         for (seat, Outlook { rates, later: at_any_effort, .. }) in seats.iter().zip(outlooks) {
-            for effort in self.question.efforts(seat, Job { least: self.question.least, ..job }, fixed_effort) {
+            for effort in job.efforts(seat, fixed_effort) {
                 // Where another effort would lose the cache, staying is for an effort that will do for later work.
                 let will_do = || self.later_efforts(seat).any(|later| later == effort);
                 let stay = if seat.effort_keeps_cache {
@@ -152,11 +153,11 @@ impl<'a> Pricer<'a> {
 
     fn price(&self, seat: &'a Seat<'a>, rates: Rates, effort: Option<Effort>, later: Later) -> Priced<'a> {
         let Question { job, requests, failure_cost, risk_chance, .. } = self.question;
-        let (mut work, mut failure, sent) = (0, 0, seat.sent(effort));
+        let (mut work, mut failure, actual) = (0, 0, seat.sent(effort));
         for ((tier, percent), requests) in job.sizes.by_tier().zip(requests).filter(|((_, percent), _)| *percent > 0) {
             let weight = u64::from(percent) * u64::from(requests);
-            work = seat.evidence.work(sent, tier).millionths().saturating_mul(weight).saturating_add(work);
-            failure += u64::from(percent) * seat.evidence.failure(sent, tier).millionths();
+            work = seat.evidence.work(actual, tier).millionths().saturating_mul(weight).saturating_add(work);
+            failure += u64::from(percent) * seat.evidence.failure(actual, tier).millionths();
         }
         let is_change = self.question.running.is_some_and(|running| running != seat.known.rung);
         let rungs_under_opus = (Rung::Opus as u64).saturating_sub(seat.known.rung as u64);
@@ -192,7 +193,7 @@ impl<'a> Pricer<'a> {
 
     /// Later work is taken to be substantial, since such turns make most of a session's requests.
     fn later_efforts(&self, seat: &Seat<'_>) -> impl Iterator<Item = Option<Effort>> + use<'a> {
-        self.question.efforts(seat, Job::of_size(Tier::T2), self.question.pinned_effort)
+        Job::of_size(Tier::T2).efforts(seat, self.question.pinned_effort)
     }
 
     fn later(&self, seat: &Seat<'_>, rates: Rates, effort: Option<Effort>) -> Later {

@@ -18,13 +18,13 @@ enum Cause {
     Cache(Rung),
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
     fn cause(&self) -> Cause {
         let chosen = self.best().rung();
-        let best_by = |cost: fn(&Priced<'_>) -> Money| {
+        let best_by = |cost: fn(&Priced<'a>) -> Money| {
             self.allowed.iter().min_by_key(|priced| (cost(priced), priced.rung())).map_or(chosen, Priced::rung)
         };
-        let (by_work, with_risk) = (best_by(|it| it.of_work()), best_by(|it| it.of_work() + it.risk));
+        let (by_work, with_risk) = (best_by(Priced::of_work), best_by(|it| it.of_work() + it.risk));
         match () {
             () if chosen == self.minimum && self.unconstrained < chosen => Cause::Constraint(self.unconstrained),
             () if chosen == by_work => Cause::Work,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Seat;
 use crate::base::{Choice, Effort, Kind, Reason, Risk, Rule, Rung, Tier};
 use crate::config::Config;
 use crate::pipeline::{SUSPECTED, Sizes, Stance, Verdict};
@@ -91,8 +92,28 @@ impl Job {
         self.held_to = Some(Choice { effort: route.effort.min(Some(Effort::High)), ..route });
     }
 
+    /// The efforts that a model may have for a self. One that takes no effort gets none, even under a pin.
+    pub(super) fn efforts(
+        self,
+        seat: &Seat<'_>,
+        fixed: Option<Effort>,
+    ) -> impl Iterator<Item = Option<Effort>> + use<> {
+        let range = seat.known.model.efforts.map(|own| {
+            // Under its effort for T0 a model makes mistakes even on quick work.
+            let asked = self.effort.map(|asked| asked.max(own[Tier::T0 as usize]));
+            let lowest =
+                asked.unwrap_or(own[self.tier as usize]).max(self.least_effort(seat.known.rung).unwrap_or(Effort::Low));
+            let highest = asked.unwrap_or(own.into_iter().fold(Effort::Low, Effort::max).min(Effort::High));
+            // The effort that keeps a cache stays a candidate.
+            let highest = seat.effort_to_keep().map_or(highest, |kept| highest.max(kept.min(Effort::High)));
+            fixed.map_or((lowest, highest.max(lowest)), |effort| (effort, effort))
+        });
+        let efforts = range.map_or(&[][..], |(lowest, highest)| &Effort::ALL[lowest as usize..=highest as usize]);
+        efforts.iter().copied().map(Some).chain(range.is_none().then_some(None))
+    }
+
     /// The least effort on a model. A stronger model than the last turn's need not match its effort.
-    pub(super) fn least_effort(&self, model: Rung) -> Option<Effort> {
+    fn least_effort(&self, model: Rung) -> Option<Effort> {
         let held = self.held_to.filter(|held| held.model >= Some(model)).and_then(|held| held.effort);
         self.least.effort.max(held)
     }

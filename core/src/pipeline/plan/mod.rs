@@ -14,7 +14,7 @@ pub(crate) use self::explain::{cap_reason, in_words, too_large};
 pub(crate) use self::job::{Job, Purpose};
 pub(crate) use self::seat::{Seat, keep_eligible, nearest_eligible, room_in, rungs_of};
 use crate::base::catalogue::Known;
-use crate::base::{CacheTtl, Choice, Effort, Money, Rung, Tier};
+use crate::base::{CacheTtl, Choice, Effort, Money, Rung};
 use crate::config::Config;
 
 /// The mean number of requests in real turns of each size.
@@ -142,27 +142,6 @@ impl<'a> Question<'a> {
             priced.map(|it| (it.work + it.later.requests, it.catch_up + it.later.way_back)).unwrap_or_default()
         });
         (stay.beyond(go), go_writes.beyond(stay_writes))
-    }
-
-    /// The efforts that a model may have for a job. One that takes no effort gets none, even under a pin.
-    fn efforts(
-        &self,
-        seat: &Seat<'_>,
-        job: Job,
-        fixed: Option<Effort>,
-    ) -> impl Iterator<Item = Option<Effort>> + use<'a> {
-        let range = seat.known.model.efforts.map(|own| {
-            // Under its effort for T0 a model makes mistakes even on quick work.
-            let asked = job.effort.map(|asked| asked.max(own[Tier::T0 as usize]));
-            let lowest =
-                asked.unwrap_or(own[job.tier as usize]).max(job.least_effort(seat.known.rung).unwrap_or(Effort::Low));
-            let highest = asked.unwrap_or(own.into_iter().fold(Effort::Low, Effort::max).min(Effort::High));
-            // The effort that keeps a cache stays a candidate.
-            let highest = seat.effort_to_keep().map_or(highest, |kept| highest.max(kept.min(Effort::High)));
-            fixed.map_or((lowest, highest.max(lowest)), |effort| (effort, effort))
-        });
-        let efforts = range.map_or(&[][..], |(lowest, highest)| &Effort::ALL[lowest as usize..=highest as usize]);
-        efforts.iter().copied().map(Some).chain(range.is_none().then_some(None))
     }
 }
 

@@ -12,7 +12,7 @@ pub use self::main_reason::rule_in_words;
 pub use self::request::{Decision, RouteRequest};
 use super::Router;
 use crate::base::{Choice, Effort, Money, Reason, Risk, Rule, Rung, VERSION};
-use crate::config::{Judges, Mode};
+use crate::config::{Config, Judges, Mode};
 use crate::pipeline::assess::{Context, assess};
 use crate::pipeline::delegation::score_delegation;
 use crate::pipeline::floor::{Facts, Floor, floor};
@@ -112,20 +112,8 @@ impl Router {
             turn.progress.unjudged = Some(Box::new(Unjudged::new(&verdict, &own_floor, before)));
         }
 
-        let control = session.control(config);
-        let (mode, turn) = (control.mode(), session.turn.as_ref());
-        if config.commands
-            && mode != Mode::Off
-            && let Some(hint) = hint::misspelt_command(reading.after_commands())
-        {
-            notes.notify(hint);
-        }
-        if let Some(objection) = turn.and_then(|turn| control.objection_to(turn.route.model?)) {
-            notes.notify_if(!unchanged && mode == Mode::On, objection);
-        }
-        notes.reasons.extend(control.effort_reason(turn));
-        notes.reasons.extend(control.mode_reason(turn));
-
+        explain_host(config, &session, &reading, &mut notes);
+        let (mode, turn) = (session.control(config).mode(), session.turn.as_ref());
         let (Choice { model, effort }, model_id) = session.applied(config);
         Decision {
             model,
@@ -231,6 +219,22 @@ impl Router {
         }
         is_open && could_matter
     }
+}
+
+/// Says where the host will not do as the prompt or the route asks.
+fn explain_host(config: &Config, session: &Session, reading: &Reading<'_>, notes: &mut Notes) {
+    let (control, turn) = (session.control(config), session.turn.as_ref());
+    if config.commands
+        && control.mode() != Mode::Off
+        && let Some(hint) = hint::misspelt_command(reading.after_commands())
+    {
+        notes.notify(hint);
+    }
+    if let Some(objection) = turn.and_then(|turn| control.objection_to(turn.route.model?)) {
+        notes.notify_if(!reading.is_injected() && control.mode() == Mode::On, objection);
+    }
+    notes.reasons.extend(control.effort_reason(turn));
+    notes.reasons.extend(control.mode_reason(turn));
 }
 
 /// Whether the judges may answer after the first request. That must cost little to undo, and have an effort that will do

@@ -74,7 +74,7 @@ pub(crate) struct Move {
 }
 
 /// Whether a step in effort makes hard work clearly likelier to succeed. Where it does not, weak evidence is no reason for it.
-fn gains_enough(at: Position<'_>, next: &Move) -> bool {
+fn gains_enough(at: Position<'_>, next: Move) -> bool {
     let Some(known) = at.control.serving(next.model) else { return false };
     let failure = |effort| at.control.config.catalogue.evidence(known).failure(effort, Tier::T3).millionths();
     failure(at.turn.route.effort).saturating_sub(failure(next.effort)) >= LEAST_GAIN.millionths()
@@ -154,7 +154,7 @@ impl Ladder {
         let running = at.running()?;
         let more_effort = |most| self.more_effort(at, running, most);
         if !sign.is_strong() {
-            return more_effort(Effort::High).filter(|next| gains_enough(at, next));
+            return more_effort(Effort::High).filter(|&next| gains_enough(at, next));
         }
         let first = if self.tries_effort_first(at, running) { more_effort(Effort::High) } else { None };
         // Above `high`, effort costs as much as the next model and gains less, so it is the last step, and takes more than words.
