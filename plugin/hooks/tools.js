@@ -23,7 +23,7 @@ export async function guard(host, session, agents, call) {
   // With no id, it is another plugin's question and not a call.
   if (!call.tool_use_id || (session.trouble && !needsVerdict(session, call))) return undefined;
   // Late judges may yet find the work risky, so only a tool that reads goes ahead of them.
-  if (!call.isReadOnly || "command" in call.input) await session.lateJudges.settle(host, session);
+  if (!call.isReadOnly || "command" in Object(call.input)) await session.lateJudges.settle(host, session);
   /** @type {Partial<Requests['guard']>} */
   const caller = call.agentId
     ? { subagent: true, agent: (await agents.find(call.agentId))?.name }
