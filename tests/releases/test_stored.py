@@ -11,6 +11,11 @@ TAKE_STATE = ["route", "observe", "guard", "spawn"]
 NO_CHANGE = {"op": "observe", "event": {"type": "session"}}
 # Format 1 stored this, and no release read it.
 NEVER_READ = ".floor.prompt"
+# A migration turns these into a chance of risk and a turn's job, which `assert_converted` checks.
+CONVERTED = (".ended_floor", ".floor.suspected", ".floor.calm_prompts", ".task.needed", ".turn.wanted")
+# What a held turn would run on after a compaction, and whether the last turn made the open edit. Both are worked out now.
+DERIVED = (".turn.without_hold", ".floor.last_turn.edited")
+RUNGS = [None, "haiku", "sonnet", "opus", "fable"]
 # No case leaves a gap in the log.
 UNDELEGATED_SEARCH = [
     {"op": "route", "prompt": "am:opus search the codebase for all authentication patterns"},
@@ -40,11 +45,22 @@ def lost_values(old, new, path=""):
 
 def values_in(state, path=""):
     """The values of a state wherever they lie, since a migration moves them. Null and false need not be stored."""
+    if path.endswith(CONVERTED + DERIVED):
+        return Counter()
     if isinstance(state, dict | list):
         parts = state.items() if isinstance(state, dict) else enumerate(state)
         return sum((values_in(value, f"{path}.{key}") for key, value in parts), Counter())
     is_idle = state is None or state is False or path.endswith(NEVER_READ)
     return Counter([] if is_idle else [json.dumps(state)])
+
+
+def assert_converted(old, new):
+    task, floor = old.get("task", {}), new.get("task", {}).get("floor", {})
+    if old.get("ended_floor") or task.get("floor", {}).get("suspected"):
+        assert floor["latest_chance"] > 0
+    assert bool(task.get("floor", {}).get("calm_prompts")) == bool(floor.get("faded"))
+    if turn := old.get("turn"):
+        assert new["turn"]["job"]["least"]["model"] == max(task.get("needed"), turn.get("wanted"), key=RUNGS.index)
 
 
 def test_a_value_may_move_within_a_state_but_not_go():
@@ -75,7 +91,9 @@ def test_every_value_of_a_state_is_kept(release, today, home):
     assert requests
     for old, new in zip(release.pipe(home, requests), today.pipe(home, requests), strict=True):
         assert "error" not in new
-        assert values_in(json.loads(old["state"])["memory"]) <= values_in(json.loads(new["state"])["memory"]), old
+        before, after = (json.loads(answer["state"])["memory"] for answer in (old, new))
+        assert values_in(before) <= values_in(after), old
+        assert_converted(before, after)
 
 
 @pytest.mark.release

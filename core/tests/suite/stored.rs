@@ -27,12 +27,12 @@ fn from_format_1(memory: &Value) -> WireSession {
 fn a_state_of_format_1_keeps_every_value() {
     let [mut old, new] = [FORMAT_1, &FORMAT_1.parse::<State>().unwrap().to_string()]
         .map(|state| serde_json::from_str::<Value>(state).unwrap());
-    // An ended floor has become a suspicion, and the model that the work wanted follows from the turn's job.
+    // An ended floor has become a suspicion, and the model that the work wanted is its job's least.
     old["memory"]["ended_floor"].take();
-    old["memory"]["turn"]["wanted"].take();
+    let wanted = old["memory"]["turn"]["wanted"].take();
     let mut new = new["memory"].clone();
     assert_eq!(new["task"]["floor"].take()["latest_chance"], 10);
-    assert_eq!(new["turn"]["job"].take()["tier"], "T2");
+    assert_eq!(new["turn"]["job"].take()["least"]["model"], wanted);
     assert_eq!(values(&new), values(&old["memory"]));
 }
 
@@ -43,6 +43,13 @@ fn a_critical_floor_of_format_1_holds_and_then_fades() {
     let answer = session.route("yes");
     assert!(answer["model"] == "opus" && answer["risk_chance"] == 100);
     assert_eq!([(); 2].map(|()| session.route("make the buy button blue")["risk"].clone()), ["critical", "none"]);
+
+    let mut nearly_over = floor;
+    nearly_over["calm_prompts"] = 2.into();
+    assert_eq!(
+        from_format_1(&json!({ "task": { "floor": nearly_over } })).route("make the buy button blue")["risk"],
+        "none"
+    );
 }
 
 #[test]

@@ -46,8 +46,13 @@ pub(super) fn from_format_1(mut memory: Value) -> Value {
         }
     }
     put_chance_of_risk(&mut memory);
+    // A floor ended at the third calm prompt, as it does from these shares.
+    if let Some(calm @ 1..) = memory["task"]["floor"]["calm_prompts"].as_u64() {
+        put(&mut memory, "/task/floor/faded", json!(if calm == 1 { 40 } else { 64 }));
+    }
     if let Ok(tier) = Tier::deserialize(&memory["turn"]["tier"]) {
-        let least = Choice { model: Rung::deserialize(&memory["task"]["needed"]).ok(), effort: None };
+        let needs = [&memory["task"]["needed"], &memory["turn"]["wanted"]].map(|model| Rung::deserialize(model).ok());
+        let least = Choice { model: needs[0].max(needs[1]), effort: None };
         put(&mut memory, "/turn/job", json!(Job { least, ..Job::of_size(tier) }));
     }
     // The first release stored a check's name, and not what it looked at. The second stored that in words.
