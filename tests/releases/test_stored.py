@@ -13,7 +13,7 @@ NO_CHANGE = {"op": "observe", "event": {"type": "session"}}
 NEVER_READ = ".floor.prompt"
 # A migration turns these into a chance of risk and a turn's job, which `assert_converted` checks.
 CONVERTED = (".ended_floor", ".floor.suspected", ".floor.calm_prompts", ".task.needed", ".turn.wanted")
-# What a held turn would run on after a compaction, and whether the last turn made the open edit. Both are worked out now.
+# Worked out now: what a held turn would run on after a compaction, and whether the last turn made the open edit.
 DERIVED = (".turn.without_hold", ".floor.last_turn.edited")
 RUNGS = [None, "haiku", "sonnet", "opus", "fable"]
 # No case leaves a gap in the log.
