@@ -411,8 +411,23 @@ export interface ChargeAction {
   cost: Money | null;
 }
 
+/** Make this one request, without tools, and report its reply as `agent_finished`. */
+export interface SecondLookAction {
+  type: "second_look";
+  /** The rung to call. */
+  model: Rung;
+  /** The id on that rung. */
+  model_id: string;
+  /** The effort. Null for a model that takes none. */
+  effort: Effort | null;
+  /** How long to wait. */
+  deadline_ms: number;
+  /** The user message. Its diff is made from the `tool` events, so it is whole if they had their inputs. */
+  prompt: string;
+}
+
 /** Something that the host should do. */
-export type Action = SendBackAction | SpawnAction | NotifyAction | EscalationAction | GapAction | CompactAction | SetbackAction | ChargeAction;
+export type Action = SendBackAction | SpawnAction | NotifyAction | EscalationAction | GapAction | CompactAction | SetbackAction | ChargeAction | SecondLookAction;
 
 /** A subagent, as the frontmatter of its file defines it. */
 export interface Agent {
@@ -935,6 +950,20 @@ export interface Resolution {
   reasons: Array<Reason>;
 }
 
+/** A request in which a stronger model reads the ask and the diff. */
+export interface SecondLook {
+  /** The rung to call. */
+  model: Rung;
+  /** The id on that rung. */
+  model_id: string;
+  /** The effort. Null for a model that takes none. */
+  effort: Effort | null;
+  /** How long to wait. */
+  deadline_ms: number;
+  /** The user message. Its diff is made from the `tool` events, so it is whole if they had their inputs. */
+  prompt: string;
+}
+
 /** The model that serves a rung in a session. */
 export interface ServedModel {
   /** Its id in the catalogue. */
@@ -1094,6 +1123,8 @@ export interface Abilities {
   late_judges?: boolean | null | undefined;
   /** Set the main agent's model. */
   model?: boolean | null | undefined;
+  /** Make the one request of a `second_look` action. It too starts as false. */
+  second_look?: boolean | null | undefined;
 }
 
 /** A subagent, as the frontmatter of its file defines it. */
@@ -1404,6 +1435,9 @@ export interface WordRule {
   words?: ReadonlyArray<string> | null | undefined;
 }
 
+/** Whose changes to code get a second look. */
+export type SecondLooks = "off" | "haiku" | "all";
+
 /** What strong evidence of failure raises first. */
 export type StrongStep = "effort-first" | "model-first";
 
@@ -1488,7 +1522,10 @@ export interface Config {
   preset?: Preset | null | undefined;
   /** Whether Haiku may take work above T0. */
   reach_haiku?: boolean | null | undefined;
-  /** From this size of conversation, a rescue builder takes the place of a move to a pricier model. */
+  /**
+   * From this size of conversation, a rescue builder takes the place of a move to a pricier model. Absent means
+   * where that is expected to cost less.
+   */
   rescue_tokens?: number | null | undefined;
   /** Whether a risky change gets a reviewer. */
   review?: boolean | null | undefined;
@@ -1496,6 +1533,8 @@ export interface Config {
   risk?: RiskRules | null | undefined;
   /** The user's own rules from words to a size, a sort of work or delegation points. */
   rules?: ReadonlyArray<WordRule> | null | undefined;
+  /** Whose changes to code are read once more, by a single request to a stronger model. */
+  second_look?: SecondLooks | null | undefined;
   /** Whether the model may be sent back to work though a script reads its answer, which it then writes anew. */
   send_back_in_scripts?: boolean | null | undefined;
   /** The tier of each of the user's slash commands. */
@@ -1687,7 +1726,7 @@ export interface AgentStartedEvent {
   agent: string;
 }
 
-/** The agent that a `spawn` action asked for has ended. */
+/** The agent that a `spawn` action asked for has ended, or the request of a `second_look` has. */
 export interface AgentFinishedEvent {
   type: "agent_finished";
   /** Its answer. Absent if it failed, was refused or was interrupted. */
@@ -2003,7 +2042,10 @@ export interface RouteRequest {
   cwd?: string | null | undefined;
   /** The files that are planned or changed. */
   files?: ReadonlyArray<string> | null | undefined;
-  /** What the host is able to do. It is remembered, and starts as everything but `compact` and `late_judges`. */
+  /**
+   * What the host is able to do. It is remembered, and starts as everything but `compact`, `late_judges` and
+   * `second_look`.
+   */
   host?: Abilities | null | undefined;
   /** The judges' replies, on the second call of a round trip. Send it empty if neither answered. */
   judge_replies?: JudgeReplies | null | undefined;

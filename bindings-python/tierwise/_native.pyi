@@ -163,8 +163,8 @@ class Router:
             context_tokens: The size of the conversation. Absent means what usage last showed.
             cwd: The project's folder, to which absolute paths in `files` are made relative.
             files: The files that are planned or changed.
-            host: What the host is able to do. It is remembered, and starts as everything but `compact` and
-                `late_judges`.
+            host: What the host is able to do. It is remembered, and starts as everything but `compact`,
+                `late_judges` and `second_look`.
             judge_replies: The judges' replies, on the second call of a round trip. Send it empty if neither
                 answered.
             last_reply: The reply before it. A go-ahead takes its size and risk from this.
@@ -531,8 +531,8 @@ class Session:
             context_tokens: The size of the conversation. Absent means what usage last showed.
             cwd: The project's folder, to which absolute paths in `files` are made relative.
             files: The files that are planned or changed.
-            host: What the host is able to do. It is remembered, and starts as everything but `compact` and
-                `late_judges`.
+            host: What the host is able to do. It is remembered, and starts as everything but `compact`,
+                `late_judges` and `second_look`.
             judge_replies: The judges' replies, on the second call of a round trip. Send it empty if neither
                 answered.
             last_reply: The reply before it. A go-ahead takes its size and risk from this.
@@ -581,8 +581,8 @@ class Session:
             context_tokens: The size of the conversation. Absent means what usage last showed.
             cwd: The project's folder, to which absolute paths in `files` are made relative.
             files: The files that are planned or changed.
-            host: What the host is able to do. It is remembered, and starts as everything but `compact` and
-                `late_judges`.
+            host: What the host is able to do. It is remembered, and starts as everything but `compact`,
+                `late_judges` and `second_look`.
             judge_replies: The judges' replies, on the second call of a round trip. Send it empty if neither
                 answered.
             last_reply: The reply before it. A go-ahead takes its size and risk from this.

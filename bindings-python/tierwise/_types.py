@@ -124,6 +124,9 @@ __all__ = [
     "Rung",
     "Salt",
     "ScoreDelegationRequest",
+    "SecondLook",
+    "SecondLookAction",
+    "SecondLooks",
     "SendBackAction",
     "ServedModel",
     "SessionEvent",
@@ -321,7 +324,23 @@ class ChargeAction(TypedDict):
     """At list prices. Null for a model that the catalogue lacks."""
 
 
-Action: TypeAlias = SendBackAction | SpawnAction | NotifyAction | EscalationAction | GapAction | CompactAction | SetbackAction | ChargeAction
+class SecondLookAction(TypedDict):
+    """Make this one request, without tools, and report its reply as `agent_finished`."""
+
+    type: Literal["second_look"]
+    model: Rung
+    """The rung to call."""
+    model_id: str
+    """The id on that rung."""
+    effort: Effort | None
+    """The effort. Null for a model that takes none."""
+    deadline_ms: int
+    """How long to wait."""
+    prompt: str
+    """The user message. Its diff is made from the `tool` events, so it is whole if they had their inputs."""
+
+
+Action: TypeAlias = SendBackAction | SpawnAction | NotifyAction | EscalationAction | GapAction | CompactAction | SetbackAction | ChargeAction | SecondLookAction
 """Something that the host should do."""
 
 
@@ -887,6 +906,21 @@ class Resolution(TypedDict):
     """Why, in order."""
 
 
+class SecondLook(TypedDict):
+    """A request in which a stronger model reads the ask and the diff."""
+
+    model: Rung
+    """The rung to call."""
+    model_id: str
+    """The id on that rung."""
+    effort: Effort | None
+    """The effort. Null for a model that takes none."""
+    deadline_ms: int
+    """How long to wait."""
+    prompt: str
+    """The user message. Its diff is made from the `tool` events, so it is whole if they had their inputs."""
+
+
 class ServedModel(TypedDict):
     """The model that serves a rung in a session."""
 
@@ -1052,6 +1086,8 @@ class Abilities(TypedDict):
     """
     model: NotRequired[bool | None]
     """Set the main agent's model."""
+    second_look: NotRequired[bool | None]
+    """Make the one request of a `second_look` action. It too starts as false."""
 
 
 class AgentInput(TypedDict):
@@ -1388,6 +1424,10 @@ class WordRule(TypedDict):
     """Words and phrases, of which one is enough."""
 
 
+SecondLooks: TypeAlias = Literal["off", "haiku", "all"]
+"""Whose changes to code get a second look."""
+
+
 StrongStep: TypeAlias = Literal["effort-first", "model-first"]
 """What strong evidence of failure raises first."""
 
@@ -1479,13 +1519,17 @@ class Config(TypedDict):
     reach_haiku: NotRequired[bool | None]
     """Whether Haiku may take work above T0."""
     rescue_tokens: NotRequired[int | None]
-    """From this size of conversation, a rescue builder takes the place of a move to a pricier model."""
+    """From this size of conversation, a rescue builder takes the place of a move to a pricier model. Absent means
+    where that is expected to cost less.
+    """
     review: NotRequired[bool | None]
     """Whether a risky change gets a reviewer."""
     risk: NotRequired[RiskRules | None]
     """The user's own risky words and paths."""
     rules: NotRequired[Sequence[WordRule] | None]
     """The user's own rules from words to a size, a sort of work or delegation points."""
+    second_look: NotRequired[SecondLooks | None]
+    """Whose changes to code are read once more, by a single request to a stronger model."""
     send_back_in_scripts: NotRequired[bool | None]
     """Whether the model may be sent back to work though a script reads its answer, which it then writes anew."""
     slash: NotRequired[Mapping[str, Tier] | None]
@@ -1688,7 +1732,7 @@ class AgentStartedEvent(TypedDict):
 
 
 class AgentFinishedEvent(TypedDict):
-    """The agent that a `spawn` action asked for has ended."""
+    """The agent that a `spawn` action asked for has ended, or the request of a `second_look` has."""
 
     type: Literal["agent_finished"]
     answer: NotRequired[str | None]
@@ -2033,7 +2077,9 @@ class RouteRequest(TypedDict):
     files: NotRequired[list[str] | None]
     """The files that are planned or changed."""
     host: NotRequired[Abilities | None]
-    """What the host is able to do. It is remembered, and starts as everything but `compact` and `late_judges`."""
+    """What the host is able to do. It is remembered, and starts as everything but `compact`, `late_judges` and
+    `second_look`.
+    """
     judge_replies: NotRequired[JudgeReplies | None]
     """The judges' replies, on the second call of a round trip. Send it empty if neither answered."""
     last_reply: NotRequired[str | None]

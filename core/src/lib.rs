@@ -73,8 +73,8 @@ pub use session::{Abilities, Setup, State};
 pub mod event {
     pub use crate::session::event::{
         AgentReport, AgentStart, Assignment, BackgroundTask, Charge, Compaction, Escalation, Failure, Gap,
-        Interjection, Judged, Meter, ModelSwitch, Pin, Purpose, Recall, SessionChange, SideUsage, Sign, Speaker, Step,
-        Stop, TaskStatus, ToolUse, TurnOutcome, TurnStatus, Usage, Utterance, WorkflowStage,
+        Interjection, Judged, Meter, ModelSwitch, Pin, Purpose, Recall, SecondLook, SessionChange, SideUsage, Sign,
+        Speaker, Step, Stop, TaskStatus, ToolUse, TurnOutcome, TurnStatus, Usage, Utterance, WorkflowStage,
     };
 }
 

@@ -1,7 +1,7 @@
 // Routes subagents, and carries out what the program answers when a turn is about to end.
 
 /** @import { Offered, Report, Signal, SkillPrompt, Spawn, Spawned, Stop, ToolCall } from '../types/host.js' */
-/** @import { Answers, Assignment, Effort, Event } from '../types/wire.js' */
+/** @import { Answers, Assignment, Effort, Event, SecondLook } from '../types/wire.js' */
 /** @import { Host } from './register.js' */
 /** @import { PluginSession } from './session.js' */
 /**
@@ -17,6 +17,9 @@
 import { choiceOf } from "./pins.js";
 import { effortOf } from "./text.js";
 
+/** Room to think, before an answer of a few lines. */
+const SECOND_LOOK_TOKENS = 8000;
+
 export class Agents {
   #session;
   /** @type {Map<string, Subagent>} */
@@ -27,7 +30,7 @@ export class Agents {
   #unreadable = new Set();
   /** By the id of the call. @type {Map<string, Effort | undefined>} */
   #askedEfforts = new Map();
-  /** The agent of the program's own that is at work. @type {Assignment | undefined} */
+  /** The agent of the program's own that is at work. @type {Pick<Assignment, "role" | "model" | "effort"> | undefined} */
   assignment;
 
   /** @param {PluginSession} session */
@@ -133,10 +136,48 @@ export class Agents {
     for (;;) {
       /** @type {Answers['observe']['actions']} */
       const actions = (await this.#session.observe(host, event))?.actions ?? [];
-      const next = actions.find((action) => action.type === "spawn" || action.type === "send_back");
-      if (next?.type !== "spawn") return next?.message;
-      event = { type: "agent_finished", answer: await this.#run(host, next, signal) };
+      const next = actions.find(
+        (action) => action.type === "spawn" || action.type === "second_look" || action.type === "send_back",
+      );
+      if (!next || next.type === "send_back") return next?.message;
+      const answer = await (next.type === "spawn" ? this.#run(host, next, signal) : this.#look(host, next, signal));
+      event = { type: "agent_finished", answer };
       if (signal.aborted) return undefined;
+    }
+  }
+
+  /**
+   * Makes the one request of a second look. An interrupt ends the wait.
+   * @param {Host} host
+   * @param {SecondLook} look
+   * @param {Signal} signal
+   */
+  async #look(host, look, signal) {
+    const { prompt, effort, deadline_ms: timeoutMs } = look;
+    const model = this.#session.modelFor(look) ?? look.model;
+    const call = host.complete({ model, prompt, effort: effort ?? undefined, maxTokens: SECOND_LOOK_TOKENS, timeoutMs });
+    /** @type {Promise<undefined>} */
+    const interrupted = new Promise((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
+    const reply = await this.#wait(host, { ...look, role: "reviewer" }, Promise.race([call.catch(() => undefined), interrupted]));
+    await this.#session.countCall(host, "assignment", reply);
+    return reply?.text;
+  }
+
+  /**
+   * Waits for work of the program's own, which the bar shows meanwhile.
+   * @template Result
+   * @param {Host} host
+   * @param {Agents['assignment']} assignment
+   * @param {Promise<Result>} work
+   */
+  async #wait(host, assignment, work) {
+    this.assignment = assignment;
+    host.redraw();
+    try {
+      return await this.#session.program?.idleUntil(host, work);
+    } finally {
+      this.assignment = undefined;
+      host.redraw();
     }
   }
 
@@ -171,18 +212,10 @@ export class Agents {
     if (!agentId) return undefined;
 
     host.tell(`the ${role} starts on ${assignment.model}`);
-    this.assignment = assignment;
-    host.redraw();
     const interrupt = () => host.stopAgent(agentId).catch(() => agent.finish?.(undefined));
     if (signal.aborted) void interrupt();
     signal.addEventListener("abort", interrupt);
-    try {
-      return await this.#session.program?.idleUntil(host, answer);
-    } finally {
-      signal.removeEventListener("abort", interrupt);
-      this.assignment = undefined;
-      host.redraw();
-    }
+    return this.#wait(host, assignment, answer).finally(() => signal.removeEventListener("abort", interrupt));
   }
 
   /**

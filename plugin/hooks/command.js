@@ -106,17 +106,19 @@ function nothingChanged(error) {
 }
 
 /** @param {PluginSession} session */
-function why({ decision, candidates, later, ranOn, trouble }) {
+function why({ decision, candidates, later, findings, ranOn, trouble }) {
   if (!decision)
     return trouble ? `The last prompt got no route: ${literal(trouble)}.` : "No prompt has been routed yet.";
   const lines = (/** @type {typeof later} */ reasons) =>
     reasons.map(
       (reason) => `${reason.rule === decision.rule ? "→" : "·"} ${explain(reason, literal)} (${reason.rule})`,
     );
+  const since = later.filter((reason) => reason !== findings);
   return [
     `Decided: ${describe(decision.recommended)}`,
     ...lines(decision.reasons),
-    ...(later.length > 0 ? ["Since then:", ...lines(later)] : []),
+    ...(since.length > 0 ? ["Since then:", ...lines(since)] : []),
+    ...(findings ? [`Latest review: ${findings.text}`, ...findings.words.map((line) => `· ${literal(line)}`)] : []),
     ...(candidates.length > 0 ? ["Best candidates, by estimated cost:", ...candidates.map(describeCandidate)] : []),
     ...(ranOn ? [`Ran on: ${literal(ranOn)}`] : []),
   ].join("\n");

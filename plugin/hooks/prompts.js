@@ -115,7 +115,7 @@ export class Prompts {
       plan_mode: mode === "plan",
       attachments: typed.attachments?.length,
       available: settings?.available,
-      host: { compact: settings?.canCompact, late_judges: true },
+      host: { compact: settings?.canCompact, late_judges: true, second_look: true },
       setup: session.setup(mode, info),
     };
     let decision = await session.ask(host, "route", request);

@@ -15,6 +15,7 @@ import { Launch } from "./tricks.js";
 import { usersVariable } from "./user.js";
 
 const MAX_LATER_REASONS = 20;
+const FINDINGS = ["review.pass", "review.block", "review.unclear", "review.unmended"];
 /** After this many failures in a row, only a prompt, a command or a guard waits for the program again. */
 const MAX_FAILURES = 2;
 /** What holds until the program has answered. @type {SessionStatus} */
@@ -60,6 +61,8 @@ export class PluginSession {
   reason;
   /** What has been found since the decision. @type {Reason[]} */
   later = [];
+  /** What the latest review or second look found. It outlasts its turn. @type {Reason | undefined} */
+  findings;
   /** The best candidates of the turn's latest plan. @type {Answers['route']['candidates']} */
   candidates = [];
   /** The last main request. @type {Step | undefined} */
@@ -198,6 +201,7 @@ export class PluginSession {
     this.stored = { ...this.stored, id, continues };
     await this.refreshSettings(host);
     this.decide(host, undefined);
+    this.findings = undefined;
     return this.record(host, { type: source === "clear" ? "cleared" : "session" });
   }
 
@@ -228,6 +232,7 @@ export class PluginSession {
   async observe(host, event) {
     const answer = this.#failures < MAX_FAILURES ? await this.ask(host, "observe", { event }) : undefined;
     if (answer) this.follow(host, answer, answer.reasons);
+    this.findings = answer?.reasons.findLast(({ rule }) => FINDINGS.includes(rule)) ?? this.findings;
     this.candidates = answer?.candidates ?? this.candidates;
     return answer;
   }

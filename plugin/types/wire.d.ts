@@ -16,6 +16,7 @@ export type {
   Purpose,
   Reason,
   Rung,
+  SecondLookAction as SecondLook,
   SessionStatus,
   Setup,
   SpawnAction as Assignment,

@@ -10,7 +10,7 @@ from host import ROOT, Reply, tool
 
 from .scene import CHECK, EDIT, RISKY, Scene, delegate, needs_tmux, set_greeting
 
-GATE = "No test or build has passed"
+GATE = "No test or build that covers these files has passed"
 SENT_BACK = "sent Claude back: no check has passed since the last edit"
 STILL_FAILS = "A check still fails"
 REVIEW = "Review the change that was just made"

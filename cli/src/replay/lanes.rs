@@ -92,7 +92,7 @@ impl<'a> Lane<'a> {
 
     pub(super) fn prompt(&mut self, prompt: &RouteRequest) {
         if self.way.has_session() {
-            let host = Some(Abilities { compact: self.way.compacts(), ..Abilities::default() });
+            let host = Some(Abilities { compact: self.way.compacts(), second_look: true, ..Abilities::default() });
             self.decision = Some(self.replay.prompt(RouteRequest { host, ..prompt.clone() }));
         }
     }

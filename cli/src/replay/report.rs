@@ -233,11 +233,12 @@ impl Report {
 
     /// What Tierwise itself adds to the configured preset's cost.
     pub(super) fn overhead_sentence(&self) -> String {
-        let Overhead { cost, send_backs, agents, .. } = self.overhead[&self.preset];
+        let Overhead { cost, send_backs, agents, second_looks, .. } = self.overhead[&self.preset];
         let cost = dollars(cost);
         let (send_backs, agents) = (count(send_backs, "send-back"), count(agents, "agent"));
+        let looks = count(second_looks, "second look");
         format!(
-            "That is with no compaction, and includes {cost} for {send_backs} and {agents} that Tierwise would start."
+            "That is with no compaction, and includes {cost} for {send_backs}, {agents} and {looks} that Tierwise would start."
         )
     }
 

@@ -229,7 +229,7 @@ fn what_tierwise_causes_is_priced_once_with_and_without_compaction() {
     assert_eq!(report["presets"]["balanced"]["cost"], first_turn + send_back + second_turn);
     assert_eq!(
         report["overhead"]["balanced"],
-        json!({ "cost": send_back, "send_backs": 1, "agents": 0, "compactions": 0 })
+        json!({ "cost": send_back, "send_backs": 1, "agents": 0, "second_looks": 0, "compactions": 0 })
     );
     let compacted = &report["with_compaction"];
     assert_eq!(compacted["always_sonnet"], json!({ "cost": first_turn + compacted_turn, "compactions": 1 }));

@@ -21,6 +21,7 @@ macro_rules! rules {
 
 rules! {
     RouteContinue = "route.continue",
+    RouteGrown = "route.grown",
     RouteHint = "route.hint",
     RouteUnchanged = "route.unchanged",
 
@@ -112,7 +113,9 @@ rules! {
 
     ReviewBlock = "review.block",
     ReviewPass = "review.pass",
+    ReviewSecondLook = "review.second_look",
     ReviewUnclear = "review.unclear",
+    ReviewUnmended = "review.unmended",
 
     WorkflowDone = "workflow.done",
     WorkflowExhausted = "workflow.exhausted",

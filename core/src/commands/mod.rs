@@ -7,4 +7,5 @@ pub mod guard;
 mod shell;
 mod unkept;
 
-pub(crate) use shell::{is_temporary, is_within};
+pub(crate) use shell::{Place, is_temporary, is_within};
+pub(crate) use unkept::is_unkept;

@@ -28,7 +28,7 @@ pub(super) fn is_precious(place: &Place) -> bool {
 }
 
 /// What is lost if it is written over. `secrets.py` is named like such a file, but is source code.
-pub(super) fn is_unkept(place: &Place) -> bool {
+pub(crate) fn is_unkept(place: &Place) -> bool {
     is_irreplaceable(place)
         || (is_real("precious", place) && !table::listed("source_files", place.path().unwrap_or("")))
 }

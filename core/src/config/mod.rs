@@ -19,7 +19,7 @@ use self::guard::{Class, GuardSettings, Ruling};
 pub use self::layers::{Author, Layers, Setting};
 pub use self::own_rules::{RiskRules, WordRule};
 pub use self::tools::HostTool;
-pub use self::words::{Bar, Compact, Judges, Mode, OpusStart, Preset, StrongStep};
+pub use self::words::{Bar, Compact, Judges, Mode, OpusStart, Preset, SecondLooks, StrongStep};
 use crate::base::{Catalogue, Decimal, Effort, Error, ErrorCode, Result, Risk, Rung, Tier};
 
 /// No subagent spawns at this depth, whatever the configuration says.
@@ -75,6 +75,8 @@ pub struct Config {
     /// Whether a risky change gets a reviewer.
     #[doc(hidden)]
     pub review: bool,
+    /// Whose changes to code are read once more, by a single request to a stronger model.
+    pub(crate) second_look: SecondLooks,
     /// Whether failure raises the route.
     #[doc(hidden)]
     pub escalation: bool,
@@ -82,8 +84,9 @@ pub struct Config {
     pub(crate) learning: bool,
     /// What strong evidence raises first.
     pub(crate) strong_step: StrongStep,
-    /// From this size of conversation, a rescue builder takes the place of a move to a pricier model.
-    pub(crate) rescue_tokens: u64,
+    /// From this size of conversation, a rescue builder takes the place of a move to a pricier model. Absent means where
+    /// that is expected to cost less.
+    pub(crate) rescue_tokens: Option<u64>,
     /// Whether design work starts the `am:run` workflow by itself.
     #[doc(hidden)]
     pub auto_workflow: bool,
@@ -148,10 +151,11 @@ impl Config {
             gate: true,
             send_back_in_scripts: false,
             review: true,
+            second_look: SecondLooks::Haiku,
             escalation: true,
             learning: true,
             strong_step: StrongStep::EffortFirst,
-            rescue_tokens: 100_000,
+            rescue_tokens: None,
             auto_workflow: false,
             max_depth: 3,
             checks: Vec::new(),

@@ -4,6 +4,9 @@ use super::guard::Ruling;
 use super::source::Assignment;
 use super::{Config, Preset};
 
+/// The least `rescue_tokens` that a project may set, where the user has set none.
+const LEAST_RESCUE_TOKENS: u64 = 100_000;
+
 /// What becomes of a key in a project's file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Permission {
@@ -62,7 +65,7 @@ fn permission(key: &str, before: &Config, after: &Config) -> Option<Permission> 
         "opus_start" => !after.starts_on_opus(),
         "budget" => is_careful || (before.budget.is_some() && after.budget > before.budget),
         // In a conversation past this size, failure no longer moves it to a stronger model.
-        "rescue_tokens" => after.rescue_tokens < before.rescue_tokens,
+        "rescue_tokens" => after.rescue_tokens < before.rescue_tokens.or(Some(LEAST_RESCUE_TOKENS)),
         // These lists only grow. A `!` takes back none of the user's globs, and no rule lowers risky work.
         "checks"
         | "rules"
@@ -96,7 +99,8 @@ fn permission(key: &str, before: &Config, after: &Config) -> Option<Permission> 
         "judge_deadline_ms" if after.judge_deadline_ms != before.judge_deadline_ms => {
             return Some(Permission::UserOnly);
         }
-        "judges" | "judge_deadline_ms" => false,
+        "second_look" if after.second_look != before.second_look => return Some(Permission::UserOnly),
+        "judges" | "judge_deadline_ms" | "second_look" => false,
         "auto_workflow" => !before.auto_workflow && after.auto_workflow,
 
         // Each of these could put a weak model under a floor's name.

@@ -106,3 +106,15 @@ word_enum! {
         Hidden = "hidden",
     }
 }
+
+word_enum! {
+    /// Whose changes to code get a second look.
+    pub enum SecondLooks {
+        /// Nobody's.
+        Off = "off",
+        /// Haiku's.
+        Haiku = "haiku",
+        /// Every model's.
+        All = "all",
+    }
+}

@@ -218,6 +218,7 @@ impl Opinion {
         verdict.need = self.need.unwrap_or(verdict.need).min(Rung::Opus);
         verdict.effort = self.effort.or(verdict.effort);
         verdict.complaint |= self.failed;
+        verdict.only_states &= !self.failed;
         if !self.risks.is_empty() {
             verdict.risk_chance = CERTAIN;
             verdict.risk = Risk::Critical;
@@ -282,6 +283,7 @@ fn add_own_areas(risk: &RiskRules, replies: &JudgeReplies, verdict: &mut Verdict
 pub(crate) struct Hearing {
     pub sees_risk: bool,
     pub sees_new_task: bool,
+    pub sees_failure: bool,
 }
 
 /// Moves the verdict's odds toward what the judges say. Returns what they see of the task, if they gave a tier.
@@ -318,7 +320,11 @@ pub(crate) fn hear(config: &Config, verdict: &mut Verdict, replies: &JudgeReplie
         Some(_) => Reason::new(Rule::JudgeVerdict, format!("the judges see {} in a risky area", in_words(verdict))),
         None => Reason::new(Rule::JudgeSilent, "no judge gave a tier, so the local one stands"),
     });
-    opinion.tier.map(|_| Hearing { sees_risk: named > Risk::None, sees_new_task: opinion.new_task })
+    opinion.tier.map(|_| Hearing {
+        sees_risk: named > Risk::None,
+        sees_new_task: opinion.new_task,
+        sees_failure: opinion.failed,
+    })
 }
 
 /// Lays the judges' opinion, then the caller's, over the local verdict.

@@ -62,6 +62,12 @@ pub struct Verdict {
     /// Whether the prompt leans on the work before it, as "handle that too", a go-ahead and a complaint do.
     #[serde(skip)]
     pub(crate) points_back: bool,
+    /// Whether the prompt only says how things are, which is how people report a fault.
+    #[serde(skip)]
+    pub(crate) asks_nothing: bool,
+    /// Whether the complaint is only a statement after an edit, which may be about something else.
+    #[serde(skip)]
+    pub(crate) only_states: bool,
     /// Whether the judges are worth their wait. They are for large work, however sure its size, since it may hide a
     /// risk. They are not for a plain risk, which they cannot lower.
     #[serde(skip)]
@@ -112,6 +118,8 @@ impl Verdict {
             risky_words,
             own,
             points_back: false,
+            asks_nothing: false,
+            only_states: false,
             needs_judges: false,
             is_among_frames: false,
             ..*self
@@ -126,6 +134,11 @@ impl Verdict {
     /// Whether it asks for nothing new, but has the model go on with or mend what it was doing.
     pub(crate) fn carries_on(&self) -> bool {
         self.complaint || matches!(self.stance, Stance::Continue | Stance::GoAhead)
+    }
+
+    /// Whether the user is still on the work before it: it carries that on, reports a fault or asks about it.
+    pub(crate) fn stays_on_work(&self) -> bool {
+        self.carries_on() || self.kind == Kind::Debug || self.kind == Kind::Question && self.points_back
     }
 
     /// Whether it is a quick chore, such as a commit, which is no part of the task's own work.

@@ -15,6 +15,7 @@ impl Session {
         let Unjudged { mut verdict, settled, floor: own_floor, before } = *unjudged;
         self.host.judges.record(replies, self.host.clock);
         verdict.own.settled = settled;
+        let complained = verdict.complaint;
         let hearing = judge::hear(config, &mut verdict, replies);
         notes.reasons.append(&mut verdict.reasons);
         let Some(turn) = self.turn.as_mut().filter(|_| hearing.is_some() || verdict.risk > own_floor.risk) else {
@@ -43,8 +44,16 @@ impl Session {
 
         (turn.job, _) = Job::of(config, &verdict, self.choices.plan_mode);
         (turn.tier, turn.kind, turn.sure) = (verdict.tier, verdict.kind, verdict.sure);
+        if turn.progress.weakest_author.is_some() {
+            turn.count_code(0);
+        }
         self.task.hold_while_failing(&mut turn.job, before);
         let running = turn.route.model;
+        if hearing.is_some_and(|hearing| hearing.sees_failure)
+            && let Some(sign) = self.task.attempts.on_judged_failure(complained)
+        {
+            self.supervisor(config, notes).climb_between_calls(sign);
+        }
         let Some(planned) = self.replan(config, running.filter(|_| has_acted), true, notes) else { return };
         if let Some(turn) = &mut self.turn {
             turn.progress.is_overtaken = planned.route.model > running;

@@ -41,4 +41,4 @@ pub use self::setup::Setup;
 pub use self::state::State;
 pub(crate) use self::supervisor::Signs;
 pub(crate) use self::task::Task;
-pub(crate) use self::turn::{Progress, Turn, Unjudged};
+pub(crate) use self::turn::{PastTurn, Progress, Turn, Unjudged};

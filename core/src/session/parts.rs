@@ -13,7 +13,7 @@ use super::stored::is_default;
 use super::subagents::Subagents;
 use super::supervisor::Supervisor;
 use super::task::Task;
-use super::turn::Turn;
+use super::turn::{PastTurn, Turn};
 use crate::agents::{Agent, AgentIndex};
 use crate::base::catalogue::{Known, is_inherit};
 use crate::base::{Choice, Rung, Salt};
@@ -56,9 +56,14 @@ impl Session {
         self.control(config).next_model(self.turn.as_ref())
     }
 
-    /// The last turn, unless the user has ended its task.
-    pub(crate) fn open_turn(&self) -> Option<&Turn> {
-        self.turn.as_ref().filter(|turn| !turn.progress.is_closed)
+    /// The last turn or, if that was an aside, the work that it interrupted. There is none once the user has ended the task.
+    pub(crate) fn last_work(&self) -> Option<PastTurn> {
+        let &Turn { tier, kind, sure, job, route, .. } = self.turn.as_ref().filter(|turn| !turn.progress.is_closed)?;
+        Some(match self.task.paused.filter(|_| job.purpose.is_aside()) {
+            Some(work) if work.route.model >= route.model => work,
+            Some(work) => PastTurn { route, ..work },
+            None => PastTurn { tier, kind, sure, job, route },
+        })
     }
 
     /// The part of the route that the host should apply, with its model's id.
@@ -100,8 +105,8 @@ impl Session {
     /// Leaves what was concluded, and nothing of what was said beyond the words of the lists.
     pub(crate) fn forget_text(&mut self, rules: &Rules, salt: Salt) {
         self.task.forget_text(rules, salt);
-        if let Some(reply) = &mut self.conversation.last_reply {
-            *reply = gist(rules, reply);
+        for text in [&mut self.conversation.last_reply, &mut self.conversation.last_subject].into_iter().flatten() {
+            *text = gist(rules, text);
         }
     }
 

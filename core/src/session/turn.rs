@@ -9,6 +9,9 @@ use crate::pipeline::floor::Floor;
 use crate::pipeline::plan::{Job, nearest_eligible};
 use crate::pipeline::{Settled, Verdict};
 
+/// A quick edit changes no more lines than this.
+const TRIVIAL_LINES: usize = 3;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Turn {
     pub tier: Tier,
@@ -26,13 +29,32 @@ pub(crate) struct Turn {
     pub progress: Progress,
 }
 
+/// What a later prompt may take up again of a turn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct PastTurn {
+    pub tier: Tier,
+    pub kind: Kind,
+    pub sure: bool,
+    pub job: Job,
+    pub route: Choice,
+}
+
 /// What has happened since the person last wrote.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a stored field, and they vary independently")]
 pub(crate) struct Progress {
     pub edited: bool,
+    /// How many lines of code those edits have changed.
+    #[serde(skip_serializing_if = "is_default")]
+    changed_lines: usize,
+    /// The weakest model that has changed code.
+    #[serde(skip_serializing_if = "is_default")]
+    pub weakest_author: Option<Rung>,
     pub reviewed: bool,
+    /// Whether the gate applied at the latest stop.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_gated: bool,
     /// Whether the user has been told where the latest edits stand.
     pub reported: bool,
     /// How often a stop has been turned into more work.
@@ -80,6 +102,20 @@ impl Unjudged {
 }
 
 impl Turn {
+    /// Takes in lines of code that the main agent has changed. Returns whether a quick turn has grown into real work.
+    pub(crate) fn count_code(&mut self, lines: usize) -> bool {
+        let progress = &mut self.progress;
+        progress.changed_lines = progress.changed_lines.saturating_add(lines);
+        progress.weakest_author = [progress.weakest_author, self.running_model].into_iter().flatten().min();
+        let has_grown =
+            self.job.purpose.is_aside() || self.job.tier == Tier::T0 && progress.changed_lines > TRIVIAL_LINES;
+        if has_grown {
+            self.job.grow();
+            self.tier = self.tier.max(self.job.tier);
+        }
+        has_grown
+    }
+
     /// Moves the rest of the turn up to this model, or the nearest eligible one. Under a pin only the minimum moves.
     pub(crate) fn raise_model(&mut self, model: Rung, is_pinned: bool) {
         let Some(model) = nearest_eligible(&self.eligible, model) else { return };

@@ -200,7 +200,10 @@ fn a_risky_change_gets_one_reviewer_by_its_diff() {
     assert_eq!(action(&reviewed("let width = 2;").1, "spawn")["model"], "sonnet");
     let (mut session, answer) = reviewed("if verify(password) {");
     assert_eq!(action(&answer, "spawn")["model"], "opus");
-    assert_eq!(rules(&session.finish("It once said VERDICT: BLOCK.\n**Verdict: pass**")), ["review.pass"]);
+    assert_eq!(
+        rules(&session.finish("It once said VERDICT: BLOCK.\n**Verdict: pass**")),
+        ["review.pass", "gate.verified"]
+    );
     assert_eq!(actions(&session.stop()), NOTHING);
 }
 

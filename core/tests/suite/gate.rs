@@ -12,9 +12,11 @@ fn edited() -> WireSession {
 }
 
 fn status_after_failure(failing: &str, passing: &str) -> Value {
-    let mut session = edited();
+    // A file of no language is seen by every check.
+    let mut session = WireSession::editing("");
+    session.edit("web/limits.json", "x");
     assert_eq!(session.run(failing, "no good", true)["status"], "failing", "{failing}");
-    session.edit("src/list.rs", "y");
+    session.edit("web/limits.json", "y");
     session.run(passing, "", false)["status"].clone()
 }
 
@@ -318,7 +320,7 @@ proptest! {
             };
             let is_verified = answer["status"] == "verified";
             prop_assert!(!(is_verified && broken.contains(&true)), "{step:?}");
-            if matches!(*step, Move::Check { index: 0 | 5, passes: true }) {
+            if matches!(*step, Move::Check { index: 0, passes: true }) {
                 prop_assert_eq!(is_verified, !broken.contains(&true));
             }
         }

@@ -14,7 +14,8 @@ pub fn check(lines: &[u8]) {
         match &answer {
             Answer::Route(_) => continued = 0,
             Answer::Observe(seen) if is_stop => {
-                let goes_on = |action| matches!(action, &Action::SendBack { .. } | &Action::Spawn(_));
+                let goes_on =
+                    |action| matches!(action, &Action::SendBack { .. } | &Action::Spawn(_) | &Action::SecondLook(_));
                 continued += u32::from(seen.actions.iter().any(goes_on));
             }
             _ => {}

@@ -1,7 +1,9 @@
 //! Which calls are checks, and what they are called.
 
+mod reach;
 mod scope;
 
+pub(crate) use reach::Reach;
 pub(crate) use scope::{CheckScope, Sort};
 
 use crate::base::secrets::redact;
@@ -24,9 +26,13 @@ impl Checks {
         Self(commands.iter().filter_map(|command| main_call(command)).collect())
     }
 
+    /// The project's own check that a call runs.
+    pub fn own(&self, call: &Call) -> Option<&Call> {
+        self.0.iter().find(|own| own.program == call.program && call.args.starts_with(&own.args))
+    }
+
     pub fn name(&self, call: &Call) -> Option<String> {
-        let own = self.0.iter().find(|own| own.program == call.program && call.args.starts_with(&own.args));
-        let words = match own {
+        let words = match self.own(call) {
             Some(own) => own.args.iter().map(String::as_str).collect(),
             None => call.matches(&CHECKS).or_else(|| check_tasks(call))?,
         };

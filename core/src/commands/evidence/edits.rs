@@ -1,6 +1,7 @@
 //! What a call does to the project's files.
 
-use crate::commands::shell::{Call, UNKNOWN, table};
+use crate::commands::shell::table::{self, CODEMODS, DEPENDENCIES};
+use crate::commands::shell::{Call, UNKNOWN};
 
 const MAX_PATH_BYTES: usize = 256;
 
@@ -18,6 +19,8 @@ pub(crate) enum Change {
     },
     /// Brings stashed work back.
     Restore,
+    /// Changes the ground under the task's work, as a merge or a new dependency does.
+    Shift,
     Commit,
 }
 
@@ -29,7 +32,11 @@ impl Change {
         if let Some(git) = call.git_subcommand() {
             return git.place(".", cwd).path().and_then(|_| Self::of_git(&git, cwd));
         }
-        let paths = project_files(call, &call.changed_paths(), cwd);
+        if call.matches(&DEPENDENCIES).is_some() {
+            return call.place(".", cwd).path().map(|_| Self::Shift);
+        }
+        let changed = if call.matches(&CODEMODS).is_some() { vec![UNKNOWN] } else { call.changed_paths() };
+        let paths = project_files(call, &changed, cwd);
         match call.program.as_str() {
             _ if paths.is_empty() => None,
             "rm" | "unlink" | "rimraf" | "trash" => Some(Self::Remove(paths)),
@@ -51,6 +58,7 @@ impl Change {
             ("mv", paths) => Some(Self::Edit(files(paths))),
             ("rm", paths) if !git.has("--cached") => Some(Self::Remove(files(paths))),
             ("commit", _) => Some(Self::Commit),
+            ("merge" | "pull" | "rebase" | "cherry-pick", _) => Some(Self::Shift),
             ("stash", ["pop" | "apply", ..]) => Some(Self::Restore),
             ("stash", ["list" | "show" | "drop" | "clear" | "create" | "store", ..]) => None,
             ("stash", _) if git.has("-k|-p|-S|--keep-index|--patch|--staged") => revert(&[UNKNOWN], true),

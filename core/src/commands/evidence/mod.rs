@@ -5,19 +5,22 @@ mod failed_test;
 mod line;
 mod outcome;
 mod report;
+mod script;
 mod tally;
 mod text;
 
 use serde::{Deserialize, Serialize};
 
-use super::checks::{CheckScope, Checks};
+use super::checks::{CheckScope, Checks, Reach};
 use super::footprint::Footprint;
 use crate::base::tools::Tool;
-use crate::commands::shell::{self, Call, Dialect};
+use crate::commands::shell::{self, Call, Dialect, table};
 use crate::config::Config;
 pub(crate) use edits::Change;
 use outcome::{CheckCall, FinishedLine};
 use report::Report;
+pub(crate) use script::Script;
+pub(crate) use text::end_of_output;
 
 const MAX_CHECKS_NAMED: usize = 4;
 const MAX_PATHS: usize = 32;
@@ -76,13 +79,17 @@ pub struct Evidence {
 pub(crate) struct CheckRun {
     pub name: String,
     pub scope: CheckScope,
+    pub reach: Reach,
     pub outcome: Outcome,
+    /// How many tests passed or failed, or 0 where that cannot be told.
+    pub tests_run: u32,
 }
 
 #[derive(Debug)]
 pub(crate) enum Happening {
     Change(Change),
     Check(CheckRun),
+    Script(Script),
 }
 
 /// What a command line did, in order and in sum.
@@ -112,7 +119,9 @@ impl Account {
             Outcome::Pass if !finished => Outcome::Unknown,
             outcome => outcome,
         };
-        let happenings = happenings(&calls, &checks, run.cwd, outcome, &report);
+        let mut happenings = happenings(&calls, &checks, run.cwd, outcome, &report);
+        happenings
+            .retain(|happening| !matches!(happening, Happening::Change(Change::Shift)) || !shifts_nothing(output));
         let evidence = sum_up(&happenings, outcome, &report);
         let is_check = |happening: &Happening| matches!(happening, Happening::Check(_));
         let versions = happenings
@@ -129,11 +138,19 @@ impl Account {
     }
 }
 
+/// Whether git or a package manager says that it had nothing to bring in. A push says "Everything up-to-date".
+fn shifts_nothing(output: &str) -> bool {
+    output.lines().any(|line| table::fits("Already up*|Current branch*|up to date*", line) && line.contains(" date"))
+}
+
 fn find_checks(config: &Config, calls: &[Call], cwd: Option<&str>) -> Vec<CheckCall> {
     let known = Checks::new(&config.checks);
     let found = calls.iter().enumerate().filter_map(|(index, call)| {
         let name = known.name(call)?;
-        Some(CheckCall { index, scopes: CheckScope::all_of(call, &name, cwd), name })
+        let scopes = CheckScope::all_of(call, &name, cwd);
+        let reach =
+            if known.own(call).is_some() { Reach::default() } else { Reach::of(call, &name, scopes.first()?, cwd) };
+        Some(CheckCall { index, name, scopes, reach })
     });
     found.collect()
 }
@@ -148,14 +165,19 @@ fn happenings(
     // When tests failed, they are to blame. Otherwise any check of the line may be.
     let blames_tests =
         outcome == Outcome::Fail && report.shows_failed_tests() && checks.iter().any(CheckCall::runs_tests);
+    let has_one_test_run = checks.iter().filter(|check| check.runs_tests()).count() == 1;
     let mut checks = checks.iter().peekable();
     let mut happenings = Vec::new();
     let mut follows_check = false;
     for (index, call) in calls.iter().enumerate() {
         if let Some(check) = checks.next_if(|check| check.index == index) {
+            // A compiler's runner counts each suite apart, so a pipe may cut some counts off.
+            let is_whole = !(call.piped && table::listed("compilers", &call.program));
+            let tests_run = if is_whole && has_one_test_run { report.tests_run } else { 0 };
             happenings.extend(check.scopes.iter().map(|scope| {
                 let outcome = if blames_tests && !scope.sort.runs_tests() { Outcome::Unknown } else { outcome };
-                Happening::Check(CheckRun { name: check.name.clone(), scope: scope.clone(), outcome })
+                let (name, scope, reach) = (check.name.clone(), scope.clone(), check.reach.clone());
+                Happening::Check(CheckRun { name, scope, reach, outcome, tests_run })
             }));
             follows_check = true;
             continue;
@@ -163,6 +185,7 @@ fn happenings(
         // Whatever a check's output is saved to is a log.
         follows_check = follows_check && (call.is_redirection() || (call.program == "tee" && calls[index - 1].piped));
         if !follows_check {
+            happenings.extend(Script::of(call, index.checked_sub(1).map(|at| &calls[at]), cwd).map(Happening::Script));
             happenings.extend(Change::of(call, cwd).map(Happening::Change));
         }
     }
@@ -191,6 +214,7 @@ fn sum_up(happenings: &[Happening], outcome: Outcome, report: &Report) -> Eviden
                 add_distinct(&mut names, &check.name, MAX_CHECKS_NAMED);
                 evidence.edits_after_check = false;
             }
+            Happening::Script(_) => {}
             Happening::Change(Change::Revert { .. }) => evidence.reverts = true,
             Happening::Change(Change::Restore) => evidence.restores = true,
             Happening::Change(change) => {

@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use super::report::Report;
-use crate::commands::checks::{CheckScope, Sort};
+use crate::commands::checks::{CheckScope, Reach, Sort};
 use crate::commands::shell::{Call, Status, table};
 
 /// A timeout, a program that is missing or not executable, an interrupt and a kill.
@@ -16,6 +16,7 @@ pub(super) struct CheckCall {
     pub index: usize,
     pub name: String,
     pub scopes: Vec<CheckScope>,
+    pub reach: Reach,
 }
 
 impl CheckCall {
@@ -40,7 +41,8 @@ pub(super) struct FinishedLine<'a> {
 
 impl FinishedLine<'_> {
     pub fn outcome(&self, report: &Report) -> Outcome {
-        if self.checks.is_empty() || report.is_inconclusive() {
+        let may_be_absent = report.is_empty() && self.check_calls().any(|call| call.has("--if-present"));
+        if self.checks.is_empty() || report.is_inconclusive() || may_be_absent {
             return Outcome::Unknown;
         }
         let status = self.echoed_status().or_else(|| self.own_status());
@@ -49,7 +51,8 @@ impl FinishedLine<'_> {
         if report.cut_short && !report.failed {
             Outcome::Environment
         } else if status == Some(0) && !contradicted && !report.cut_short {
-            Outcome::Pass
+            // A flag such as `--exit-zero` hides a fault from the status, and a test may print one that it expects.
+            if report.ends_on_fault() { Outcome::Unknown } else { Outcome::Pass }
         } else if report.is_environment() {
             Outcome::Environment
         } else if report.failed {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Outcome;
 use super::line::{self, Meaning};
+use super::tally::Tally;
 use super::text::plain;
 use crate::base::secrets::redact;
 use crate::base::text::head;
@@ -25,6 +26,8 @@ pub(super) struct Report {
     /// How many lines say that tests passed, and how many that a build or a linter did.
     pub test_verdicts: usize,
     pub build_verdicts: usize,
+    /// How many tests passed or failed, by the runner's own counts.
+    pub tests_run: u32,
     passed: bool,
     named_test: bool,
     /// The last verdict is a pass.
@@ -81,6 +84,9 @@ impl Report {
             }
             _ => {}
         }
+        if matches!(meaning, Meaning::Passed | Meaning::Tally) {
+            self.tests_run = self.tests_run.saturating_add(Tally::read(text).map_or(0, |tally| tally.ran));
+        }
         self.passed |= matches!(meaning, Meaning::Passed);
         self.named_test |= matches!(meaning, Meaning::Test(_));
         self.found_fault |= matches!(meaning, Meaning::Assertion | Meaning::Diagnostic(_));
@@ -115,6 +121,11 @@ impl Report {
 
     pub fn ends_on_failed_tests(&self) -> bool {
         !self.tally.is_empty() && !self.ends_well
+    }
+
+    /// Whether the last thing that the check itself said is that it found a fault.
+    pub const fn ends_on_fault(&self) -> bool {
+        self.judged && !self.ends_well
     }
 
     /// The check has not ended, or found no test to run.

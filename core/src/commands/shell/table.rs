@@ -11,6 +11,8 @@ mod compiled {
 
 pub(super) static ALIASES: RowFile = RowFile::new(include_str!("../../../data/commands/aliases.txt"));
 pub(crate) static CHECKS: RowFile = RowFile::new(include_str!("../../../data/commands/checks.txt"));
+pub(crate) static CODEMODS: RowFile = RowFile::new(include_str!("../../../data/commands/codemods.txt"));
+pub(crate) static DEPENDENCIES: RowFile = RowFile::new(include_str!("../../../data/commands/dependencies.txt"));
 pub(crate) static DESTRUCTIVE: RowFile = RowFile::new(include_str!("../../../data/commands/destructive.txt"));
 pub(super) static DRY_RUNS: RowFile = RowFile::new(include_str!("../../../data/commands/dry-runs.txt"));
 pub(crate) static REBUILDABLE: RowFile = RowFile::new(include_str!("../../../data/commands/rebuildable.txt"));

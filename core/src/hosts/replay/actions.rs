@@ -15,6 +15,7 @@ const REPLY_TOKENS: u64 = 500;
 const SEND_BACK_REQUESTS: u64 = 2;
 const AGENT_REQUESTS: u64 = 8;
 const AGENT_CONTEXT_TOKENS: u64 = 35_000;
+const SECOND_LOOK: Tokens = Tokens { input: 8_000, cache_read: 0, cache_write: 0, output: 1_500 };
 /// An agent is taken to find nothing wrong.
 const AGENT_ANSWER: &str = "VERDICT: PASS";
 
@@ -27,6 +28,8 @@ pub struct Overhead {
     pub send_backs: u64,
     /// How many reviewers, builders and other agents were started.
     pub agents: u64,
+    /// How many changes got a second look.
+    pub second_looks: u64,
     /// How many summaries replaced the conversation.
     pub compactions: u64,
 }
@@ -36,6 +39,7 @@ impl AddAssign for Overhead {
         self.cost += other.cost;
         self.send_backs += other.send_backs;
         self.agents += other.agents;
+        self.second_looks += other.second_looks;
         self.compactions += other.compactions;
     }
 }
@@ -65,6 +69,11 @@ impl Replay<'_> {
                 self.overhead.agents += 1;
                 self.overhead.cost +=
                     self.price(agent.model, start) + self.price(agent.model, request).times(AGENT_REQUESTS);
+                Some(Event::AgentFinished(AgentReport { answer: Some(AGENT_ANSWER.to_owned()) }))
+            }
+            Action::SecondLook(look) => {
+                self.overhead.second_looks += 1;
+                self.overhead.cost += self.price(look.model, SECOND_LOOK);
                 Some(Event::AgentFinished(AgentReport { answer: Some(AGENT_ANSWER.to_owned()) }))
             }
             _ => None,

@@ -1,5 +1,7 @@
 //! Asks that need a capable model however small they look, since no check catches a wrong answer to them.
 
+use super::offer::closing_of;
+use super::response::only_asks_why;
 use super::{Case, Rules, kind, risk};
 use crate::base::{Choice, Effort, Kind, Reason, Rule, Rung};
 use crate::pipeline::read::prose::{Mood, Prose, Sentence, opening};
@@ -26,10 +28,20 @@ pub(super) fn least(case: &Case<'_>, rules: &Rules, kind: Kind, reasons: &mut Ve
     if case.reading.slash_command.is_none() {
         reasons.extend(hard_work(own, kind));
     }
+    if only_asks_why(own) && case.context.last_reply.is_some_and(reports_fault) {
+        reasons.push(Reason::new(Rule::VerdictHard, "asks for the cause of the fault that the last reply reports"));
+    }
     if reasons.len() > reasons_before {
         least.model = Some(Rung::Sonnet);
     }
     least
+}
+
+/// Whether a reply ends on a fault, in words or as a server's status.
+fn reports_fault(reply: &str) -> bool {
+    let prose = closing_of(reply);
+    let is_status = |&token: &Token| matches!(prose.between(token, token).parse(), Ok(500..=504));
+    prose.tags.has(Tags::FAULT) || prose.tokens.iter().any(is_status)
 }
 
 fn wants_deep_thought(own: &Prose<'_>) -> bool {

@@ -11,7 +11,7 @@ const PUNCTUATION: &str = " \n.,:;!?()-_/*—–。！？；，、：（）";
 /// The text in lower case, with only the words of the built-in lists and of the user's own. Names, numbers and
 /// passwords are gone, and a verdict on the rest is nearly always the same.
 pub(crate) fn gist(rules: &Rules, text: &str) -> String {
-    let prose = Prose::new(text, std::iter::once(0..text.len()));
+    let prose = Prose::whole(text);
     let mut is_own = vec![false; prose.tokens.len()];
     if rules.has_words() {
         for phrase in rules.find(&prose, &prose.tokens) {

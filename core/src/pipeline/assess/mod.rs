@@ -17,13 +17,15 @@ pub(crate) mod training;
 
 pub(crate) use self::gist::gist;
 pub(crate) use self::response::opens_with_yes;
+pub(crate) use self::risk::subject_of;
 use model::{Odds, Scores};
 use offer::ReplyOffer;
-use response::Response;
+use response::{Response, only_answers};
 pub use rules::Rules;
 
 use crate::base::{Risk, Rung, Tier};
 use crate::pipeline::read::Reading;
+use crate::pipeline::read::tags::Tags;
 use crate::pipeline::verdict::{OwnFindings, need_of};
 use crate::pipeline::{Stance, Verdict};
 
@@ -40,6 +42,21 @@ pub struct Context<'a> {
     pub(crate) has_floor: bool,
     /// Whether earlier prompts were about data frames, whose rows and columns are no database's.
     pub(crate) is_among_frames: bool,
+    /// Whether the last turn changed code.
+    pub(crate) follows_edits: bool,
+    /// Whether it was asked to mend a fault.
+    pub(crate) follows_fault: bool,
+    /// Whether it only answered a question.
+    pub(crate) follows_talk: bool,
+    /// What that question was about, if it would be risky to change.
+    pub(crate) last_subject: Option<&'a str>,
+}
+
+impl Context<'_> {
+    /// Whether the last turn changed code to mend a fault, by its ask or by its own word.
+    fn follows_fix(&self) -> bool {
+        self.follows_edits && (self.follows_fault || self.last_reply.is_some_and(offer::claims_fix))
+    }
 }
 
 /// Judges the size, kind and risk of the work that a prompt starts.
@@ -68,18 +85,38 @@ struct Case<'a> {
 
 impl<'a> Case<'a> {
     fn new(reading: &'a Reading<'a>, context: Context<'a>) -> Self {
-        let response = Response::of(reading);
-        let offer = match context.last_reply {
-            Some(reply) if response.accepts() => Some(ReplyOffer::new(reply, &reading.own)),
-            _ => None,
+        let (own, response) = (&reading.own, Response::of(reading));
+        let (response, offer) = match context.last_reply {
+            Some(reply) if response.accepts() => {
+                let offer = ReplyOffer::new(reply, own);
+                // A number after a fix picks nothing, where nothing was on offer.
+                let is_fact = own.tags.has(Tags::NUMBER)
+                    && !own.tags.has(Tags::YES | Tags::ACTION)
+                    && !offer.is_explicit
+                    && offer.is_brief()
+                    && context.follows_fix();
+                if is_fact { (Response::Other, None) } else { (response, Some(offer)) }
+            }
+            Some(reply) if only_answers(reading) && (response == Response::No || !own.tags.has(Tags::CHAT)) => {
+                ReplyOffer::waiting(reply, own.tags.has(Tags::NO))
+                    .map_or((response, None), |work| (Response::Yes, Some(work)))
+            }
+            _ => (response, None),
         };
         Self { reading, context, response, offer }
+    }
+
+    fn asks_nothing(&self) -> bool {
+        let own = &self.reading.own;
+        self.response == Response::Other && self.reading.slash_command.is_none() && !own.has_order && !own.has_question
     }
 
     fn verdict(&self, rules: &Rules, scores: Scores) -> Verdict {
         let odds = Odds::from(scores);
         let mut reasons = Vec::with_capacity(4);
-        let complaint = stance::is_complaint(self, odds, &mut reasons);
+        let complains = stance::is_complaint(self, odds, &mut reasons);
+        let only_states = !complains && stance::answers_fix_with_a_fact(self, &mut reasons);
+        let complaint = complains || only_states;
         let risk = risk::assess(self, rules, &mut reasons);
         let stance = match stance::of(self, odds, complaint, &mut reasons) {
             Stance::Continue if risk.risk > Risk::None => Stance::GoAhead,
@@ -123,6 +160,8 @@ impl<'a> Case<'a> {
             reasons,
             least,
             needs_judges,
+            asks_nothing: self.asks_nothing(),
+            only_states,
             is_among_frames: risk.is_among_frames,
             own,
             points_back: complaint || stance != Stance::NewTask && follow_up::points_back(self, odds),

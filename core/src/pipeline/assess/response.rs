@@ -49,7 +49,7 @@ impl Response {
         let is_short = own.tokens.len() <= MAX_ANSWER_WORDS && reading.pasted_bytes() == 0;
         if is_short && let Some(response) = Self::of_short_prompt(own, first) {
             response
-        } else if is_plain_yes(first) {
+        } else if is_plain_yes(first) || has_yes_for_a_clause(own) {
             Self::YesAnd
         } else {
             Self::Other
@@ -87,6 +87,45 @@ impl Response {
     pub(super) fn accepts(self) -> bool {
         matches!(self, Self::Yes | Self::YesAnd | Self::CarryOn)
     }
+}
+
+/// "Ok, let's go, …" accepts before it says more.
+fn has_yes_for_a_clause(own: &Prose<'_>) -> bool {
+    let phrases = own.tokens.chunk_by(|_, next| next.continues);
+    let mut opening =
+        phrases.take_while(|phrase| phrase[0].is(Tags::of(&[Tags::YES, Tags::LEAD, Tags::REQUEST, Tags::CHAT])));
+    opening.any(|phrase| is_plain_yes(phrase[0]) && phrase[phrase.len() - 1].stop >= Stop::Pause)
+}
+
+/// Whether a few words only answer the last reply: they ask for nothing, find no fault and call nothing off. A bare "no"
+/// calls nothing off by itself, since that depends on the question.
+pub(super) fn only_answers(reading: &Reading<'_>) -> bool {
+    const OTHERWISE: Tags = Tags::of(&[Tags::EXEMPT, Tags::FAULT, Tags::COMPLAINT, Tags::NEW_TASK]);
+    let own = &reading.own;
+    let is_short = (1..=MAX_ANSWER_WORDS).contains(&own.tokens.len());
+    // "Just did" only starts like a question.
+    let asks = || {
+        own.has_order
+            || own.has_question && (own.tokens.len() > 2 || own.tokens[own.tokens.len() - 1].stop == Stop::Query)
+    };
+    if !is_short || own.tags.has(OTHERWISE) || asks() {
+        return false;
+    }
+    let is_bare_no = |token| ["no", "nope", "nah", "n"].iter().any(|no| own.spells(token, no));
+    let calls_off = |token: Token| {
+        own.spells(token, "wait")
+            || token.is(Tags::NO | Tags::FORBID | Tags::LACK) && !is_bare_no(token) && !token.word.is_non_english()
+    };
+    heads(&own.tokens).filter(|token| !token.is(EMPTY_WORDS)).count() <= MAX_OWN_WORDS + 1
+        && !heads(&own.tokens).any(calls_off)
+        && reading.slash_command.is_none()
+}
+
+/// Whether it asks why, and no more.
+pub(super) fn only_asks_why(own: &Prose<'_>) -> bool {
+    own.tokens.len() <= MAX_OWN_WORDS
+        && own.tokens.iter().any(|&token| own.spells(token, "why") || own.spells(token, "come"))
+        && own.is_question()
 }
 
 /// Whether the answer to a question of yes or no is yes. There, even "ok, …" is.

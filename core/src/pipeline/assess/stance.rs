@@ -27,6 +27,27 @@ pub(super) fn is_complaint(case: &Case<'_>, odds: Odds, reasons: &mut Vec<Reason
     complaint
 }
 
+/// Whether the prompt answers a claimed fix with a bare statement, as "I get 9 rows" does. Whoever is content says
+/// so, or asks for the next thing.
+pub(super) fn answers_fix_with_a_fact(case: &Case<'_>, reasons: &mut Vec<Reason>) -> bool {
+    const OTHERWISE: Tags =
+        Tags::of(&[Tags::CHAT, Tags::DONE, Tags::YES, Tags::NEW_TASK, Tags::ALSO, Tags::GIT, Tags::CARRY_ON]);
+    let own = &case.reading.own;
+    // One word, such as "merged", tells what the user did.
+    let says_something = own.tokens.len() > 1 || case.reading.pasted_bytes() > 0 || case.context.attachments > 0;
+    let is_fact = case.context.follows_edits
+        && case.asks_nothing()
+        && (own.tags.has(Tags::FAULT) || !own.tags.has(OTHERWISE) && says_something && case.context.follows_fix())
+        && announcement(own).is_none();
+    if is_fact {
+        reasons.push(Reason::new(
+            Rule::VerdictComplaint,
+            "answers the last change with a bare fact, so that may have failed",
+        ));
+    }
+    is_fact
+}
+
 pub(super) fn of(case: &Case<'_>, odds: Odds, complaint: bool, reasons: &mut Vec<Reason>) -> Stance {
     let own = &case.reading.own;
     let (stance, reason) = match case.response {

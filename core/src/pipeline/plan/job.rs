@@ -38,6 +38,11 @@ pub(crate) enum Purpose {
 }
 
 impl Purpose {
+    /// Whether it is no part of the task's own work.
+    pub(crate) const fn is_aside(self) -> bool {
+        matches!(self, Self::Talk | Self::Chore)
+    }
+
     pub(crate) fn of(verdict: &Verdict) -> Self {
         if verdict.complaint || verdict.kind == Kind::Debug && verdict.stance != Stance::NewTask {
             Self::Retry
@@ -86,13 +91,22 @@ impl Job {
         (Self { sizes, tier, least, effort, held_to: None, purpose }, reason)
     }
 
+    /// Makes it the code work that it has turned out to be.
+    pub(crate) fn grow(&mut self) {
+        if self.purpose.is_aside() {
+            self.purpose = Purpose::Work;
+        }
+        (self.sizes, self.tier, self.effort) = (self.sizes.without_quick(), self.tier.max(Tier::T1), None);
+        self.least.effort = self.least.effort.max(Some(Effort::Medium));
+    }
+
     /// The job gets nothing weaker than this route. An effort above `high` is for a pin or the ladder to ask for again.
     pub(crate) fn hold_to(&mut self, route: Choice) {
         self.least.model = self.least.model.max(route.model);
         self.held_to = Some(Choice { effort: route.effort.min(Some(Effort::High)), ..route });
     }
 
-    /// The efforts that a model may have for a self. One that takes no effort gets none, even under a pin.
+    /// The efforts that a model may have for this job. One that takes no effort gets none, even under a pin.
     pub(super) fn efforts(
         self,
         seat: &Seat<'_>,

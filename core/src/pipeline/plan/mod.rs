@@ -134,6 +134,18 @@ impl<'a> Question<'a> {
         Some(Plan { allowed, unconstrained, compacted, minimum })
     }
 
+    /// Whether the job costs less with a fresh builder on `to`, after which the conversation stays on `from`, than with
+    /// a move. A builder starts as a summary would leave it, and if it fails, the conversation moves after all.
+    pub(crate) fn builder_pays(&self, from: Rung, to: Rung) -> Option<bool> {
+        let best = |summary, rung| {
+            Pricer::new(self, summary).all().into_iter().filter(|it| it.rung() == rung).min_by_key(Priced::total)
+        };
+        let (stay, go, builder) = (best(None, from)?, best(None, to)?, best(Some(Money::default()), to)?);
+        let rescue = builder.of_work() + builder.catch_up + builder.summary + stay.catch_up + stay.later.total();
+        let chance_of_failing = go.seat.evidence.failure(go.effort, self.job.tier);
+        Some(rescue + (go.work + go.catch_up).scaled(chance_of_failing) < go.total())
+    }
+
     /// What a move saves on requests, and what it costs in cache writes, the way back included.
     pub(crate) fn compare(&self, from: Rung, to: Rung) -> (Money, Money) {
         let all = Pricer::new(self, None).all();

@@ -64,6 +64,10 @@ impl<'a> Prose<'a> {
         Self { tokens, ..prose }
     }
 
+    pub(crate) fn whole(text: &'a str) -> Self {
+        Self::new(text, std::iter::once(0..text.len()))
+    }
+
     fn add(&mut self, tokens: &mut [Token]) {
         let tags = phrases::tag(tokens);
         let mood = mood(tokens, tags);

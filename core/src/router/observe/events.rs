@@ -13,7 +13,7 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
     let config = &router.config;
     let (mode, risk_before) = (session.control(config).mode(), session.task.floor.risk);
     let chance_before = session.task.floor.chance();
-    let mut is_new_work = false;
+    let (mut is_new_work, mut has_grown) = (false, false);
     match event {
         Event::Usage(usage) => on_usage(config, &usage, session, notes),
         Event::SideUsage(side) => {
@@ -70,7 +70,7 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
         Event::Failed(failure) => session.record_failure(config, &failure, notes),
         Event::Tool(mut tool) => {
             config.translate_tool(&mut tool.tool, &mut tool.input);
-            session.supervisor(config, notes).on_tool(&tool);
+            has_grown = session.supervisor(config, notes).on_tool(&tool);
             is_new_work = true;
         }
         Event::Stop(stop) => {
@@ -83,8 +83,9 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
     if session.task.floor.risk > risk_before {
         session.supervisor(config, notes).on_risk_raised();
     }
-    // A likelier risk may be worth a stronger model for the rest of the turn.
-    if is_new_work && session.task.floor.chance() > chance_before && session.task.floor.risk < Risk::Critical {
+    // More work, or a likelier risk, may be worth a stronger model for the rest of the turn.
+    let is_riskier = is_new_work && session.task.floor.chance() > chance_before;
+    if (has_grown || is_riskier) && session.task.floor.risk < Risk::Critical {
         session.replan(config, session.turn.as_ref().and_then(|turn| turn.route.model), true, notes);
     }
 }

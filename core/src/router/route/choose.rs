@@ -9,7 +9,7 @@ use crate::pipeline::plan::{Job, in_words};
 use crate::pipeline::read::{Commands, Reading};
 use crate::pipeline::{Stance, Verdict};
 use crate::session::event::Action;
-use crate::session::{Control, Notes, Planned, Progress, Session, Turn, TurnToPlan};
+use crate::session::{Control, Notes, PastTurn, Planned, Progress, Session, Turn, TurnToPlan};
 
 /// A cheaper switch has its price only among the reasons.
 const NOTABLE_SWITCH: Money = Money::cents(50);
@@ -32,12 +32,18 @@ pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Openin
     if session.control(config).session_pins().model.is_none() {
         turn_pins.model = turn_pins.model.or(request.role.map(Role::model));
     }
-    session.supervisor(config, notes).climb_at_prompt(verdict.complaint, turn_pins);
+    let last_work = session.last_work().filter(|_| !starts_task);
+    // The ladder steps up from where the work ran, and not from a chore in between.
+    if let Some((turn, work)) = session.turn.as_mut().zip(last_work) {
+        turn.route = work.route;
+    }
+    session.supervisor(config, notes).climb_at_prompt(verdict, turn_pins);
     session.choices.start_turn(turn_pins);
     let control = Control { config, host: &session.host, choices: &session.choices };
     session.conversation.ledger.explain_shortage(control, notes);
 
-    let (job, need) = job_of(config, session, opening, notes);
+    let continued = last_work.filter(|_| verdict.stance == Stance::Continue && !commands.reset);
+    let (job, need) = job_of(config, session, opening, last_work, notes);
     let (pinned, mut pin_reasons) = pins(control, commands, request.role);
     let may_compact = !reading.is_blank() && !verdict.complaint && !session.task.needs_detail();
     let writer = if may_compact { session.conversation.writer_for_offer(control, job.tier, starts_task) } else { None };
@@ -66,20 +72,27 @@ pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Openin
         session.conversation.offer_compaction(control, writer, saving, notes);
     }
 
-    let (tier, kind, sure) = match continued_turn(session, commands, verdict) {
-        Some(turn) => (turn.tier, turn.kind, turn.sure),
+    let (tier, kind, sure) = match continued {
+        Some(work) => (work.tier, work.kind, work.sure),
         None => (request.role.map_or(verdict.tier, Role::tier), verdict.kind, verdict.sure || request.role.is_some()),
     };
     let (minimum, eligible) = (planned.minimum, std::mem::take(&mut planned.eligible));
     let (running_model, progress) = (control.model_under(route.model), Progress::default());
+    session.task.paused = last_work.filter(|work| job.purpose.is_aside() && !work.job.purpose.is_aside());
     session.turn = Some(Turn { tier, kind, sure, job, route, minimum, eligible, running_model, progress });
     session.seat_model(&mut planned);
     session.conversation.ledger.start_turn();
     planned
 }
 
-/// The work that the turn does, which may be the last turn's, and why it needs its least model.
-fn job_of(config: &Config, session: &Session, opening: Opening<'_>, notes: &mut Notes) -> (Job, Option<Reason>) {
+/// The work that the turn does, which may be that of the `last` one, and why it needs its least model.
+fn job_of(
+    config: &Config,
+    session: &Session,
+    opening: Opening<'_>,
+    last: Option<PastTurn>,
+    notes: &mut Notes,
+) -> (Job, Option<Reason>) {
     let Opening { request, reading, verdict, .. } = opening;
     if let Some(role) = request.role {
         let mut of_role = verdict.without_words();
@@ -87,8 +100,8 @@ fn job_of(config: &Config, session: &Session, opening: Opening<'_>, notes: &mut 
         return Job::of(config, &of_role, request.plan_mode);
     }
     let (mut job, need) = Job::of(config, verdict, request.plan_mode);
-    let Some(last) = session.open_turn() else { return (job, need) };
-    if continued_turn(session, reading.commands(), verdict).is_some() {
+    let Some(last) = last else { return (job, need) };
+    if verdict.stance == Stance::Continue && !reading.commands().reset {
         notes.reasons.push(Reason::new(Rule::RouteContinue, "carrying on keeps the route"));
         let own_model = job.least.model;
         job = last.job;
@@ -101,10 +114,6 @@ fn job_of(config: &Config, session: &Session, opening: Opening<'_>, notes: &mut 
         notes.reasons.push(reason);
     }
     (job, need)
-}
-
-fn continued_turn<'a>(session: &'a Session, commands: Commands, verdict: &Verdict) -> Option<&'a Turn> {
-    if verdict.stance == Stance::Continue && !commands.reset { session.open_turn() } else { None }
 }
 
 /// What is pinned, under the cap, and by whom.

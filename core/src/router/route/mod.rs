@@ -13,7 +13,7 @@ pub use self::request::{Decision, RouteRequest};
 use super::Router;
 use crate::base::{Choice, Effort, Money, Reason, Risk, Rule, Rung, VERSION};
 use crate::config::{Config, Judges, Mode};
-use crate::pipeline::assess::{Context, assess};
+use crate::pipeline::assess::{Context, assess, subject_of};
 use crate::pipeline::delegation::score_delegation;
 use crate::pipeline::floor::{Facts, Floor, floor};
 use crate::pipeline::judge::{Hearing, JudgeRequests};
@@ -50,6 +50,7 @@ impl Router {
         let unchanged = reading.is_injected();
         let stored_reply = if unchanged { None } else { session.conversation.last_reply.take() };
         let last_reply = request.last_reply.as_deref().or(stored_reply.as_deref());
+        let last_subject = if unchanged { None } else { session.conversation.last_subject.take() };
         let has_floor = self.has_floor(&session.task, &request);
         let context = Context {
             last_reply,
@@ -57,18 +58,25 @@ impl Router {
             plan_mode: request.plan_mode,
             has_floor,
             is_among_frames: session.conversation.is_among_frames,
+            follows_edits: session.task.attempts.awaits_answer(),
+            follows_fault: session.task.attempts.is_for_fault,
+            follows_talk: session.turn.as_ref().is_none_or(|turn| turn.kind.is_talk()),
+            last_subject: last_subject.as_deref(),
         };
         let (mut verdict, hearing) = self.verdict(&reading, &request, context);
         let task_so_far = if verdict.stance == Stance::NewTask { None } else { session.task.brief.outline() };
         notes.reasons.extend_from_slice(&verdict.reasons);
 
-        let before = session.open_turn().map(|turn| turn.route).unwrap_or_default();
+        let before = session.last_work().map(|work| work.route).unwrap_or_default();
         let (mut planned, mut own_floor) = (None, Floor::default());
         if unchanged {
             notes.reasons.push(Reason::new(Rule::RouteUnchanged, "only the host wrote this, so the route stays"));
         } else {
             session.host.clock.count_prompt();
             session.conversation.is_among_frames = verdict.is_among_frames;
+            if verdict.kind.is_talk() && session.control(config).mode() != Mode::Off {
+                session.conversation.last_subject = subject_of(&reading.own);
+            }
             if reading.commands().reset {
                 session.reset_pins();
             }
@@ -167,7 +175,7 @@ impl Router {
         if reading.commands().new {
             verdict.stance = Stance::NewTask;
             // What went wrong before belongs to the task that ends here.
-            verdict.complaint = false;
+            (verdict.complaint, verdict.only_states) = (false, false);
         } else if reading.is_blank() && request.attachments == 0 {
             verdict.stance = Stance::Continue;
         }

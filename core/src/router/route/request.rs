@@ -53,7 +53,7 @@ pub struct RouteRequest {
     /// How many images or files come with the prompt.
     #[serde(default)]
     pub attachments: u32,
-    /// What the host is able to do. It is remembered, and starts as everything but `compact` and `late_judges`.
+    /// What the host is able to do. It is remembered, and starts as everything but `compact`, `late_judges` and `second_look`.
     pub host: Option<Abilities>,
     /// How the user has set the host up. It is remembered.
     pub setup: Option<Box<Setup>>,

@@ -28,6 +28,7 @@ pub(crate) struct AllowedChanges {
     pub subagents: bool,
     /// Starting a reviewer, a rescue builder or a workflow.
     pub agents: bool,
+    pub second_look: bool,
     /// Stopping a tool call, or acting at the end of a turn.
     pub intervene: bool,
     /// Having the model go on after it has given its answer.
@@ -71,6 +72,7 @@ impl<'a> Control<'a> {
             effort: is_known && host.effort && matches!(mode, Mode::On | Mode::EffortOnly),
             subagents,
             agents: subagents && host.agents,
+            second_look: subagents && host.second_look,
             intervene: mode.intervenes(),
             send_back: !self.host.setup.script || self.config.send_back_in_scripts,
         }

@@ -14,9 +14,8 @@ use crate::base::catalogue::{Known, Route};
 use crate::base::text::{self, redact_and_shorten};
 use crate::base::tools::is_agent_task;
 use crate::base::{CacheTtl, Choice, Money, Rung, Tier, Timestamp, Tokens};
-use crate::config::Config;
 use crate::pipeline::cache::Caches;
-use crate::pipeline::plan::Seat;
+use crate::pipeline::plan::{Job, Question, Seat};
 
 const LAST_REPLY_BYTES: usize = 800;
 
@@ -36,6 +35,9 @@ pub(crate) struct Conversation {
     pub cache_ttl: CacheTtl,
     /// The end of the last reply. It serves the next prompt alone.
     pub last_reply: Option<String>,
+    /// What the last prompt asked about, if that would be risky to change. It too serves the next prompt alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub last_subject: Option<String>,
     /// Whether its prompts are about data frames, where a dropped column loses nothing.
     #[serde(skip_serializing_if = "is_default")]
     pub is_among_frames: bool,
@@ -50,16 +52,25 @@ pub(crate) struct Conversation {
 }
 
 impl Conversation {
-    /// Whether another model could take it over at a bearable cost.
-    pub(crate) const fn is_small(&self, config: &Config) -> bool {
-        self.tokens < config.rescue_tokens
-    }
-
     /// What it would cost to write the conversation to a model's cache.
     pub(crate) fn catch_up_cost(&self, model: Rung, control: Control<'_>) -> Money {
         let uncached = self.tokens - self.cached_tokens(model, control.host.clock.now);
         let price = control.serving(model).map(|known| known.model.rewrite_price(self.tokens, self.cache_ttl));
         price.unwrap_or_default().times(uncached).into()
+    }
+
+    /// Whether a fresh builder on `model` is expected to cost less than handing it the conversation.
+    pub(crate) fn builder_pays(&self, control: Control<'_>, running: Rung, model: Rung) -> bool {
+        let seat = |rung| Some(self.with_cache(control.seat(control.serving(rung)?), control));
+        let Some(seats) = seat(running).zip(seat(model)).map(<[_; 2]>::from) else { return false };
+        let question = Question {
+            failure_cost: self.ledger.failure_cost(control.config),
+            running: Some(running),
+            tokens: self.tokens,
+            cache_ttl: self.cache_ttl,
+            ..Question::new(control.config, Job::of_size(Tier::T3), &seats)
+        };
+        question.builder_pays(running, model).unwrap_or_default()
     }
 
     /// How much of the conversation a request to this model would find cached now.
@@ -127,7 +138,7 @@ impl Conversation {
 
     pub(crate) fn clear(&mut self) {
         self.forget();
-        self.last_reply = None;
+        (self.last_reply, self.last_subject) = (None, None);
         self.is_haikus_alone = true;
         self.is_among_frames = false;
     }

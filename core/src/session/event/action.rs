@@ -35,6 +35,25 @@ pub enum Action {
     Setback(Lesson),
     /// Log what this request outside the main thread has cost.
     Charge(Charge),
+    /// Make this one request, without tools, and report its reply as `agent_finished`.
+    SecondLook(SecondLook),
+}
+
+/// A request in which a stronger model reads the ask and the diff.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct SecondLook {
+    /// The rung to call.
+    pub model: Rung,
+    /// The id on that rung.
+    pub model_id: String,
+    /// The effort. Null for a model that takes none.
+    pub effort: Option<Effort>,
+    /// How long to wait.
+    pub deadline_ms: u32,
+    /// The user message. Its diff is made from the `tool` events, so it is whole if they had their inputs.
+    pub prompt: String,
 }
 
 /// The cost of a request outside the main thread.

@@ -25,13 +25,13 @@ word_enum! {
         Complaint = "complaint",
         /// The same failure came back after an edit.
         SameFailure = "same_failure",
-        /// The user complained twice in a row.
+        /// Two attempts in a row have failed, by what the user said or by more edits to the same files.
         RepeatedComplaint = "repeated_complaint",
         /// A check that had passed fails.
         Regression = "regression",
         /// The model stopped on a failing check.
         FailingCheck = "failing_check",
-        /// The reviewer found a blocker.
+        /// A reviewer or a second look found a blocker.
         Blocker = "blocker",
         /// The user pinned a stronger model right after a complaint.
         Pin = "pin",

@@ -8,7 +8,7 @@ mod work;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::action::{Action, Assignment, Charge, Compaction, Gap};
+pub use self::action::{Action, Assignment, Charge, Compaction, Gap, SecondLook};
 pub use self::escalation::{Escalation, Sign, Step};
 pub use self::request::{Failure, Judged, Meter, Purpose, SideUsage, Usage};
 pub use self::user::{Interjection, ModelSwitch, Pin, Recall, SessionChange, Speaker, Utterance};
@@ -40,7 +40,7 @@ pub enum Event {
     Stop(Stop),
     /// A subagent started.
     AgentStarted(AgentStart),
-    /// The agent that a `spawn` action asked for has ended.
+    /// The agent that a `spawn` action asked for has ended, or the request of a `second_look` has.
     AgentFinished(AgentReport),
     /// The host changed the session's model. That is a pin if a person chose it.
     ModelSwitch(ModelSwitch),

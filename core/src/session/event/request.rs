@@ -108,7 +108,7 @@ word_enum! {
     pub enum Purpose {
         /// A judge.
         Judge = "judge",
-        /// An agent that Tierwise asked for: a reviewer, a rescue builder or a stage of the workflow.
+        /// What Tierwise asked for: a reviewer, a second look, a rescue builder or a stage of the workflow.
         Assignment = "assignment",
         /// A summary of the conversation.
         Summary = "summary",

@@ -74,16 +74,34 @@ pub struct Abilities {
     /// Send a turn's first request while the judges work, and report their replies as `judged`. It too starts as false.
     #[serde(skip_serializing_if = "is_default")]
     pub late_judges: bool,
+    /// Make the one request of a `second_look` action. It too starts as false.
+    #[serde(skip_serializing_if = "is_default")]
+    pub second_look: bool,
 }
 
 impl Abilities {
     /// What a command hook can do: none of these.
-    pub const NONE: Self =
-        Self { model: false, effort: false, agents: false, judges: false, compact: false, late_judges: false };
+    pub const NONE: Self = Self {
+        model: false,
+        effort: false,
+        agents: false,
+        judges: false,
+        compact: false,
+        late_judges: false,
+        second_look: false,
+    };
 }
 
 impl Default for Abilities {
     fn default() -> Self {
-        Self { model: true, effort: true, agents: true, judges: true, compact: false, late_judges: false }
+        Self {
+            model: true,
+            effort: true,
+            agents: true,
+            judges: true,
+            compact: false,
+            late_judges: false,
+            second_look: false,
+        }
     }
 }

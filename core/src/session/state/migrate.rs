@@ -30,6 +30,7 @@ const MOVES: &[(&str, &str)] = &[
     ("/ledger", "/conversation/ledger"),
     ("/task/story", "/task/brief"),
     ("/task/floor/last_turn/asked", "/task/floor/is_asked_for"),
+    ("/task/ladder/complaints_in_a_row", "/task/attempts/failed"),
     ("/turn/issuer", "/turn/running_model"),
     ("/turn/progress/offer", "/turn/progress/gap"),
 ];

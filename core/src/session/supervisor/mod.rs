@@ -1,6 +1,7 @@
 //! Follows the task through prompts and tool calls, and moves the turn when the task calls for it.
 
 mod requests;
+mod reviews;
 mod stop;
 
 use super::control::Control;
@@ -12,7 +13,7 @@ use super::task::ladder::{Move, Position};
 use super::task::tools::{Effect, Recorder};
 use super::task::{Handoff, Task, gate};
 use super::turn::Turn;
-use crate::base::{Choice, Reason, Rule, Rung, Tier};
+use crate::base::{Choice, Reason, Rule, Rung};
 use crate::config::{Mode, StrongStep};
 use crate::pipeline::Verdict;
 use crate::pipeline::floor::Floor;
@@ -50,6 +51,8 @@ impl<'a> Supervisor<'a> {
         if self.control.mode() == Mode::Off {
             self.task.floor.words.clear();
         }
+        self.task.work.accept_silenced_tests();
+        self.task.drop_finished_edits(signs.verdict);
         self.interrupt_handoff();
         starts_task
     }
@@ -59,6 +62,9 @@ impl<'a> Supervisor<'a> {
         self.learn_from_pin(reading.commands().model, verdict.complaint);
         if self.control.mode() != Mode::Off {
             self.task.brief.record_prompt(reading, verdict, last_reply);
+        }
+        if self.control.allowed_changes().second_look {
+            self.task.brief.note_aside(reading, verdict);
         }
         gate::hear_wishes(&mut self.task.work, reading);
     }
@@ -73,22 +79,28 @@ impl<'a> Supervisor<'a> {
         self.follow_pins();
     }
 
-    pub(crate) fn on_tool(&mut self, call: &ToolUse) {
+    /// Returns whether the call shows that a quick turn has grown into real work.
+    pub(crate) fn on_tool(&mut self, call: &ToolUse) -> bool {
         let floor_before = self.task.floor.least;
         let recorder = Recorder {
             config: self.control.config,
-            is_quick: self.turn.as_ref().is_some_and(|turn| turn.sure && turn.tier == Tier::T0),
             author: self.turn.as_ref().and_then(|turn| turn.running_model),
             task: self.task,
             notes: self.notes,
             effect: Effect::default(),
         };
-        let Effect { edited, delegated, sign } = recorder.record(call);
+        let Effect { edited, code_lines, delegated, sign } = recorder.record(call);
+        let mut has_grown = false;
         if let Some(turn) = &mut self.turn {
             turn.progress.edited |= edited;
             turn.progress.has_acted |= edited || sign.is_some();
             turn.progress.reported &= !edited;
             turn.progress.gap.take_if(|_| delegated);
+            has_grown = code_lines > 0 && self.task.handoff.is_none() && turn.count_code(code_lines);
+        }
+        if has_grown {
+            self.task.brief.take_up_aside();
+            self.notes.reasons.push(Reason::new(Rule::RouteGrown, "this quick turn has grown into work on the code"));
         }
         if self.task.floor.least != floor_before {
             self.lift_to_floor();
@@ -96,6 +108,7 @@ impl<'a> Supervisor<'a> {
         if let Some(sign) = sign {
             self.climb_between_calls(sign);
         }
+        has_grown
     }
 
     /// Moves a running turn up to the floor's model. The effort follows at the next prompt or blocked stop.
@@ -116,9 +129,9 @@ impl<'a> Supervisor<'a> {
 
     /// Takes the step for a complaint, or for evidence that has waited for this prompt. The new route then follows
     /// from the raised floor.
-    pub(crate) fn climb_at_prompt(&mut self, complains: bool, turn_pins: Choice) {
+    pub(crate) fn climb_at_prompt(&mut self, verdict: &Verdict, turn_pins: Choice) {
         let pinned = turn_pins.or(self.control.session_pins());
-        if let Some(sign) = self.task.ladder.take_sign(complains)
+        if let Some(sign) = self.task.ladder.take_sign(self.task.attempts.on_prompt(verdict))
             && !self.grants_retry(sign, pinned)
             && let Some(next) = self.next_move(sign, pinned)
         {
@@ -130,9 +143,11 @@ impl<'a> Supervisor<'a> {
     }
 
     /// Between tool calls the host can change only the model. Any other step waits, and so does a task's first, since
-    /// checks often fail on the way to working code.
-    fn climb_between_calls(&mut self, sign: Sign) {
-        let may_move = self.task.ladder.has_climbed() || self.control.config.strong_step == StrongStep::ModelFirst;
+    /// checks often fail on the way to working code. What the user has seen fail twice does not wait.
+    pub(crate) fn climb_between_calls(&mut self, sign: Sign) {
+        let may_move = self.task.ladder.has_climbed()
+            || sign == Sign::RepeatedComplaint
+            || self.control.config.strong_step == StrongStep::ModelFirst;
         if may_move && self.next_move(sign, self.control.pinned()).is_some_and(|next| next.step == Step::Model) {
             self.climb(sign);
         } else if self.control.config.escalation {
@@ -173,7 +188,7 @@ impl<'a> Supervisor<'a> {
         'a: 't,
     {
         let (control, least_effort) = (self.control, self.task.floor.least.effort);
-        Position { control, turn, pinned, least_effort, is_small: self.conversation.is_small(control.config) }
+        Position { control, turn, pinned, least_effort, conversation: self.conversation }
     }
 
     /// All evidence so far is used up by a step.

@@ -5,16 +5,17 @@ use crate::base::text::wrap_in_tag;
 use crate::base::{Reason, Role, Rule, Rung, Tier};
 use crate::pipeline::plan::nearest_eligible;
 use crate::pipeline::read::Reading;
-use crate::session::event::{Action, Assignment, Sign, Step, Stop, TaskStatus, WorkflowStage};
+use crate::session::event::{Action, Assignment, Sign, Step, Stop, WorkflowStage};
 use crate::session::task::Handoff;
-use crate::session::task::brief::agents_answer;
+use crate::session::task::brief::{agent_prompt, agents_answer};
 use crate::session::task::gate::{self, Demand};
-use crate::session::task::review;
-use crate::session::task::work::Review;
+use crate::session::task::review::{self, Findings, Reader};
 use crate::session::task::workflow::Workflow;
 
-/// How often the gate, review and escalation together may continue one turn.
+/// How often the gate, reviews and escalation together may continue one turn.
 const MAX_CONTINUATIONS: u8 = 4;
+/// The model has its own edits in the conversation, so it is only reminded of the latest.
+const SENT_BACK_DIFF_BYTES: usize = 2_000;
 const RESCUE: &str = "Take over a task on which another agent has failed. Its changes are in the working tree. Find the \
     cause, do not repeat what failed, and end with a passing check.";
 const ANSWER_AGAIN: &str = "If the user asked for the answer in a certain form, end with it again in that form.";
@@ -30,7 +31,8 @@ impl Supervisor<'_> {
     }
 
     fn note_outcome(&mut self) {
-        let goes_on = |action: &Action| matches!(action, Action::SendBack { .. } | Action::Spawn(_));
+        let goes_on =
+            |action: &Action| matches!(action, Action::SendBack { .. } | Action::Spawn(_) | Action::SecondLook(_));
         if !self.notes.actions.iter().any(goes_on) {
             self.notes.outcome = Some(gate::outcome(&self.task.work));
         }
@@ -45,24 +47,36 @@ impl Supervisor<'_> {
         }
         self.interrupt_handoff();
 
-        let Some(turn) = self.turn.as_ref().filter(|turn| turn.progress.edited) else { return };
-        if let Some(excuse) = gate::excuse(&self.task.work, stop.last_reply.as_deref()) {
-            return self.notes.reasons.push(excuse);
-        }
+        let Some(turn) = self.turn.as_mut().filter(|turn| turn.progress.edited) else { return };
         let (config, continuations) = (self.control.config, turn.progress.continuations);
         let has_checks =
             stop.has_checks.unwrap_or(true) || !config.checks.is_empty() || self.task.work.has_run_checks();
-        let has_gate = has_checks && config.gate;
-        let may_send_back = self.control.allowed_changes().send_back;
+        let excuse = gate::excuse(&self.task.work, stop.last_reply.as_deref());
+        let (is_excused, has_gate) = (excuse.is_some(), has_checks && config.gate && excuse.is_none());
+        turn.progress.is_gated = has_gate;
+        self.notes.reasons.extend(excuse);
+        let may_send_back = self.control.allowed_changes().send_back && !is_excused;
+        // Work that the user will test is finished. Work that waits for an answer, or is meant to fail, is not.
+        let is_finished = !is_excused || self.task.work.checks_declined;
         let goes_on = continuations < MAX_CONTINUATIONS
             && (may_send_back && (self.escalate() || has_gate && self.hold_gate(continuations > 0))
-                || self.review(has_checks));
+                || !is_excused && self.review(has_checks)
+                || is_finished && self.take_second_look());
+        match &mut self.turn {
+            Some(turn) if goes_on => turn.progress.continuations += 1,
+            _ => self.report(),
+        }
+    }
 
-        let Some(turn) = &mut self.turn else { return };
-        if goes_on {
-            turn.progress.continuations += 1;
-        } else if !std::mem::replace(&mut turn.progress.reported, true) && has_gate {
+    /// Tells the user where the turn's edits stand, once.
+    pub(super) fn report(&mut self) {
+        let Some(turn) = self.turn.as_mut().filter(|turn| !turn.progress.reported) else { return };
+        turn.progress.reported = true;
+        if turn.progress.is_gated {
             gate::report(&self.task.work, self.notes);
+        }
+        if let Some(reason) = review::unmended(&self.task.work) {
+            self.notes.notify(reason);
         }
     }
 
@@ -91,29 +105,23 @@ impl Supervisor<'_> {
         true
     }
 
-    pub(super) fn awaits_review(&self) -> bool {
-        review::is_owed(self.control.config, &self.task.work) && self.control.allowed_changes().agents
-    }
-
-    fn review(&mut self, has_checks: bool) -> bool {
-        let is_due = self.awaits_review()
-            && self.task.work.has_code_changes()
-            && (self.task.work.status() == TaskStatus::Verified || !has_checks)
-            && self.turn.as_ref().is_some_and(|turn| !turn.progress.reviewed);
-        if is_due {
-            self.task.handoff = Some(Handoff::Reviewing);
-            self.start_reviewer();
-        }
-        is_due
-    }
-
     /// Continues with the main agent and tells the user why, unless the ladder has just called for a rescue.
-    fn send_back_or_rescue(&mut self, step: Option<Step>, Demand { reason, message }: Demand) {
+    pub(super) fn send_back_or_rescue(
+        &mut self,
+        step: Option<Step>,
+        Demand { reason, message, is_for_failure }: Demand,
+    ) {
         if step == Some(Step::Rescue) {
-            self.notes.reasons.push(reason);
-            self.start_handoff();
-        } else {
-            self.send_back(&format!("{message} {ANSWER_AGAIN}"));
+            self.notes.reasons.extend(reason);
+            return self.start_handoff();
+        }
+        let evidence = [
+            ("failing_output", self.task.brief.failing_output.clone()),
+            ("diff", self.task.patch.latest(SENT_BACK_DIFF_BYTES)),
+        ];
+        let message = agent_prompt(&message, if is_for_failure { &evidence } else { &[] });
+        self.send_back(&format!("{message}\n{ANSWER_AGAIN}"));
+        if let Some(reason) = reason {
             self.notes.notify(reason);
         }
     }
@@ -145,7 +153,7 @@ impl Supervisor<'_> {
         let task = &mut *self.task;
         if let Some(Handoff::RescueDue(model)) = task.handoff {
             task.handoff = Some(Handoff::Rescuing);
-            let prompt = task.brief.to_prompt(RESCUE, &task.work.files);
+            let prompt = task.brief.to_prompt(RESCUE, &task.work.files, task.patch.whole());
             return self.assign(Role::Builder, model, Tier::T3, prompt);
         }
         if let Some(ending) = task.workflow.as_mut().and_then(Workflow::give_up_without_goal) {
@@ -162,17 +170,8 @@ impl Supervisor<'_> {
         }
     }
 
-    fn start_reviewer(&mut self) {
-        if let Some(turn) = &mut self.turn {
-            turn.progress.reviewed = true;
-        }
-        let model = review::start(self.control.config, &mut self.task.work);
-        let prompt = self.task.brief.to_prompt(review::INSTRUCTION, &self.task.work.files);
-        self.assign(Role::Reviewer, model, Role::Reviewer.tier(), prompt);
-    }
-
     /// Asks the host to start an agent, at its model's effort for this tier.
-    fn assign(&mut self, role: Role, wanted: Rung, tier: Tier, prompt: String) {
+    pub(super) fn assign(&mut self, role: Role, wanted: Rung, tier: Tier, prompt: String) {
         let eligible = match &self.turn {
             // Fable comes only from a pin, and is in no list of eligible models.
             Some(turn) if wanted != Rung::Fable => nearest_eligible(&turn.eligible, wanted),
@@ -221,34 +220,21 @@ impl Supervisor<'_> {
             (Some(Handoff::Rescuing), None) => {
                 self.send_back("the fresh builder did not finish. Carry on with the task yourself.");
             }
-            (Some(Handoff::Reviewing), _) => self.on_reviewed(answer.unwrap_or_default()),
+            (Some(Handoff::Reviewing), _) => self.on_reviewed(answer.unwrap_or_default(), Reader::Reviewer),
+            (Some(Handoff::SecondLook), _) => self.on_reviewed(answer.unwrap_or_default(), Reader::SecondLook),
             (Some(_), _) => self.on_stage_finished(answer),
             (None, _) => return,
         }
         self.note_outcome();
     }
 
-    fn on_reviewed(&mut self, answer: &str) {
-        let review = Review::read(answer);
-        self.task.work.review = Some(review);
-        if review != Review::Block {
-            return self.notes.notify(review.reason());
-        }
-        let answer = agents_answer(answer);
-        self.task.brief.note_failure(&format!("review: {answer}"));
-        if !self.control.allowed_changes().send_back {
-            return self.notes.notify(review.reason());
-        }
-        let findings = wrap_in_tag("review", &answer);
-        let message = format!("A reviewer found a blocker. Fix it, or say why it is none.\n{findings}");
-        let step = self.climb(Sign::Blocker);
-        self.send_back_or_rescue(step, Demand { reason: review.reason(), message });
-    }
-
     fn on_stage_finished(&mut self, answer: Option<&str>) {
         let Some(workflow) = &mut self.task.workflow else { return };
         if workflow.stage == WorkflowStage::Review {
-            self.task.work.review = Some(Review::read(answer.unwrap_or_default()));
+            let findings = Findings::read(answer.unwrap_or_default(), Reader::Reviewer);
+            self.task.work.review = Some(findings.verdict);
+            self.notes.notify(findings.reason());
+            self.task.work.findings = findings.lines;
         }
         let Some(ending) = workflow.advance(answer, &self.task.work) else { return self.start_handoff() };
         // The workflow has had its rounds, so the gate does not start on the main agent's closing words.

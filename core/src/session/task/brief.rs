@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::salt::is_hash;
 use crate::base::text::{self, redact_and_shorten, remember, wrap_in_tag};
 use crate::base::{Kind, Rung, Salt, Tier};
+use crate::commands::evidence::end_of_output;
 use crate::pipeline::read::Reading;
 use crate::pipeline::{Stance, Verdict};
 use crate::session::learning::{Lesson, telling_words};
@@ -15,6 +16,7 @@ use crate::session::stored::is_default;
 const ASK_BYTES: usize = 1_200;
 const NOTE_BYTES: usize = 400;
 const OUTLINE_BYTES: usize = 200;
+const OUTPUT_BYTES: usize = 2_500;
 const MAX_NOTES: usize = 3;
 /// How much of an agent's answer is kept and passed on.
 const ANSWER_BYTES: usize = 6_000;
@@ -32,6 +34,12 @@ pub(crate) struct Brief {
     corrections: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     failures: Vec<String>,
+    /// The end of what the latest failing check printed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub failing_output: String,
+    /// The latest prompt if it was talk or a chore, in case its turn grows into work.
+    #[serde(skip_serializing_if = "is_default")]
+    aside: String,
     #[serde(skip_serializing_if = "is_default")]
     latest: Latest,
     /// The strongest model that the latest ask has taught the project.
@@ -76,19 +84,36 @@ impl Brief {
             Some(reply) if verdict.stance == Stance::GoAhead => accepted_offer(reply, reading),
             _ => excerpt(reading, ASK_BYTES),
         };
+        self.add_ask(ask, verdict.kind, verdict.tier);
+    }
+
+    pub(crate) fn note_aside(&mut self, reading: &Reading<'_>, verdict: &Verdict) {
+        self.aside = if verdict.is_aside() { excerpt(reading, ASK_BYTES) } else { String::new() };
+    }
+
+    /// The turn of an aside has begun to change code.
+    pub(crate) fn take_up_aside(&mut self) {
+        if self.latest == Latest::Aside && !self.aside.is_empty() {
+            let ask = std::mem::take(&mut self.aside);
+            self.latest = Latest::Ask;
+            self.add_ask(ask, Kind::Edit, Tier::T1);
+        }
+    }
+
+    fn add_ask(&mut self, ask: String, kind: Kind, tier: Tier) {
         self.subject.clear();
         // The first ask names the task, and the latest ones say where it has got to.
         if self.asks.len() >= MAX_NOTES {
             self.asks.remove(1);
         }
         self.asks.push(ask);
-        self.work = Some((verdict.kind, verdict.tier));
+        self.work = Some((kind, tier));
     }
 
     /// What it would hold, had the task begun with the latest prompt.
     pub(crate) fn of_latest_prompt(&self) -> Self {
         if self.latest != Latest::Ask {
-            return Self { latest: Latest::Aside, ..Self::default() };
+            return Self { latest: Latest::Aside, aside: self.aside.clone(), ..Self::default() };
         }
         let asks = Vec::from_iter(self.asks.last().cloned());
         Self { work: self.work, asks, subject: self.subject.clone(), ..Self::default() }
@@ -120,6 +145,8 @@ impl Brief {
             salt.hash_all(texts);
         }
         self.failures.clear();
+        self.failing_output.clear();
+        self.aside.clear();
     }
 
     /// What it keeps of prompts, as text or as a hash.
@@ -132,7 +159,8 @@ impl Brief {
         [excerpt(reading, ASK_BYTES), excerpt(reading, NOTE_BYTES), accepted_offer(last_reply, reading)]
     }
 
-    pub(crate) fn note_failure(&mut self, what: &str) {
+    pub(crate) fn note_failure(&mut self, what: &str, output: &str) {
+        self.failing_output = end_of_output(output, OUTPUT_BYTES);
         let note = redact_and_shorten(what, NOTE_BYTES);
         if !self.failures.contains(&note) {
             remember(&mut self.failures, note, MAX_NOTES);
@@ -149,17 +177,32 @@ impl Brief {
     }
 
     /// The prompt for an agent that takes the task over, or reviews it.
-    pub(crate) fn to_prompt(&self, instruction: &str, files: &[String]) -> String {
-        let at_hand =
-            |texts: &[String]| texts.iter().filter(|text| !is_hash(text)).cloned().collect::<Vec<_>>().join("\n");
+    pub(crate) fn to_prompt(&self, instruction: &str, files: &[String], diff: String) -> String {
         let sections = [
             ("task", at_hand(&self.asks)),
             ("corrections", at_hand(&self.corrections)),
             ("already_failed", self.failures.join("\n")),
+            ("failing_output", self.failing_output.clone()),
             ("files", files.join("\n")),
+            ("diff", diff),
         ];
         agent_prompt(instruction, &sections)
     }
+
+    /// The prompt for a reader who sees what was asked and what was changed, and nothing else.
+    pub(crate) fn with_diff(&self, instruction: &str, diff: String) -> String {
+        let latest = at_hand(self.asks.last().map(std::slice::from_ref).unwrap_or_default());
+        let earlier = at_hand(&self.asks[..self.asks.len().saturating_sub(1)]);
+        let corrections = if self.ends_in_complaint() { at_hand(&self.corrections) } else { String::new() };
+        agent_prompt(
+            instruction,
+            &[("done_earlier", earlier), ("task", latest), ("corrections", corrections), ("diff", diff)],
+        )
+    }
+}
+
+fn at_hand(texts: &[String]) -> String {
+    texts.iter().filter(|text| !is_hash(text)).cloned().collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn excerpt(reading: &Reading<'_>, max_bytes: usize) -> String {

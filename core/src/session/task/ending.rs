@@ -3,7 +3,7 @@
 use super::Task;
 use super::floor::RiskyEdits;
 use super::ladder::Ladder;
-use crate::base::{Reason, Risk, Rule};
+use crate::base::{Kind, Reason, Risk, Rule};
 use crate::pipeline::judge::{Hearing, LEFT_WHEN_CLEARED};
 use crate::pipeline::{Stance, Verdict};
 use crate::session::event::TaskStatus;
@@ -39,16 +39,17 @@ impl Task {
 
         let edits = self.floor.edits;
         let is_finished = edits == RiskyEdits::Committed || edits == RiskyEdits::Checked && !awaits_review;
+        let is_fault_in_last_edits = verdict.kind == Kind::Debug && self.attempts.awaits_answer();
         if edits != RiskyEdits::None && self.work.status() == TaskStatus::Failing {
             return false;
-        } else if is_finished && !verdict.points_back {
+        } else if is_finished && !verdict.points_back && !is_fault_in_last_edits {
             self.fade(LEFT_WHEN_FINISHED, "its change was checked, or committed", notes);
         } else {
             let left = if edits == RiskyEdits::Open { LEFT_WHILE_OPEN } else { LEFT_BY_DEFAULT };
             self.fade(left, "several prompts have had nothing to do with it", notes);
         }
         // What failure has added lasts until the work is right and the user asks for something else.
-        if self.ladder.has_climbed() && !self.work.is_open() {
+        if self.ladder.has_climbed() && !self.work.is_open() && !verdict.stays_on_work() {
             self.ladder = Ladder::default();
             let text = "no check fails and the work has moved on, so failure no longer raises the route";
             notes.reasons.push(Reason::new(Rule::TaskEnded, text));

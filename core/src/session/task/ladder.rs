@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Choice, Decimal, Effort, Reason, Rule, Rung, Tier};
 use crate::config::StrongStep;
 use crate::session::control::Control;
+use crate::session::conversation::Conversation;
 use crate::session::event::{Sign, Step};
 use crate::session::turn::Turn;
 
@@ -23,7 +24,7 @@ impl Sign {
         match self {
             Self::Complaint => "a complaint",
             Self::SameFailure => "the same failure after an edit",
-            Self::RepeatedComplaint => "another complaint in a row",
+            Self::RepeatedComplaint => "another failed attempt in a row",
             Self::Regression => "a regression",
             Self::FailingCheck => "stopping on a failing check",
             Self::Blocker => "a reviewer's blocker",
@@ -44,7 +45,6 @@ pub(crate) struct Ladder {
     effort_raised_on: Option<Rung>,
     /// The model of the latest rescue builder.
     rescued_on: Option<Rung>,
-    complaints_in_a_row: u8,
 }
 
 /// Where the work runs now, which decides the steps that are open to it.
@@ -55,8 +55,7 @@ pub(crate) struct Position<'a> {
     pub pinned: Choice,
     /// The effort that the task's risk demands.
     pub least_effort: Option<Effort>,
-    /// Whether the conversation is small enough to write again on another model.
-    pub is_small: bool,
+    pub conversation: &'a Conversation,
 }
 
 impl Position<'_> {
@@ -87,15 +86,9 @@ impl Ladder {
     }
 
     /// The evidence at a prompt: its complaint, or what has waited for it.
-    pub(crate) fn take_sign(&mut self, is_complaint: bool) -> Option<Sign> {
+    pub(crate) fn take_sign(&mut self, complaint: Option<Sign>) -> Option<Sign> {
         // A step in effort is for one turn. While the work keeps failing, the next gets nothing weaker anyway.
         self.least.effort = None;
-        self.complaints_in_a_row = if is_complaint { self.complaints_in_a_row.saturating_add(1) } else { 0 };
-        let complaint = match self.complaints_in_a_row {
-            0 => None,
-            1 => Some(Sign::Complaint),
-            _ => Some(Sign::RepeatedComplaint),
-        };
         self.waiting.take().max(complaint)
     }
 
@@ -173,19 +166,25 @@ impl Ladder {
         is_sent.then_some(Move { step: Step::Effort, model: running, effort: Some(higher) })
     }
 
-    /// The next model takes over the conversation or, where that is too large to write again, a fresh agent's.
+    /// The next model takes over the conversation or, where that costs more, a fresh agent's. When the strongest model's
+    /// builder has failed too, that model gets the conversation.
     fn stronger_model(&self, at: Position<'_>, running: Rung) -> Option<Move> {
         let allowed = at.control.allowed_changes();
-        let (step, weaker) = if at.pinned.model.is_some() {
-            return None;
-        } else if allowed.model && at.is_small {
-            (Step::Model, running)
-        } else if allowed.agents && allowed.send_back {
-            (Step::Rescue, self.rescued_on.unwrap_or(running).max(running))
+        let tried = self.rescued_on.unwrap_or(running).max(running);
+        let untried = at.turn.eligible.iter().copied().find(|&rung| rung > tried);
+        let model = untried.or(Some(tried)).filter(|&model| model > running && at.pinned.model.is_none())?;
+        let may_rescue = untried.is_some() && allowed.agents && allowed.send_back;
+        let is_too_large = at.control.config.rescue_tokens.map(|tokens| at.conversation.tokens >= tokens);
+        let may_move = allowed.model && is_too_large != Some(true);
+        let step = if may_rescue
+            && (!may_move || is_too_large.is_none() && at.conversation.builder_pays(at.control, running, model))
+        {
+            Step::Rescue
+        } else if may_move {
+            Step::Model
         } else {
             return None;
         };
-        let model = at.turn.eligible.iter().copied().find(|&rung| rung > weaker)?;
         let takes_effort = at.control.serving(model).is_some_and(|known| known.model.efforts.is_some());
         Some(Move { step, model, effort: takes_effort.then_some(at.pinned.effort.unwrap_or(FRESH_EFFORT)) })
     }

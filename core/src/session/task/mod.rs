@@ -1,10 +1,12 @@
 //! One piece of work, from its first prompt to its end: its risk, its edits and checks, and the ladder.
 
+mod attempts;
 pub(super) mod brief;
 mod ending;
 mod floor;
 pub(super) mod gate;
 pub(super) mod ladder;
+mod patch;
 mod recall;
 pub(super) mod review;
 pub(super) mod tools;
@@ -13,16 +15,20 @@ pub(super) mod workflow;
 
 use serde::{Deserialize, Serialize};
 
+use self::attempts::Attempts;
 use self::brief::Brief;
 use self::floor::TaskFloor;
 use self::ladder::Ladder;
+use self::patch::Patch;
 use self::work::Work;
 use self::workflow::Workflow;
 use super::event::TaskStatus;
 use super::stored::is_default;
+use super::turn::PastTurn;
 use crate::base::{Choice, Reason, Risk, Rule, Rung};
 use crate::pipeline::floor::risk_in_words;
 use crate::pipeline::plan::{Job, Purpose};
+use crate::pipeline::{Stance, Verdict};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,6 +40,13 @@ pub(crate) struct Task {
     pub ladder: Ladder,
     #[serde(skip_serializing_if = "is_default")]
     pub work: Work,
+    #[serde(skip_serializing_if = "is_default")]
+    pub attempts: Attempts,
+    #[serde(skip_serializing_if = "is_default")]
+    pub patch: Patch,
+    /// The work that questions and chores have interrupted.
+    #[serde(skip_serializing_if = "is_default")]
+    pub paused: Option<PastTurn>,
     #[serde(skip_serializing_if = "is_default")]
     pub(super) handoff: Option<Handoff>,
     #[serde(skip_serializing_if = "is_default")]
@@ -48,6 +61,7 @@ pub(super) enum Handoff {
     WorkflowDue,
     Rescuing,
     Reviewing,
+    SecondLook,
     InWorkflow,
 }
 
@@ -62,6 +76,13 @@ impl Task {
         self.work.status() == TaskStatus::Failing || self.handoff.is_some()
     }
 
+    /// Edits are kept for as long as the user stays on them.
+    pub(super) fn drop_finished_edits(&mut self, verdict: &Verdict) {
+        if Purpose::of(verdict) == Purpose::Work && verdict.stance != Stance::Continue {
+            self.patch = Patch::default();
+        }
+    }
+
     /// What its risk and its failures demand together.
     pub(crate) fn least(&self) -> Choice {
         self.floor.least.at_least(self.ladder.least)
@@ -73,7 +94,7 @@ impl Task {
         if purpose == Purpose::Talk {
             of_risk.effort = None;
         }
-        if matches!(purpose, Purpose::Talk | Purpose::Chore) {
+        if purpose.is_aside() {
             of_failure.effort = None;
         }
         of_risk.at_least(of_failure)

@@ -2,6 +2,7 @@
 
 use super::Task;
 use super::brief::Brief;
+use super::patch::Patch;
 use super::workflow::Workflow;
 use crate::base::Salt;
 use crate::base::salt::is_hash;
@@ -12,6 +13,7 @@ impl Task {
     pub(in crate::session) fn forget_text(&mut self, rules: &Rules, salt: Salt) {
         self.brief.forget_text(salt);
         self.work.forget_text();
+        self.patch = Patch::default();
         if let Some(workflow) = &mut self.workflow {
             workflow.forget_text(salt);
         }

@@ -1,11 +1,12 @@
 //! Turns a tool call into the task's edits and checks.
 
 use super::Task;
-use super::work::Edit;
+use super::patch::Hunk;
+use super::work::{Edit, tests_gained};
 use crate::base::tools::{self, Tool};
 use crate::base::{Reason, Risk, Rule, Rung};
-use crate::commands::evidence::{Account, Change, CommandRun, Happening};
-use crate::commands::{is_temporary, is_within};
+use crate::commands::evidence::{Account, Change, CommandRun, Happening, Outcome, Script};
+use crate::commands::{Place, is_temporary, is_unkept, is_within};
 use crate::config::Config;
 use crate::pipeline::LIKELY;
 use crate::pipeline::file_risk::{self, Diff, Purpose};
@@ -21,8 +22,6 @@ pub(crate) struct Recorder<'a> {
     pub config: &'a Config,
     pub task: &'a mut Task,
     pub notes: &'a mut Notes,
-    /// Whether the latest prompt was surely quick work.
-    pub is_quick: bool,
     /// The model that made the call.
     pub author: Option<Rung>,
     pub effect: Effect,
@@ -33,6 +32,8 @@ pub(crate) struct Recorder<'a> {
 pub(crate) struct Effect {
     /// It changed more than docs.
     pub edited: bool,
+    /// How many lines of code it changed. Tests, styles and settings for tools are none.
+    pub code_lines: usize,
     pub delegated: bool,
     /// Evidence of failure that the ladder should answer.
     pub sign: Option<Sign>,
@@ -44,6 +45,7 @@ struct Touch<'a> {
     diff: Diff,
     is_whole: bool,
     cwd: Option<&'a str>,
+    lines: usize,
 }
 
 impl Recorder<'_> {
@@ -68,7 +70,8 @@ impl Recorder<'_> {
         let text = tools::changed_text(&call.input);
         // `Write` says whether it made the file or updated it.
         let is_whole = call.input.get("content").is_some() && !call.output.contains("updated");
-        let touch = Touch { diff: Diff::new(&text.before, &text.after), is_whole, cwd };
+        let hunk = Hunk::new(&text.before, &text.after);
+        let touch = Touch { diff: Diff::new(&text.before, &text.after), is_whole, cwd, lines: hunk.changed_lines() };
         let mut paths: Vec<_> = tools::edited_paths(&call.input).collect();
         if paths.is_empty() {
             paths.push("");
@@ -80,7 +83,16 @@ impl Recorder<'_> {
             } else {
                 footprint.record_edit(path, cwd);
             }
+            if let Some(script) = Script::written(path, &text.after, cwd) {
+                self.task.work.follow_script(script);
+            } else if self.task.work.watches_tests() && file_risk::purpose(path) != Purpose::Docs {
+                self.task.work.count_tests(tests_gained(&text.before, &text.after));
+            }
             self.on_edit(path, touch);
+            let path = file_risk::project_path(path, cwd);
+            if is_fit_to_show(&path, cwd) {
+                self.task.patch.add_edit(&path, &hunk);
+            }
         }
     }
 
@@ -97,17 +109,30 @@ impl Recorder<'_> {
 
         let evidence = &account.evidence;
         let diff = Diff::new("", if evidence.edits.is_empty() { "" } else { command });
+        let touch = Touch { diff, is_whole: false, cwd, lines: command.lines().count() };
+        if !evidence.edits.is_empty() && evidence.edits.iter().all(|path| is_fit_to_show(path, cwd)) {
+            self.task.patch.add_command(command);
+        }
         let mut sign = None;
         for happening in &account.happenings {
             match happening {
                 Happening::Change(Change::Commit) if call.failed => {}
-                Happening::Change(change) => self.on_change(change, Touch { diff, is_whole: false, cwd }),
+                Happening::Change(change) => self.on_change(change, touch),
+                Happening::Script(script) => {
+                    if self.task.work.follow_script(*script) {
+                        self.on_edit("", touch);
+                    }
+                }
                 // When one line checks both the old code and the new, its failures may be of either.
                 Happening::Check(_) if self.task.work.is_reverted() && account.checks_both_versions => {}
                 Happening::Check(run) => {
                     sign = sign.or(self.task.work.check(run, evidence));
-                    if let Some(check) = self.task.work.failing() {
-                        self.task.brief.note_failure(&check.name_and_summary());
+                    match self.task.work.failing() {
+                        Some(check) if run.outcome == Outcome::Fail => {
+                            self.task.brief.note_failure(&check.name_and_summary(), &call.output);
+                        }
+                        _ if self.task.work.broken().is_none() => self.task.brief.failing_output.clear(),
+                        _ => {}
                     }
                 }
             }
@@ -117,7 +142,7 @@ impl Recorder<'_> {
         let text = format!("a check ran, with the outcome {}", evidence.outcome);
         self.notes.reasons.push(Reason::new(Rule::EvidenceCheck, text).quoting([name]));
         if sign.is_some() && self.task.handoff.is_none() {
-            self.effect.sign = sign;
+            self.effect.sign = self.effect.sign.max(sign);
         } else if self.task.work.status() == TaskStatus::Verified {
             self.task.ladder.waiting = None;
         }
@@ -130,6 +155,7 @@ impl Recorder<'_> {
             Change::Remove(paths) => paths.iter().for_each(|path| self.on_removal(path, touch)),
             Change::Revert { paths, to_last_commit } => self.task.work.revert(paths, *to_last_commit),
             Change::Restore => self.task.work.restore(),
+            Change::Shift => self.task.work.outdate_checks(),
             Change::Commit => {
                 self.task.work.commit();
                 self.task.floor.record_commit();
@@ -145,6 +171,9 @@ impl Recorder<'_> {
         let was_new = work.remove_new(path) && (is_listed || is_made_folder);
         let held_nothing = is_made_folder && !work.files.iter().any(|file| is_within(file, path));
         if !was_new && !held_nothing {
+            if file_risk::purpose(path) == Purpose::Test {
+                work.count_tests(-1);
+            }
             self.on_edit(path, touch);
         }
     }
@@ -159,15 +188,18 @@ impl Recorder<'_> {
         self.weigh_edit(path, purpose == Purpose::Code, risk);
 
         let task = &mut *self.task;
-        let is_cosmetic =
-            self.is_quick && risk == Risk::None && task.floor.risk == Risk::None && task.handoff.is_none();
-        let needs_check = !is_cosmetic && file_risk::is_checkable(path);
-        task.work.edit(Edit { path, purpose, needs_check, is_whole: touch.is_whole });
+        task.work.edit(Edit { path, purpose, is_whole: touch.is_whole });
         // The strongest model's work is reviewed only for risky lines.
         if risk == Risk::Critical || self.author < Some(self.config.floors.critical_model) {
             task.work.unreviewed = task.work.unreviewed.max(risk);
         }
         self.effect.edited |= purpose != Purpose::Docs;
+        if purpose == Purpose::Code {
+            self.effect.sign = self.effect.sign.max(task.attempts.on_edit(path));
+        }
+        if purpose == Purpose::Code && file_risk::is_checkable(path) {
+            self.effect.code_lines += touch.lines;
+        }
     }
 
     /// What an edit does to the floor: it can raise it, keep it, or strengthen or confirm a suspicion.
@@ -191,6 +223,12 @@ impl Recorder<'_> {
             held.record_edit(path);
         }
     }
+}
+
+/// Files of secrets stay out of a diff, and so does what is no part of the change.
+fn is_fit_to_show(path: &str, cwd: Option<&str>) -> bool {
+    let holds_secrets = is_unkept(&Place::of(path, cwd));
+    !holds_secrets && !is_scratch(path, cwd) && file_risk::purpose(path) != Purpose::Docs
 }
 
 /// Temporary files and the host's own notes. Anything else outside the folder may be another worktree of the project.

@@ -1,16 +1,18 @@
 //! Finds the risky areas that a prompt asks to change, or approves changing.
 
+mod antecedent;
 mod clauses;
 mod patterns;
 mod scan;
 
+pub(crate) use antecedent::subject_of;
 pub(super) use clauses::is_negated;
 use clauses::suspected_if;
 use patterns::Strength;
 use scan::{RiskyWords, Scanner, Weight};
 
 use super::offer::ReplyOffer;
-use super::response::Response;
+use super::response::{Response, only_answers};
 use super::{Case, Rules, kind};
 use crate::base::{Category, Reason, Risk, Rule};
 use crate::pipeline::read::prose::{Mood, Prose, Sentence, opening};
@@ -58,6 +60,7 @@ pub(super) struct PromptRisk {
 pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) -> PromptRisk {
     let own = &case.reading.own;
     let has_paste = case.reading.pasted_bytes() > 0;
+    let spelt_out = antecedent::spelt_out(case);
     let mut scanner = Scanner::new(rules, own.tokens.len() <= MAX_BRIEF_WORDS);
     scanner.is_among_frames = case.context.is_among_frames;
     scan_own_words(&mut scanner, own, has_paste);
@@ -68,12 +71,20 @@ pub(super) fn assess(case: &Case<'_>, rules: &Rules, reasons: &mut Vec<Reason>) 
         let pasted = case.reading.pasted();
         pasted.sentences().for_each(|sentence| scanner.scan(&pasted, sentence, Weight::up_to(Risk::Critical)));
     }
+    // The object is a guess, so this is no plain order. A reply names more things than the user means.
+    for (order, limit) in spelt_out.iter().zip([Risk::Critical, Risk::Elevated]) {
+        let Some(order) = order else { continue };
+        let order = Prose::whole(order);
+        order.sentences().for_each(|all| scanner.scan(&order, all, Weight { is_order: false, ..Weight::up_to(limit) }));
+    }
+    scanner.is_near |= spelt_out[0].is_some();
     if let Some(offer) = &case.offer {
         scan_accepted_offer(&mut scanner, offer, own, case.response);
     } else if let Some(reply) = case.context.last_reply
         && case.response == Response::Other
-        && may_accept(own)
+        && only_answers(case.reading)
     {
+        // A few words may be a yes that no list has, such as "fire away" or "thanks".
         let offer = ReplyOffer::new(reply, own);
         if offer.is_explicit {
             offer.sentences().for_each(|sentence| scanner.scan(&offer.prose, sentence, Weight::up_to(Risk::Elevated)));
@@ -129,7 +140,7 @@ fn scan_own_words<'a>(scanner: &mut Scanner<'a>, own: &Prose<'a>, has_paste: boo
 
 fn scan_accepted_offer<'a>(scanner: &mut Scanner<'a>, offer: &ReplyOffer<'a>, own: &Prose<'_>, response: Response) {
     // "Absolutely not" only starts like a yes.
-    if own.tokens.len() <= MAX_ANSWER_WORDS && own.tokens.last().is_some_and(|last| last.is(Tags::LACK)) {
+    if (2..=MAX_ANSWER_WORDS).contains(&own.tokens.len()) && own.tokens.last().is_some_and(|last| last.is(Tags::LACK)) {
         return;
     }
     scanner.is_brief &= offer.is_brief();
@@ -173,13 +184,6 @@ fn is_remark(own: &Prose<'_>, sentence: Sentence<'_>) -> bool {
     let has_subject =
         || opening(sentence.tokens).is_some_and(|first| first.is(Tags::POINTER | Tags::DONE | Tags::DENIAL));
     !own.has_order && !own.tags.has(Tags::FAULT) && has_subject()
-}
-
-/// Whether a few words may be a yes that no list has, such as "fire away".
-fn may_accept(own: &Prose<'_>) -> bool {
-    const OTHERWISE: Tags =
-        Tags::of(&[Tags::ACTION, Tags::NO, Tags::FORBID, Tags::LACK, Tags::EXEMPT, Tags::CHAT, Tags::DONE]);
-    (1..=MAX_ANSWER_WORDS).contains(&own.tokens.len()) && !own.has_question && !own.tags.has(OTHERWISE)
 }
 
 /// A statement is as risky as an order when it describes what the prompt wants put right.

@@ -3,7 +3,8 @@
 mod slash;
 
 use super::model::Odds;
-use super::response::Response;
+use super::offer::ReplyOffer;
+use super::response::{Response, only_asks_why};
 use super::risk::PromptRisk;
 use super::{Case, Rules, kind};
 use crate::base::{Kind, Reason, Risk, Rule, Tier};
@@ -165,10 +166,15 @@ fn doubt(case: &Case<'_>, complaint: bool, risk: &PromptRisk) -> Option<&'static
         "the attachments may hold more work than the words do"
     } else if case.context.plan_mode {
         "work that is being planned is seldom quick"
-    } else if case.reading.own.tokens.is_empty() || case.response == Response::CarryOn {
+    } else if case.reading.own.tokens.is_empty()
+        || case.response == Response::CarryOn
+        || only_asks_why(&case.reading.own)
+    {
         "the prompt does not say what the work is"
     } else if case.response == Response::Yes && case.offer.is_none() {
         "the work that it accepts is out of view"
+    } else if case.response == Response::YesAnd && case.offer.as_ref().is_some_and(ReplyOffer::is_for_work) {
+        "it also starts the work that the last reply offered"
     } else if complaint {
         "work that went wrong once is seldom quick"
     } else if risk.risk > Risk::None || risk.is_near || case.reading.own.verbs.has(Tags::OPERATE) {

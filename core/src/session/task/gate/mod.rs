@@ -13,8 +13,11 @@ use crate::session::notes::Notes;
 
 /// Why the model is sent back, for the user and for the model.
 pub(crate) struct Demand {
-    pub reason: Reason,
+    /// Absent if the user has been told.
+    pub reason: Option<Reason>,
     pub message: String,
+    /// Whether something has failed, so that the output and the diff go with it.
+    pub is_for_failure: bool,
 }
 
 pub(crate) fn hear_wishes(work: &mut Work, reading: &Reading<'_>) {
@@ -44,35 +47,42 @@ pub(crate) fn demand_fix(work: &Work) -> Option<Demand> {
     let check = work.fresh_failure()?;
     let failure = wrap_in_tag("failure", &check.name_and_summary());
     Some(Demand {
-        reason: Reason::new(Rule::GateSendBack, "sent Claude back: a check still fails").quoting([&check.name]),
+        reason: Some(Reason::new(Rule::GateSendBack, "sent Claude back: a check still fails").quoting([&check.name])),
         message: format!("A check still fails. Find the cause, fix it and run it again.\n{failure}"),
+        is_for_failure: true,
     })
 }
 
 /// The demand for a passing check, which is made once in a task.
 pub(crate) fn demand_check(work: &mut Work, has_been_sent_back: bool) -> Option<Demand> {
     let is_said_by_ladder = has_been_sent_back && work.failing().is_some_and(|check| check.counted);
-    if is_said_by_ladder || !work.is_open() || work.could_not_run().is_some() || work.gate_used {
+    // Tests may well run code in another language or folder. That is for the user to judge.
+    let may_be_covered = work.has_passing_tests() && work.broken().is_none() && !work.silenced;
+    if is_said_by_ladder || may_be_covered || !work.is_open() || work.could_not_run().is_some() || work.gate_used {
         return None;
     }
     work.gate_used = true;
-    Some(match work.broken() {
-        Some(check) => Demand {
-            reason: Reason::new(Rule::GateSendBack, "sent Claude back: a check failed and has not passed since")
-                .quoting([&check.name]),
-            message: format!(
-                "This check failed and has not passed since. Run it again, as widely as before and so that its result \
-                 shows, and fix what your change broke.\n{}",
-                wrap_in_tag("check", &check.name)
-            ),
-        },
-        None => Demand {
-            reason: Reason::new(Rule::GateSendBack, "sent Claude back: no check has passed since the last edit"),
-            message: "No test or build has passed since your last edit. Run the project's checks so that their result \
-                      shows, and fix what your change broke. If none applies, say why."
-                .to_owned(),
-        },
-    })
+    let message = match work.broken() {
+        Some(check) => format!(
+            "This check failed and has not passed since. Run it again, as widely as before and so that its result shows, \
+             and fix what your change broke.\n{}",
+            wrap_in_tag("check", &check.name)
+        ),
+        None if work.silenced => {
+            "A test was skipped or removed while tests were failing. Put it back and fix the cause. If \
+                                  it had to go, tell the user which test and why."
+                .to_owned()
+        }
+        None => format!(
+            "No test or build that covers these files has passed since your last edit. Run the project's checks so that \
+             their result shows, and fix what your change broke. If none applies, say why.\n{}",
+            wrap_in_tag("files", &work.unchecked_files().cloned().collect::<Vec<_>>().join("\n"))
+        ),
+    };
+    let cause = state_of_checks(work);
+    let reason =
+        Reason { words: cause.words, ..Reason::new(Rule::GateSendBack, format!("sent Claude back: {}", cause.text)) };
+    Some(Demand { reason: Some(reason), message, is_for_failure: work.broken().is_some() })
 }
 
 /// Tells the user where the edits stand.
@@ -105,6 +115,11 @@ fn state_of_checks(work: &Work) -> Reason {
         (_, check @ Some(_), ..) => (Rule::GateFailing, "a check still fails", check),
         (_, _, check @ Some(_), _) => (Rule::GateEnvironment, "a check could not run", check),
         (.., check @ Some(_)) => (Rule::GateUnverified, "a check failed and has not passed since", check),
+        _ if work.silenced => (Rule::GateUnverified, "a test was skipped or removed while tests were failing", None),
+        _ if work.has_current_pass() => {
+            let text = "no check that passed is known to cover these files";
+            return Reason::new(Rule::GateUnverified, text).quoting(work.unchecked_files());
+        }
         _ => (Rule::GateUnverified, "no check has passed since the last edit", None),
     };
     Reason::new(rule, text).quoting(check.map(|check| &check.name))

@@ -5,8 +5,13 @@ use crate::base::text::tail;
 /// A question may be followed by this much: its options, or a closing sentence.
 const CLOSING_BYTES: usize = 400;
 
-/// These words make a question the courtesy that follows finished work.
-const COURTESIES: &str = "else also additionally commit push pr ship merge test tests verify run good sense help next";
+/// These make a question of yes or no an offer of more work.
+const OFFERS: &str = "i me like want any anything ready";
+/// These make any question the courtesy that follows finished work.
+const COURTESIES: &str =
+    "else also too additionally commit push pr ship merge test tests verify run good sense help next";
+/// A yes does not answer a question that starts with one of these.
+const OPENINGS: &str = "what how where when who";
 /// These show that a question in mid-reply is put to the user, and is not one that the reply goes on to answer.
 const ADDRESSES: &str = "you your should shall which want prefer";
 
@@ -30,9 +35,12 @@ fn last_sentence(text: &str) -> &str {
 }
 
 fn is_real_question(question: &str, after: &str) -> bool {
-    let words: Vec<_> = question.split(|c: char| !c.is_alphanumeric()).collect();
-    let has = |list: &str| list.split(' ').any(|known| words.iter().any(|word| word.eq_ignore_ascii_case(known)));
-    let is_choice = has("which");
+    let words: Vec<_> = question.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let is_in = |list: &str, word: &str| list.split(' ').any(|known| word.eq_ignore_ascii_case(known));
+    let has = |list: &str| words.iter().any(|word| is_in(list, word));
+    let is_request = matches!(words[..], [verb, "you", ..] if is_in("can could", verb));
+    let is_open = words.first().is_some_and(|first| is_in(OPENINGS, first)) || has("or");
     let is_put_to_user = after.trim().is_empty() || has(ADDRESSES);
-    is_put_to_user && (is_choice || !has(COURTESIES))
+    let is_awaited = after.split(|c: char| !c.is_alphanumeric()).any(|word| is_in("once until", word));
+    is_put_to_user && (has("which") || !has(COURTESIES) && (!has(OFFERS) || is_open || is_request || is_awaited))
 }

@@ -18,42 +18,11 @@ const LEAD_INS: &[&str] = &[
 const NEGATIONS: &[&str] = &["dont", "not", "never", "no", "neednt", "shouldnt", "mustnt"];
 /// What may stand between a negation and the check that it is about.
 const FILLERS: &[&str] = &[
-    "to",
-    "need",
-    "have",
-    "bother",
-    "worry",
-    "about",
-    "with",
-    "run",
-    "running",
-    "rerun",
-    "re",
-    "execute",
-    "the",
-    "any",
-    "all",
-    "a",
-    "of",
-    "for",
-    "full",
-    "whole",
-    "entire",
-    "unit",
-    "e2e",
-    "integration",
-    "slow",
-    "cargo",
-    "npm",
-    "pnpm",
-    "yarn",
-    "bun",
-    "go",
-    "make",
-    "try",
-    "even",
-    "do",
+    "to", "need", "have", "bother", "worry", "about", "with", "run", "running", "rerun", "re", "execute", "the", "any",
+    "all", "a", "of", "for", "unit", "cargo", "npm", "pnpm", "yarn", "bun", "go", "make", "try", "even", "do",
 ];
+/// To rule out one of these leaves the other checks wanted.
+const SUITES: &[&str] = &["full", "whole", "entire", "e2e", "integration", "slow"];
 const CHECKS: &[&str] = &[
     "test",
     "tests",
@@ -268,7 +237,9 @@ fn wants_checks(words: &[&str]) -> Option<bool> {
         }
         ["leave", rest @ .., "to", "me" | "ci"] if names_checks(rest) => Some(false),
         ["tests" | "testing", .., "not" | "arent" | "isnt", "needed" | "necessary" | "required"] => Some(false),
-        ["run" | "rerun", rest @ ..] if skip(FILLERS, rest).first().is_some_and(|check| is_in(CHECKS, check)) => {
+        ["run" | "rerun", rest @ ..]
+            if skip(SUITES, skip(FILLERS, rest)).first().is_some_and(|check| is_in(CHECKS, check)) =>
+        {
             Some(true)
         }
         ["test" | "verify", "it" | "this" | "that", ..] => Some(true),

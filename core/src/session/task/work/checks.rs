@@ -8,6 +8,7 @@ use crate::commands::checks::{CheckScope, Sort};
 use crate::commands::evidence::{CheckRun, Evidence, Outcome};
 use crate::commands::footprint::fingerprint;
 use crate::session::event::{Sign, TaskStatus};
+use crate::session::stored::is_default;
 
 const MAX_CHECKS: usize = 12;
 const MAX_KNOWN_FAILURES: usize = 64;
@@ -17,10 +18,13 @@ pub(crate) struct Check {
     pub name: String,
     pub summary: String,
     pub(super) scope: CheckScope,
-    result: Run,
+    pub(super) result: Run,
     revision: u32,
     /// A fingerprint of what failed.
     failure: u32,
+    /// How many tests passed or failed, or 0 where that cannot be told.
+    #[serde(default, skip_serializing_if = "is_default")]
+    tests_run: u32,
     /// This run has already moved the ladder.
     pub counted: bool,
 }
@@ -69,9 +73,13 @@ impl Work {
             return None;
         }
         let summary = evidence.summary.clone();
-        let check =
-            Check { name, summary, scope: run.scope.clone(), result, revision: self.revision, failure, counted: false };
+        let (scope, revision, tests_run) = (run.scope.clone(), self.revision, run.tests_run);
+        let check = Check { name, summary, scope, result, revision, failure, tests_run, counted: false };
         let sign = self.sign_of(&check);
+        if result == Run::Passed {
+            self.silenced |= self.has_lost_tests(&check);
+            self.note_checked(&run.reach);
+        }
         self.keep(check);
         self.owes_check |= result == Run::Failed;
         if self.status() == TaskStatus::Verified {
@@ -93,6 +101,16 @@ impl Work {
             Run::Failed if earlier.failure == check.failure => Some(Sign::SameFailure),
             _ => None,
         }
+    }
+
+    /// Whether a pass has fewer tests than the failure that it would clear, after a change to the tests.
+    fn has_lost_tests(&self, pass: &Check) -> bool {
+        self.checks.iter().any(|earlier| {
+            matches!(earlier.result, Run::Failed | Run::FailedBefore)
+                && earlier.revision < self.test_revision
+                && pass.supersedes(earlier)
+                && (1..earlier.tests_run).contains(&pass.tests_run)
+        })
     }
 
     /// When room runs out, a failure is the last thing to be forgotten.
@@ -118,14 +136,25 @@ impl Work {
         failures.iter().all(|failure| self.known_failures.contains(failure))
     }
 
-    pub(super) fn current(&self, result: Run) -> Option<&Check> {
-        let is_current = |check: &&Check| !self.reverted && check.revision == self.revision && check.result == result;
-        self.checks.iter().rfind(is_current)
+    /// The runs on the code as it is now, the latest first.
+    fn current(&self, result: Run) -> impl Iterator<Item = &Check> {
+        self.checks
+            .iter()
+            .rev()
+            .filter(move |check| !self.reverted && check.revision == self.revision && check.result == result)
+    }
+
+    pub(crate) fn has_current_pass(&self) -> bool {
+        self.current(Run::Passed).next().is_some()
+    }
+
+    pub(crate) fn has_passing_tests(&self) -> bool {
+        self.current(Run::Passed).any(|check| check.scope.sort.runs_tests())
     }
 
     /// A check that fails on the code as it is now.
     pub(crate) fn failing(&self) -> Option<&Check> {
-        self.current(Run::Failed)
+        self.current(Run::Failed).next()
     }
 
     /// A check that the work broke, now or earlier, and that has not passed since.
@@ -134,7 +163,7 @@ impl Work {
     }
 
     pub(crate) fn could_not_run(&self) -> Option<&Check> {
-        self.current(Run::Blocked)
+        self.current(Run::Blocked).next()
     }
 
     /// A failing run that has yet to move the ladder. With only tests changed, red is what was asked for.
@@ -146,9 +175,10 @@ impl Work {
         self.checks.iter_mut().for_each(|check| check.counted = true);
     }
 
-    /// A summary quotes the check's output.
+    /// A summary quotes the check's output, and findings quote the code.
     pub(crate) fn forget_text(&mut self) {
         self.checks.iter_mut().for_each(|check| check.summary.clear());
+        self.findings.clear();
     }
 
     pub(crate) fn has_run_checks(&self) -> bool {

@@ -4,18 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{NAME_BYTES, Work};
 use crate::base::text::{redact_and_shorten, remember};
+use crate::commands::checks::Reach;
+use crate::commands::evidence::Script;
 use crate::commands::footprint::fingerprint;
 use crate::commands::is_within;
 use crate::pipeline::file_risk::{self, Purpose};
 
 const MAX_FILES: usize = 24;
+const MAX_SCRIPTS: usize = 8;
 
 /// One change to one file. An empty path stands for a file that cannot be told.
 #[derive(Clone, Copy)]
 pub(crate) struct Edit<'a> {
     pub path: &'a str,
     pub purpose: Purpose,
-    pub needs_check: bool,
     /// It writes the whole file, and so may have made it.
     pub is_whole: bool,
 }
@@ -30,6 +32,9 @@ pub(super) struct FileHistory {
     new: Vec<u32>,
     /// Those whose changes are reverted.
     undone: Vec<u32>,
+    /// The scratch scripts that edit the project when they are run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scripts: Vec<u32>,
     /// Some edit is of a file that is not listed.
     has_unlisted: bool,
     /// Some edit is in a commit, where a stash or a reset leaves it.
@@ -38,8 +43,11 @@ pub(super) struct FileHistory {
 
 impl FileHistory {
     pub(super) fn note_verified(&mut self) {
-        self.unchecked.clear();
         self.new.clear();
+    }
+
+    pub(super) const fn is_all_checked(&self) -> bool {
+        self.unchecked.is_empty()
     }
 }
 
@@ -60,10 +68,11 @@ impl Work {
             return;
         }
         history.undone.retain(|file| *file != id);
-        if edit.needs_check && !history.unchecked.contains(&id) {
+        let needs_check = file_risk::is_checkable(edit.path);
+        if needs_check && !history.unchecked.contains(&id) {
             remember(&mut history.unchecked, id, 2 * MAX_FILES);
         }
-        self.owes_check |= edit.needs_check;
+        self.owes_check |= needs_check;
         self.next_revision();
         self.reverted = false;
         if edit.purpose == Purpose::Test {
@@ -104,6 +113,8 @@ impl Work {
         let listed: Vec<_> = self.files.iter().map(|file| fingerprint(file)).collect();
         self.history.undone.retain(|id| listed.contains(id) && !undone.contains(id));
         self.history.undone.extend(&undone);
+        self.history.unchecked.retain(|id| !undone.contains(id));
+        self.silenced &= !paths.iter().any(|path| file_risk::purpose(path) == Purpose::Test);
 
         let is_whole_tree = paths.iter().any(|path| path == ".");
         self.reverted |= is_whole_tree || (!self.history.has_unlisted && self.is_all_undone());
@@ -116,12 +127,54 @@ impl Work {
 
     /// Stashed work that comes back is code that no check has seen.
     pub(crate) fn restore(&mut self) {
-        if self.revision > 0 {
-            self.next_revision();
-            self.owes_check = true;
-        }
         self.history.undone.clear();
         self.reverted = false;
+        self.outdate_checks();
+    }
+
+    /// The code around the task's edits has changed, so each of them needs a new pass.
+    pub(crate) fn outdate_checks(&mut self) {
+        let ids: Vec<_> = self.checkable_files().map(|file| fingerprint(file)).collect();
+        if self.revision > 0 && !self.reverted {
+            self.revision = self.revision.saturating_add(1);
+            self.owes_check |= !ids.is_empty() || self.history.has_unlisted;
+            self.history.unchecked = ids;
+        }
+    }
+
+    /// Takes in a pass. An edit whose file cannot be told goes with the task's other files.
+    pub(super) fn note_checked(&mut self, reach: &Reach) {
+        let unseen: Vec<_> =
+            self.checkable_files().filter(|file| !reach.sees(file)).map(|file| fingerprint(file)).collect();
+        if unseen.is_empty() || unseen.len() < self.checkable_files().count() {
+            self.history.unchecked.retain(|id| unseen.contains(id));
+        }
+    }
+
+    /// The files whose edits no passing check has seen.
+    pub(crate) fn unchecked_files(&self) -> impl Iterator<Item = &String> {
+        self.files.iter().filter(|file| self.history.unchecked.contains(&fingerprint(file)))
+    }
+
+    fn checkable_files(&self) -> impl Iterator<Item = &String> {
+        let is_undone = |file: &str| self.history.undone.contains(&fingerprint(file));
+        self.files.iter().filter(move |file| {
+            file_risk::purpose(file) != Purpose::Docs && file_risk::is_checkable(file) && !is_undone(file)
+        })
+    }
+
+    /// Returns whether this is the run of a script that edits the project.
+    pub(crate) fn follow_script(&mut self, script: Script) -> bool {
+        match script {
+            Script::Run { id } => self.history.scripts.contains(&id),
+            Script::Written { id, edits_project } => {
+                self.history.scripts.retain(|&known| known != id);
+                if edits_project {
+                    remember(&mut self.history.scripts, id, MAX_SCRIPTS);
+                }
+                false
+            }
+        }
     }
 
     pub(crate) fn commit(&mut self) {

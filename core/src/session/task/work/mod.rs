@@ -2,12 +2,13 @@
 
 mod checks;
 mod edits;
+mod silenced;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::checks::Check;
-use self::checks::Run;
 pub(crate) use self::edits::Edit;
+pub(crate) use self::silenced::tests_gained;
 use crate::base::Risk;
 use crate::base::text::remember;
 use crate::commands::footprint::{Footprint, fingerprint};
@@ -27,7 +28,7 @@ pub(crate) struct Work {
     test_revision: u32,
     /// The latest revision that changed other code.
     code_revision: u32,
-    /// An edit that is more than cosmetic has had no passing check.
+    /// An edit that a check could notice has had no passing check.
     owes_check: bool,
     pub files: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -39,6 +40,9 @@ pub(crate) struct Work {
     /// More checks have failed than there is room for, so it cannot be told when all have passed again.
     #[serde(skip_serializing_if = "is_default")]
     lost_failure: bool,
+    /// A test was skipped or removed while tests were failing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub silenced: bool,
     /// Fingerprints of failures that were there before the work.
     known_failures: Vec<u32>,
     /// Fingerprints of recent call ids.
@@ -51,6 +55,9 @@ pub(crate) struct Work {
     /// What a reviewer has concluded of this revision.
     #[serde(skip_serializing_if = "is_default")]
     pub review: Option<Review>,
+    /// What the latest blocker was, as far as the user is shown it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub findings: Vec<String>,
     pub gate_used: bool,
     /// The user has said not to run checks, and has not asked for them since.
     #[serde(skip_serializing_if = "is_default")]
@@ -94,10 +101,10 @@ impl Work {
     }
 
     pub(crate) fn status(&self) -> TaskStatus {
-        let is_broken = self.broken().is_some() || (self.lost_failure && !self.reverted);
+        let is_broken = self.broken().is_some() || ((self.lost_failure || self.silenced) && !self.reverted);
         if self.failing().is_some() {
             TaskStatus::Failing
-        } else if !is_broken && self.revision > 0 && self.current(Run::Passed).is_some() {
+        } else if !is_broken && self.revision > 0 && self.has_current_pass() && self.history.is_all_checked() {
             TaskStatus::Verified
         } else if is_broken || self.owes_check {
             TaskStatus::Unverified
