@@ -241,7 +241,7 @@ fn what_tierwise_causes_is_priced_once_with_and_without_compaction() {
 
     let (_, text, _) = home.replay(&[".", "--html", "page.html"]);
     for shown in [text, fs::read_to_string(home.0.path().join("page.html")).unwrap()] {
-        assert!(shown.contains("$0.09 for 1 send-back and 0 agents") && shown.contains("$2.07"), "{shown}");
+        assert!(shown.contains("$0.09 for 1 send-back, 0 agents") && shown.contains("$2.07"), "{shown}");
     }
 }
 
