@@ -59,12 +59,20 @@ export type Judge = (
   options: { timeout: number; signal: typeof globalThis extends { AbortSignal: { prototype: infer S } } ? S : unknown },
 ) => unknown;
 
+/** How a session starts whose judge calls one of OpenAI's APIs. */
+export interface OpenAiSessionOptions extends Omit<SessionOptions, "judge" | "judge_api"> {
+  /** Gets a request to that API. */
+  judge: (call: any, options: Parameters<Judge>[1]) => unknown;
+  judge_api: "chat" | "responses";
+}
+
 /** How a session starts. */
 export interface SessionOptions {
   /** With an id it is stored, learns and logs, and shares its state with the hooks that have this `session_id`. */
   id?: string | null | undefined;
   /** Calls the judges. Without it, the local verdict stands alone. */
   judge?: Judge | null | undefined;
+  judge_api?: "messages" | null | undefined;
   /** A folder in a stored session's project. Absent means the router's, or the working folder. */
   cwd?: string | null | undefined;
   /** An earlier session's state to go on from, in place of `id`. */
@@ -104,6 +112,7 @@ export class Router {
 
   /** Starts a session, which keeps the state, the last reply and the clock. */
   session(options?: SessionOptions): Session;
+  session(options: OpenAiSessionOptions): Session;
 
   /** Routes a conversation. */
   call(op: "route", fields: MessagesRequest): Decision;
@@ -181,6 +190,12 @@ export class Router {
   learn(escalation: EscalationInput, fields: Omit<LearnRequest, "escalation">): Learned;
 
   /**
+   * Finds a model in the catalogue, however a host or a gateway spells it.
+   * @param name An id in any spelling, an alias or a rung.
+   */
+  findModel(name: string): FoundModel;
+
+  /**
    * Reads an agent file as Claude Code does.
    * @param text The whole text of the file.
    */
@@ -210,10 +225,16 @@ export class Session {
   readonly warnings: string[];
 
   /**
-   * Takes a response of the Messages API or of Chat Completions, and reports its usage. If it ends the turn, this also
-   * reports the stop, which keeps the reply for the next prompt and holds the gate.
+   * Takes a response of Anthropic's or OpenAI's APIs, or a step of the Vercel AI SDK, and reports its usage. If it ends
+   * the turn, this also reports the stop, which keeps the reply for the next prompt and holds the gate.
    */
   record(response: object): Observation;
+
+  /**
+   * Reports that the request on the latest route has failed, with its HTTP status if it had one. An answer means that it
+   * should go out again. Null means that no other model may take the work, or that the fault is the request's own.
+   */
+  fallBack(status?: number | null): Observation | null;
 
   /**
    * Waits for the judges that a route with `late_judges` has left at work, and answers with the route that follows. Null
@@ -221,17 +242,14 @@ export class Session {
    */
   waitForJudges(): Promise<Observation | null>;
 
-  /**
-   * Decides the model and effort for a prompt.
-   * @param prompt The prompt, as submitted.
-   */
-  route(prompt: string, fields?: Omit<RouteRequest, "prompt" | "state">): Decision;
+  /** Decides the model and effort for a prompt. */
+  route(fields: Omit<MessagesRequest, "state">): Decision;
 
   /**
    * Decides the model and effort for a prompt.
    * @param prompt The prompt, as submitted.
    */
-  routeAsync(prompt: string, fields?: Omit<RouteRequest, "prompt" | "state">): Promise<Decision>;
+  route(prompt: string, fields?: Omit<RouteRequest, "prompt" | "state">): Decision;
 
   /**
    * Takes an event, and answers with the new state and what the host should do.
@@ -251,6 +269,15 @@ export class Session {
    * @param prompt Its brief.
    */
   spawn(prompt: string, fields?: Omit<SpawnRequest, "prompt" | "state">): SpawnDecision;
+
+  /** Decides the model and effort for a prompt. */
+  routeAsync(fields: Omit<MessagesRequest, "state">): Promise<Decision>;
+
+  /**
+   * Decides the model and effort for a prompt.
+   * @param prompt The prompt, as submitted.
+   */
+  routeAsync(prompt: string, fields?: Omit<RouteRequest, "prompt" | "state">): Promise<Decision>;
 }
 
 /** Every operation, by its name on the wire. */
@@ -267,6 +294,7 @@ export interface Operations {
   score_delegation: { request: ScoreDelegationRequest; answer: Delegation };
   read_evidence: { request: ReadEvidenceRequest; answer: Evidence };
   learn: { request: LearnRequest; answer: Learned };
+  find_model: { request: FindModelRequest; answer: FoundModel };
   read_agent: { request: ReadAgentRequest; answer: AgentFile };
   match_agents: { request: MatchAgentsRequest; answer: Matches };
   lint_agents: { request: LintAgentsRequest; answer: Lint };
@@ -776,6 +804,14 @@ export interface Floor {
   reasons: Array<Reason>;
 }
 
+/** A model of the catalogue. */
+export interface FoundModel {
+  /** Its rung. Null means that the catalogue lacks it. */
+  model: Rung | null;
+  /** Its id there. */
+  model_id: string | null;
+}
+
 /** A turn that should have delegated and did not. */
 export interface Gap {
   /** The sort of work. */
@@ -801,6 +837,8 @@ export interface GuardDecision {
   model: Rung | null;
   /** That model's id. */
   model_id: string | null;
+  /** The effort for that request. Null leaves the host's choice. */
+  effort: Effort | null;
   /** Why, in order. */
   reasons: Array<Reason>;
   /** The state for the session's next call. */
@@ -1112,6 +1150,12 @@ export interface Abilities {
   agents?: boolean | null | undefined;
   /** Compact the conversation before a turn. Unlike the others, it is false unless the host says otherwise. */
   compact?: boolean | null | undefined;
+  /**
+   * Build each request itself, as any host but Claude Code does. It can then change the effort within a turn, and
+   * is taken to lose the cache by that. It starts as false, and is always true for a session object and for
+   * `messages`.
+   */
+  direct?: boolean | null | undefined;
   /** Set the main agent's effort. */
   effort?: boolean | null | undefined;
   /** Call the judges. */
@@ -1219,6 +1263,8 @@ export interface Cache {
   effort?: Effort | null | undefined;
   /** How many requests have gone to other models since. */
   requests_since?: number | null | undefined;
+  /** How long it lasts, where the model has a lifetime of its own. */
+  seconds?: number | null | undefined;
 }
 
 /** How long the prompt cache lives: five minutes on an API key, an hour on a plan. */
@@ -1255,6 +1301,9 @@ export interface Prices {
   output?: Decimal | null | undefined;
 }
 
+/** Something in a request that some models refuse. */
+export type RequestFeature = "sampling" | "forced_tool" | "thinking_off" | "thinking_budget" | "adaptive_thinking";
+
 /** Prices that apply to the whole request once its input, cached or not, passes a size. */
 export interface PriceStep {
   /** The size in tokens. */
@@ -1271,10 +1320,14 @@ export interface Model {
   aliases?: ReadonlyArray<string> | null | undefined;
   /** Where it can run in Claude Code's auto mode. Absent means everywhere. */
   auto_mode?: AutoMode | null | undefined;
+  /** How long its prompt cache lasts, in seconds. Absent means the host's `cache_ttl`. */
+  cache_seconds?: number | null | undefined;
   /** The effort that Claude Code gives it when nobody has chosen one. */
   default_effort?: Effort | null | undefined;
   /** Whether the prompt cache survives a change of effort. */
   effort_keeps_cache?: boolean | null | undefined;
+  /** The efforts that it takes. In place of another it gets the next lower. Empty means all five. */
+  effort_levels?: ReadonlyArray<Effort> | null | undefined;
   /**
    * Its least effort for each tier, from T0 to T4. No plan goes above the highest of them. Absent for a model that
    * takes no effort.
@@ -1284,10 +1337,14 @@ export interface Model {
   evidence?: ModelEvidence | null | undefined;
   /** What fast mode multiplies every price by. Absent where that is not known. */
   fast_multiplier?: Decimal | null | undefined;
+  /** The largest `max_tokens` that it takes. Absent means any. */
+  max_output?: number | null | undefined;
   /** Whether it counts tokens as Claude did before 4.7. Later models make about 30% more of the same text. */
   older_tokenizer?: boolean | null | undefined;
   /** Its list prices. */
   prices?: Prices | null | undefined;
+  /** What it answers with an error. */
+  refuses?: ReadonlyArray<RequestFeature> | null | undefined;
   /** The rung that it counts as while it is bound to none. */
   rung?: Rung | null | undefined;
   /** Higher prices for a large request. */
@@ -1639,12 +1696,17 @@ export interface Setup {
    * default.
    */
   effort?: Effort | null | undefined;
-  /** Whether a change of effort loses the cache on every model, as it does through some providers. */
+  /**
+   * Whether a change of effort loses the cache on every model, as it does through some providers. Absent means that
+   * it does for a `direct` host.
+   */
   effort_loses_cache?: boolean | null | undefined;
   /** Whether an id in `available` allows no later version, as with `availableModelsMatch: "exact"`. */
   exact_versions?: boolean | null | undefined;
   /** Whether fast mode is on, which pins the session's model. */
   fast?: boolean | null | undefined;
+  /** What the requests have that some models refuse. Such a model is no candidate. */
+  features?: ReadonlyArray<RequestFeature> | null | undefined;
   /** The model that the host's alias `haiku` stands for. Absent means what usage has shown, else the catalogue's. */
   haiku?: string | null | undefined;
   /** The effort that the host sends, whichever is asked for. */
@@ -1653,6 +1715,8 @@ export interface Setup {
   max_effort?: Effort | null | undefined;
   /** The same for single models, in place of `max_effort`. */
   max_effort_by_model?: Record<string, Effort> | null | undefined;
+  /** Their `max_tokens`. A model that takes less is no candidate. */
+  max_tokens?: number | null | undefined;
   /** The same for `opus`. */
   opus?: string | null | undefined;
   /** The provider's own id for each of Anthropic's, as in `modelOverrides`. */
@@ -1700,6 +1764,8 @@ export interface ToolEvent {
   id?: string | null | undefined;
   /** The tool's own input. */
   input?: unknown;
+  /** Whether the host cannot tell that. A check then counts by its output alone. */
+  no_status?: boolean | null | undefined;
   /** What it printed. */
   output?: string | null | undefined;
 }
@@ -1825,6 +1891,12 @@ export type Feature = "advice" | "delegation" | "spawns" | "guard" | "gate";
 /** What the host finds at a path. */
 export type FileState = "absent" | "committed" | "present";
 
+/** A model's name. */
+export interface FindModelRequest {
+  /** An id in any spelling, an alias or a rung. */
+  name: string;
+}
+
 /** What may set a floor. */
 export interface FloorRequest {
   /** The prompt. */
@@ -1920,29 +1992,62 @@ export interface MatchAgentsRequest {
   agents?: ReadonlyArray<AgentInput> | null | undefined;
 }
 
-/** The `messages` of a request to Anthropic's Messages API or to OpenAI's Chat Completions. */
+/** A conversation, in the shape of Anthropic's or OpenAI's APIs or of the Vercel AI SDK. */
 export type Messages = ReadonlyArray<unknown>;
 
-/** A conversation, in place of a prompt and a state. Only `messages` is required. */
+/** A conversation, in place of a prompt. Only `messages` is required. */
 export interface MessagesRequest {
   /** The whole conversation so far. */
   messages: Messages;
   /** The models that the host may use. Absent means all. */
   available?: ReadonlyArray<string> | null | undefined;
+  /** The prompt cache's lifetime. */
+  cache_ttl?: CacheTtl | null | undefined;
   /** Whether `am:` commands and plain words such as "use opus" count, where the configuration allows them too. */
   commands?: boolean | null | undefined;
-  /** The size of the whole request, if it is more than the messages. It only rules out windows that are too small. */
+  /** The size of the whole request, if it is more than the estimate. It only rules out windows that are too small. */
   context_tokens?: number | null | undefined;
   /** The project's folder, to which absolute paths are made relative. */
   cwd?: string | null | undefined;
   /** The files that the last prompt plans or changes. */
   files?: ReadonlyArray<string> | null | undefined;
-  /** Whether the host is in plan mode. */
+  /** What the host is able to do. Absent means that it sets the model and the effort. */
+  host?: Abilities | null | undefined;
+  /** The judges' replies, on the second call of a round trip. */
+  judge_replies?: JudgeReplies | null | undefined;
+  /** What the project has learned. */
+  learned?: LearnedInput | null | undefined;
+  /** The request's limit on its output. */
+  max_tokens?: number | null | undefined;
+  /** The time. Without it, caches count as warm. */
+  now?: TimestampInput | null | undefined;
+  /** Whether the host is in plan mode, if the conversation does not show it. */
   plan_mode?: boolean | null | undefined;
   /** A workflow role for the last prompt, whose model is final. */
   role?: Role | null | undefined;
   /** The model that the user selected. It is no pin; a conversation on an unknown model is left alone. */
   session_model?: string | null | undefined;
+  /** How the host is set up. */
+  setup?: Setup | null | undefined;
+  /**
+   * The state from an earlier request of this conversation, or from an event since. Only later messages are then
+   * read.
+   */
+  state?: State | null | undefined;
+  /** The request's system prompt, as text or as blocks. It adds to the size. */
+  system?: unknown;
+  /** The request's `temperature`. */
+  temperature?: Decimal | null | undefined;
+  /** The request's `thinking`. */
+  thinking?: unknown;
+  /** The request's `tool_choice`. A model that would refuse this field, or one of the next five, is no candidate. */
+  tool_choice?: unknown;
+  /** The request's tools, in any shape. They add to the size. */
+  tools?: unknown;
+  /** The request's `top_k`. */
+  top_k?: number | null | undefined;
+  /** The request's `top_p`. */
+  top_p?: Decimal | null | undefined;
   /** Open questions that block the last prompt's work. */
   unknowns?: ReadonlyArray<string> | null | undefined;
   /** The caller's own verdict on the last prompt, in whole or in part. It never lowers a floor. */
@@ -2042,10 +2147,7 @@ export interface RouteRequest {
   cwd?: string | null | undefined;
   /** The files that are planned or changed. */
   files?: ReadonlyArray<string> | null | undefined;
-  /**
-   * What the host is able to do. It is remembered, and starts as everything but `compact`, `late_judges` and
-   * `second_look`.
-   */
+  /** What the host is able to do. It is remembered, and starts as `model`, `effort`, `agents` and `judges`. */
   host?: Abilities | null | undefined;
   /** The judges' replies, on the second call of a round trip. Send it empty if neither answered. */
   judge_replies?: JudgeReplies | null | undefined;

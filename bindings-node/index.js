@@ -10,7 +10,7 @@
  *   session(options: string): SessionEngine,
  * }} Engine
  * @typedef {{
- *   call(op: string, fields: string, hasJudge: boolean): string,
+ *   call(op: string, fields: string, judgeApi: string | undefined): string,
  *   state(): string,
  *   warnings(): string[],
  *   judgeFailed(problem: string): void,
@@ -35,8 +35,8 @@ const { findProgram, loadAddon } = require("./native.js");
  */
 const addon = /** @type {Addon} */ (loadAddon());
 const version = addon.VERSION;
-/** @type {{ operations: [name: string, positional: string[]][], maxDepth: number, maxBytes: number }} */
-const { operations, maxDepth, maxBytes } = JSON.parse(addon.describe());
+/** @type {{ operations: [name: string, positional: string[]][], maxDepth: number, maxBytes: number, lenientFields: string[] }} */
+const { operations, maxDepth, maxBytes, lenientFields } = JSON.parse(addon.describe());
 
 class TierwiseError extends Error {
   /** @param {{ code: ErrorCode, message: string }} error */
@@ -68,28 +68,44 @@ const refuse = (field, fault) => native(() => addon.refuse(field, fault));
 const typeName = (value) => Object.prototype.toString.call(value).slice("[object ".length, -1);
 
 /**
- * Refuses what `JSON.stringify` would turn into null or `{}`, drop, or never finish. Answers with the room that is left.
+ * Refuses what `JSON.stringify` would turn into null or `{}`, drop, or never finish.
  * @param {unknown} value
  * @param {string} field
  * @param {number} depth The number of objects and lists around the value.
- * @param {number} room The bytes left. They are counted low here, and exactly by the addon.
- * @returns {number}
+ * @param {{ room: number, isLossy: boolean }} tally The bytes left, which are counted low here and exactly by the addon,
+ *   and whether a value has been passed over.
  */
-function check(value, field, depth, room) {
-  room -= typeof value === "string" ? value.length + 2 : 1;
-  if (room < 0) refuse(field, "too large");
-  if (typeof value === "number") return Number.isFinite(value) ? room : refuse(field, "not finite");
-  if (typeof value === "string" || typeof value === "boolean" || value === null) return room;
+function check(value, field, depth, tally) {
+  tally.room -= typeof value === "string" ? value.length + 2 : 1;
+  if (tally.room < 0) refuse(field, "too large");
+  if (typeof value === "number" && !Number.isFinite(value)) refuse(field, "not finite");
+  if (isScalar(value)) return;
   if (depth >= maxDepth) refuse(field, "too deep");
   if (Array.isArray(value)) {
-    for (const item of value) room = check(item, field, depth + 1, room);
-    return room;
+    for (const item of value) check(item, field, depth + 1, tally);
+  } else if (typeName(value) === "Object") {
+    for (const [key, item] of Object.entries(/** @type {Fields} */ (value))) {
+      if (item === undefined) continue;
+      tally.room -= key.length;
+      check(item, field, depth + 1, tally);
+    }
+  } else if (depth > 1 && lenientFields.includes(field)) {
+    tally.isLossy = true;
+  } else {
+    refuse(field, typeName(value));
   }
-  if (typeName(value) !== "Object") refuse(field, typeName(value));
-  for (const [key, item] of Object.entries(/** @type {Fields} */ (value))) {
-    if (item !== undefined) room = check(item, field, depth + 1, room - key.length);
-  }
-  return room;
+}
+
+/** @type {(value: unknown) => boolean} */
+const isScalar = (value) =>
+  typeof value === "string" || typeof value === "number" || typeof value === "boolean" || value === null;
+
+/** A copy in which each value that JSON has no form for is an empty object. @type {(value: unknown) => unknown} */
+function withoutUnfit(value) {
+  if (isScalar(value) || value === undefined) return value;
+  if (Array.isArray(value)) return value.map(withoutUnfit);
+  const entries = typeName(value) === "Object" ? Object.entries(/** @type {Fields} */ (value)) : [];
+  return Object.fromEntries(entries.map(([key, item]) => [key, withoutUnfit(item)]));
 }
 
 /**
@@ -105,11 +121,11 @@ function copy(fields) {
 
 /** @type {(fields: Fields) => string} */
 function stringify(fields) {
-  let room = maxBytes;
+  const tally = { room: maxBytes, isLossy: false };
   for (const field of Object.keys(fields)) {
-    if (fields[field] !== undefined) room = check(fields[field], field, 1, room);
+    if (fields[field] !== undefined) check(fields[field], field, 1, tally);
   }
-  return JSON.stringify(fields);
+  return JSON.stringify(tally.isLossy ? withoutUnfit(fields) : fields);
 }
 
 /** JSON text as it is, or from an object that was parsed already. @type {(json: unknown) => string | Uint8Array} */
@@ -122,7 +138,7 @@ function jsonText(json) {
 /** @type {(json: string) => any} */
 function answerOf(json) {
   const answer = JSON.parse(json);
-  if (answer.error) throw new TierwiseError(answer.error);
+  if (answer?.error) throw new TierwiseError(answer.error);
   return answer;
 }
 
@@ -133,6 +149,12 @@ function fieldsOf(positional, values) {
   return fields;
 }
 
+/** The arguments of a route, which may be a conversation in place of a prompt. @type {(values: unknown[]) => Fields} */
+function routeFields(values) {
+  const isConversation = typeName(values[0]) === "Object" && "messages" in copy(values[0]);
+  return isConversation ? copy(values[0]) : fieldsOf(["prompt"], values);
+}
+
 /** `setTimeout` fires at once for a longer time. */
 const MAX_TIMEOUT = 2 ** 31 - 1;
 const LATE = "no reply by the deadline";
@@ -140,16 +162,19 @@ const LATE = "no reply by the deadline";
 class Session {
   #engine;
   #judge;
+  #judgeApi;
   /** Judges that a route has not waited for. @type {{ texts?: () => Texts, running?: Promise<unknown> } | undefined} */
   #late;
 
   /**
    * @param {SessionEngine} engine
    * @param {Judge | undefined} judge
+   * @param {string} judgeApi
    */
-  constructor(engine, judge) {
+  constructor(engine, judge, judgeApi) {
     this.#engine = engine;
     this.#judge = judge;
+    this.#judgeApi = judge && judgeApi;
   }
 
   get state() {
@@ -162,7 +187,7 @@ class Session {
 
   /** @param {unknown[]} values */
   route(...values) {
-    const fields = fieldsOf(["prompt"], values);
+    const fields = routeFields(values);
     const reply = this.#run("route", fields);
     const { calls, deadline_ms, decision } = reply;
     if (!calls) return reply;
@@ -177,7 +202,7 @@ class Session {
 
   /** @param {unknown[]} values */
   async routeAsync(...values) {
-    const fields = fieldsOf(["prompt"], values);
+    const fields = routeFields(values);
     if (this.#late) await this.waitForJudges();
     const reply = this.#run("route", fields);
     if (!reply.calls) return reply;
@@ -212,13 +237,18 @@ class Session {
     return this.#run("record", { response });
   }
 
+  /** @param {unknown} status */
+  fallBack(status) {
+    return this.#run("fall_back", { status });
+  }
+
   /** @type {(op: string, fields: Fields) => Reply} */
   #run(op, fields) {
     this.#reportLateJudges();
-    if (this.#late && op !== "observe" && op !== "record") {
+    if (this.#late && !["observe", "record", "fall_back"].includes(op)) {
       throw new TypeError("the judges are still at work, so `await session.waitForJudges()` first");
     }
-    return answerOf(this.#engine.call(op, stringify(fields), this.#judge !== undefined));
+    return answerOf(this.#engine.call(op, stringify(fields), this.#judgeApi));
   }
 
   /** Tells the session what late judges have said, unless they are still at work. */
@@ -302,7 +332,7 @@ class Router {
 
   /** @param {SessionOptions} [options] */
   session(options) {
-    const { judge, ...rest } = /** @type {SessionOptions} */ (copy(options));
+    const { judge, judge_api, ...rest } = /** @type {SessionOptions} */ (copy(options));
     if (judge !== undefined && judge !== null && typeof judge !== "function") {
       throw new TypeError("judge: expected a function");
     }
@@ -310,6 +340,7 @@ class Router {
     return new Session(
       native(() => this.#engine.session(json)),
       judge ?? undefined,
+      judge_api ?? "messages",
     );
   }
 
@@ -340,8 +371,7 @@ class Router {
       const name = op.replaceAll(/_./g, (joint) => joint.slice(1).toUpperCase());
       /** @type {(this: Router, ...values: unknown[]) => unknown} */
       const method = function (...values) {
-        const isConversation = op === "route" && typeName(values[0]) === "Object" && "messages" in copy(values[0]);
-        return this.#run(op, isConversation ? copy(values[0]) : fieldsOf(positional, values));
+        return this.#run(op, op === "route" ? routeFields(values) : fieldsOf(positional, values));
       };
       Object.defineProperty(method, "name", { value: name });
       Object.defineProperty(this.prototype, name, { value: method, writable: true, configurable: true });

@@ -31,7 +31,8 @@ pub const VERSION: &str = tierwise::VERSION;
 #[napi]
 pub fn describe() -> String {
     let operations: Vec<_> = OPERATIONS.iter().map(|operation| (operation.name, operation.positional)).collect();
-    serde_json::json!({ "operations": operations, "maxDepth": embed::MAX_DEPTH, "maxBytes": MAX_REQUEST_BYTES })
+    let (depth, lenient) = (embed::MAX_DEPTH, Unfit::LENIENT_FIELDS);
+    serde_json::json!({ "operations": operations, "maxDepth": depth, "maxBytes": MAX_REQUEST_BYTES, "lenientFields": lenient })
         .to_string()
 }
 
@@ -88,8 +89,8 @@ pub struct SessionEngine(EmbeddedSession);
 impl SessionEngine {
     /// Answers a request, asks for the judges, or gives `{"error": …}`.
     #[napi]
-    pub fn call(&mut self, op: String, fields: String, has_judge: bool) -> String {
-        encode(&parse_object(fields.as_bytes()).and_then(|fields| self.0.call(&op, fields, has_judge)))
+    pub fn call(&mut self, op: String, fields: String, judge_api: Option<String>) -> String {
+        encode(&parse_object(fields.as_bytes()).and_then(|fields| self.0.call(&op, fields, judge_api.as_deref())))
     }
 
     /// The state that the last call left.

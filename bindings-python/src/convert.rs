@@ -69,6 +69,8 @@ impl Reader<'_> {
             self.string(&path).map(Value::String)
         } else if let Some(fields) = model_fields(value)? {
             self.object(fields.as_mapping(), depth + 1)
+        } else if Unfit::LENIENT_FIELDS.contains(&self.field) && depth > 1 {
+            self.literal(Value::Object(Map::new()))
         } else {
             Err(self.refuse(Unfit::Type(&value.get_type().name()?.to_string_lossy())))
         }

@@ -2,7 +2,6 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
@@ -20,23 +19,18 @@ pub(crate) struct PySession {
     #[pyo3(get)]
     id: Option<String>,
     cwd: Option<serde_json::Value>,
-    #[pyo3(get, name = "_judge")]
-    judge: Option<Py<PyAny>>,
 }
 
 #[pymethods]
 impl PySession {
     #[new]
-    #[pyo3(signature = (router, *, judge = None, **options))]
-    fn new(router: Py<Router>, judge: Option<Bound<'_, PyAny>>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
-        if judge.as_ref().is_some_and(|judge| !judge.is_callable()) {
-            return Err(PyTypeError::new_err("judge: expected a callable"));
-        }
+    #[pyo3(signature = (router, **options))]
+    fn new(router: Py<Router>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
         let options = Fields::of(options)?.map;
         let id = options.get("id").and_then(|id| id.as_str()).map(str::to_owned);
         let cwd = options.get("cwd").cloned();
         let inner = router.get().0.session(options).map_err(raise)?.into();
-        Ok(Self { inner, router, id, cwd, judge: judge.map(Bound::unbind) })
+        Ok(Self { inner, router, id, cwd })
     }
 
     /// The state that the last call left.
@@ -51,10 +45,10 @@ impl PySession {
         self.lock().warnings()
     }
 
-    #[pyo3(name = "_call")]
-    fn call<'py>(&self, op: &str, fields: &Bound<'py, PyDict>) -> PyResult<Bound<'py, PyAny>> {
+    #[pyo3(name = "_call", signature = (op, fields, judge_api = None))]
+    fn call<'py>(&self, op: &str, fields: &Bound<'py, PyDict>, judge_api: Option<&str>) -> PyResult<Bound<'py, PyAny>> {
         let (py, Fields { map, bytes }) = (fields.py(), Fields::of(Some(fields))?);
-        let work = || self.lock().call(op, map, self.judge.is_some());
+        let work = || self.lock().call(op, map, judge_api);
         // A stored session waits for the disk.
         let reply = if self.id.is_some() { py.detach(work) } else { run_sized(py, bytes, work) };
         Ok(pythonize::pythonize(py, &reply.map_err(raise)?)?)
@@ -82,14 +76,12 @@ impl PySession {
         options.set_item("id", &self.id)?;
         options.set_item("cwd", pythonize::pythonize(py, &self.cwd)?)?;
         options.set_item("state", self.id.is_none().then(|| self.state()))?;
-        options.set_item("judge", &self.judge)?;
         Ok((PyTuple::new(py, [&self.router])?, options))
     }
 
-    /// A judge is often a method of the object that holds the session.
+    /// With this the collector also follows `__dict__`, whose judge is often a method of the session's holder.
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        visit.call(&self.router)?;
-        visit.call(&self.judge)
+        visit.call(&self.router)
     }
 }
 

@@ -87,8 +87,16 @@ def _call_in_turn(session: Session, op: str, fields: dict[str, object]) -> "dict
     if session._late_judges is not None:
         from ._judges import report_late
 
-        report_late(session, is_needed=op not in ("observe", "record"))
-    return session._call(op, fields)
+        report_late(session, is_needed=op not in ("observe", "record", "fall_back"))
+    return session._call(op, fields, _judge_api(session))
+
+
+def _judge_api(session: Session) -> "str | None":
+    if session.judge is None:
+        return None
+    from ._judges import api_of
+
+    return session.judge_api or api_of(session.judge)
 
 
 def _session_method(op: str, positional: list[str]) -> "Callable[..., object]":
@@ -101,14 +109,14 @@ def _session_method(op: str, positional: list[str]) -> "Callable[..., object]":
         if "decision" in reply:
             self._late_judges = ask_late(self, reply["calls"], reply["deadline_ms"])
             return reply["decision"]
-        return self._call(op, {**fields, "judge_replies": ask(self, **reply)})
+        return self._call(op, {**fields, "judge_replies": ask(self, **reply)}, _judge_api(self))
 
     return method
 
 
 async def _route_async(self: Session, /, *values: object, **fields: object) -> object:
     await _wait_for_judges(self)
-    reply = self._call("route", _named("route_async", ["prompt"], values, fields))
+    reply = self._call("route", _named("route_async", ["prompt"], values, fields), _judge_api(self))
     if "calls" not in reply:
         return reply
     import asyncio
@@ -119,7 +127,7 @@ async def _route_async(self: Session, /, *values: object, **fields: object) -> o
     if "decision" in reply:
         self._late_judges = asyncio.create_task(asking)
         return reply["decision"]
-    return self._call("route", {**fields, "judge_replies": await asking})
+    return self._call("route", {**fields, "judge_replies": await asking}, _judge_api(self))
 
 
 async def _wait_for_judges(self: Session, /) -> object:
@@ -133,8 +141,30 @@ async def _wait_for_judges(self: Session, /) -> object:
     return report_late(self, is_needed=True)
 
 
-def _session(self: Router, /, id: str | None = None, **options: "Any") -> Session:
-    return Session(self, id=id, **options)
+def _session(
+    self: Router, /, id: str | None = None, *, judge: "Any" = None, judge_api: "Any" = None, **options: "Any"
+) -> Session:
+    if judge is not None and not callable(judge):
+        raise TypeError("judge: expected a callable")
+    session = Session(self, id=id, **options)
+    session.judge, session.judge_api = judge, judge_api
+    return session
+
+
+def _picklable(self: Session, /) -> dict[str, object]:
+    """An SDK's client holds locks and a key, so a judge that is its method stays behind."""
+    import pickle
+
+    kept = {name: value for name, value in vars(self).items() if name != "_late_judges"}
+    try:
+        pickle.dumps(self.judge)
+    except (TypeError, AttributeError, pickle.PicklingError):
+        kept["judge"] = None
+    return kept
+
+
+def _fall_back(self: Session, /, status: int | None = None) -> object:
+    return _call_in_turn(self, "fall_back", {"status": status})
 
 
 def _record(self: Session, /, response: object) -> object:
@@ -149,4 +179,6 @@ _attach(Router, "session", _session)
 _attach(Session, "route_async", _route_async)
 _attach(Session, "record", _record)
 _attach(Session, "wait_for_judges", _wait_for_judges)
-Session._late_judges = None
+_attach(Session, "fall_back", _fall_back)
+Session.__getstate__ = _picklable  # type: ignore[method-assign, assignment]
+Session._late_judges = Session.judge = Session.judge_api = None

@@ -13,9 +13,22 @@ from ._native import Session
 NAMES = ("effort", "tier")
 
 
+def api_of(judge: object) -> str:
+    """The API that a client's method speaks."""
+    module = getattr(judge, "__module__", None) or ""
+    if module.startswith(("openai.", "litellm.")):
+        return "responses" if "responses" in module else "chat"
+    return "messages"
+
+
+def _caller(session: Session, call: dict[str, Any], seconds: float) -> Callable[[], object]:
+    judge: Any = session.judge
+    return functools.partial(judge, **call, timeout=seconds)
+
+
 def ask(session: Session, calls: list[dict[str, Any]], deadline_ms: int) -> dict[str, str]:
     seconds = deadline_ms / 1000
-    futures = [_in_thread(functools.partial(session._judge, **call, timeout=seconds)) for call in calls]
+    futures = [_in_thread(_caller(session, call, seconds)) for call in calls]
     wait(futures, seconds)
     returned = [future.result() for future in futures if future.done() and not future.exception()]
     if coroutines := list(filter(inspect.iscoroutine, returned)):
@@ -32,7 +45,7 @@ async def ask_async(session: Session, calls: list[dict[str, Any]], deadline_ms: 
 
     async def judge(call: dict[str, Any]) -> object:
         # An SDK's async method does not look like one until it is called, and a sync one would block the loop.
-        reply = await asyncio.wrap_future(_in_thread(functools.partial(session._judge, **call, timeout=seconds)))
+        reply = await asyncio.wrap_future(_in_thread(_caller(session, call, seconds)))
         return await reply if inspect.isawaitable(reply) else reply
 
     tasks = [asyncio.create_task(judge(call)) for call in calls]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from os import PathLike
-from typing import Any, NoReturn, Protocol, TypeAlias, TypeVar, overload
+from typing import Any, Literal, NoReturn, Protocol, TypeAlias, TypeVar, overload
 
 from typing_extensions import Self
 
@@ -23,6 +23,7 @@ class _ListOrTuple(Protocol[_Item]):
 
 # A parsed file's `dict[str, Any]` fits the mapping. A literal does not, so its keys are checked.
 _Config: TypeAlias = _t.Config | Mapping[str, NoReturn] | str
+_JudgeApi: TypeAlias = Literal["messages", "chat", "responses"]
 
 class Router:
     """Routes prompts. It is immutable, and can be shared by threads. What it refuses raises `TierwiseError`."""
@@ -74,6 +75,7 @@ class Router:
         id: str | None = None,
         *,
         judge: Callable[..., object] | None = None,
+        judge_api: _JudgeApi | None = None,
         cwd: str | PathLike[str] | None = None,
         state: _t.State | None = None,
     ) -> Session:
@@ -83,6 +85,8 @@ class Router:
             id: With an id it is stored, learns and logs, and shares its state with the hooks of this `session_id`.
             judge: Calls the judges, as `client.messages.create` does: it takes a request's fields and `timeout` by
                 name, and returns the response or its text. It may be async. Without it, the local verdict stands alone.
+            judge_api: The API whose fields the judge takes. Absent means OpenAI's for a method of its client, and
+                otherwise the Messages API.
             cwd: A folder in a stored session's project. Absent means the router's, or the working folder.
             state: An earlier session's state to go on from, in place of `id`.
         """
@@ -99,13 +103,28 @@ class Router:
         *,
         messages: _t.Messages,
         available: _ListOrTuple[str] | None = None,
+        cache_ttl: _t.CacheTtl | None = None,
         commands: bool | None = None,
         context_tokens: int | None = None,
         cwd: str | PathLike[str] | None = None,
         files: _ListOrTuple[str | PathLike[str]] | None = None,
+        host: _t.Abilities | None = None,
+        judge_replies: _t.JudgeReplies | None = None,
+        learned: _t.LearnedInput | _t.Learned | None = None,
+        max_tokens: int | None = None,
+        now: _t.TimestampInput | None = None,
         plan_mode: bool | None = None,
         role: _t.Role | None = None,
         session_model: str | None = None,
+        setup: _t.Setup | None = None,
+        state: _t.State | None = None,
+        system: Any = None,
+        temperature: _t.Decimal | None = None,
+        thinking: Any = None,
+        tool_choice: Any = None,
+        tools: Any = None,
+        top_k: int | None = None,
+        top_p: _t.Decimal | None = None,
         unknowns: _ListOrTuple[str] | None = None,
         verdict: _t.Opinion | _t.Verdict | None = None,
     ) -> _t.Decision:
@@ -114,16 +133,33 @@ class Router:
         Args:
             messages: The whole conversation so far.
             available: The models that the host may use. Absent means all.
+            cache_ttl: The prompt cache's lifetime.
             commands: Whether `am:` commands and plain words such as "use opus" count, where the configuration
                 allows them too.
-            context_tokens: The size of the whole request, if it is more than the messages. It only rules out
+            context_tokens: The size of the whole request, if it is more than the estimate. It only rules out
                 windows that are too small.
             cwd: The project's folder, to which absolute paths are made relative.
             files: The files that the last prompt plans or changes.
-            plan_mode: Whether the host is in plan mode.
+            host: What the host is able to do. Absent means that it sets the model and the effort.
+            judge_replies: The judges' replies, on the second call of a round trip.
+            learned: What the project has learned.
+            max_tokens: The request's limit on its output.
+            now: The time. Without it, caches count as warm.
+            plan_mode: Whether the host is in plan mode, if the conversation does not show it.
             role: A workflow role for the last prompt, whose model is final.
             session_model: The model that the user selected. It is no pin; a conversation on an unknown model is
                 left alone.
+            setup: How the host is set up.
+            state: The state from an earlier request of this conversation, or from an event since. Only later
+                messages are then read.
+            system: The request's system prompt, as text or as blocks. It adds to the size.
+            temperature: The request's `temperature`.
+            thinking: The request's `thinking`.
+            tool_choice: The request's `tool_choice`. A model that would refuse this field, or one of the next five,
+                is no candidate.
+            tools: The request's tools, in any shape. They add to the size.
+            top_k: The request's `top_k`.
+            top_p: The request's `top_p`.
             unknowns: Open questions that block the last prompt's work.
             verdict: The caller's own verdict on the last prompt, in whole or in part. It never lowers a floor.
         """
@@ -163,8 +199,8 @@ class Router:
             context_tokens: The size of the conversation. Absent means what usage last showed.
             cwd: The project's folder, to which absolute paths in `files` are made relative.
             files: The files that are planned or changed.
-            host: What the host is able to do. It is remembered, and starts as everything but `compact`,
-                `late_judges` and `second_look`.
+            host: What the host is able to do. It is remembered, and starts as `model`, `effort`, `agents` and
+                `judges`.
             judge_replies: The judges' replies, on the second call of a round trip. Send it empty if neither
                 answered.
             last_reply: The reply before it. A go-ahead takes its size and risk from this.
@@ -429,6 +465,16 @@ class Router:
                 files.
         """
 
+    def find_model(
+        self,
+        name: str,
+    ) -> _t.FoundModel:
+        """Finds a model in the catalogue, however a host or a gateway spells it.
+
+        Args:
+            name: An id in any spelling, an alias or a rung.
+        """
+
     def read_agent(
         self,
         text: str,
@@ -465,11 +511,13 @@ class Router:
 class Session:
     """One conversation. `Router.session` makes one. Use `route_async` where the judge is async."""
 
-    _judge: Callable[..., object]
+    judge: Callable[..., object] | None
+    """Calls the judges. One that cannot be pickled is left behind, so set it again on the copy."""
+    judge_api: _JudgeApi | None
     _late_judges: Any
 
     def __new__(cls, router: Router, **options: Any) -> Self: ...
-    def _call(self, op: str, fields: dict[str, object]) -> dict[str, Any]: ...
+    def _call(self, op: str, fields: dict[str, object], judge_api: str | None = None) -> dict[str, Any]: ...
     def _judge_failed(self, problem: str) -> None: ...
     @staticmethod
     def _reply_text(reply: object) -> str: ...
@@ -486,10 +534,17 @@ class Session:
         """Trouble with files, and why judges have failed. Routing goes on without them."""
 
     def record(self, response: object) -> _t.Observation:
-        """Takes a response of the Messages API or of Chat Completions, as the SDK returns it or as plain data.
+        """Takes a response of Anthropic's or OpenAI's APIs, as the SDK returns it or as plain data.
 
         It reports the usage. If the response ends the turn it also reports the stop, which keeps the reply for the
         next prompt and holds the gate.
+        """
+
+    def fall_back(self, status: int | None = None) -> _t.Observation | None:
+        """Reports that the request on the latest route has failed, with its HTTP status if it had one.
+
+        An answer means that it should go out again. `None` means that no other model may take the work, or that the
+        fault is the request's own.
         """
 
     async def wait_for_judges(self) -> _t.Observation | None:
@@ -498,6 +553,71 @@ class Session:
         `None` means that there are none.
         """
 
+    @overload
+    def route(
+        self,
+        *,
+        messages: _t.Messages,
+        available: _ListOrTuple[str] | None = None,
+        cache_ttl: _t.CacheTtl | None = None,
+        commands: bool | None = None,
+        context_tokens: int | None = None,
+        cwd: str | PathLike[str] | None = None,
+        files: _ListOrTuple[str | PathLike[str]] | None = None,
+        host: _t.Abilities | None = None,
+        judge_replies: _t.JudgeReplies | None = None,
+        learned: _t.LearnedInput | _t.Learned | None = None,
+        max_tokens: int | None = None,
+        now: _t.TimestampInput | None = None,
+        plan_mode: bool | None = None,
+        role: _t.Role | None = None,
+        session_model: str | None = None,
+        setup: _t.Setup | None = None,
+        system: Any = None,
+        temperature: _t.Decimal | None = None,
+        thinking: Any = None,
+        tool_choice: Any = None,
+        tools: Any = None,
+        top_k: int | None = None,
+        top_p: _t.Decimal | None = None,
+        unknowns: _ListOrTuple[str] | None = None,
+        verdict: _t.Opinion | _t.Verdict | None = None,
+    ) -> _t.Decision:
+        """Decides the model and effort for a prompt.
+
+        Args:
+            messages: The whole conversation so far.
+            available: The models that the host may use. Absent means all.
+            cache_ttl: The prompt cache's lifetime.
+            commands: Whether `am:` commands and plain words such as "use opus" count, where the configuration
+                allows them too.
+            context_tokens: The size of the whole request, if it is more than the estimate. It only rules out
+                windows that are too small.
+            cwd: The project's folder, to which absolute paths are made relative.
+            files: The files that the last prompt plans or changes.
+            host: What the host is able to do. Absent means that it sets the model and the effort.
+            judge_replies: The judges' replies, on the second call of a round trip.
+            learned: What the project has learned.
+            max_tokens: The request's limit on its output.
+            now: The time. Without it, caches count as warm.
+            plan_mode: Whether the host is in plan mode, if the conversation does not show it.
+            role: A workflow role for the last prompt, whose model is final.
+            session_model: The model that the user selected. It is no pin; a conversation on an unknown model is
+                left alone.
+            setup: How the host is set up.
+            system: The request's system prompt, as text or as blocks. It adds to the size.
+            temperature: The request's `temperature`.
+            thinking: The request's `thinking`.
+            tool_choice: The request's `tool_choice`. A model that would refuse this field, or one of the next five,
+                is no candidate.
+            tools: The request's tools, in any shape. They add to the size.
+            top_k: The request's `top_k`.
+            top_p: The request's `top_p`.
+            unknowns: Open questions that block the last prompt's work.
+            verdict: The caller's own verdict on the last prompt, in whole or in part. It never lowers a floor.
+        """
+
+    @overload
     def route(
         self,
         prompt: str,
@@ -531,8 +651,8 @@ class Session:
             context_tokens: The size of the conversation. Absent means what usage last showed.
             cwd: The project's folder, to which absolute paths in `files` are made relative.
             files: The files that are planned or changed.
-            host: What the host is able to do. It is remembered, and starts as everything but `compact`,
-                `late_judges` and `second_look`.
+            host: What the host is able to do. It is remembered, and starts as `model`, `effort`, `agents` and
+                `judges`.
             judge_replies: The judges' replies, on the second call of a round trip. Send it empty if neither
                 answered.
             last_reply: The reply before it. A go-ahead takes its size and risk from this.
@@ -548,6 +668,71 @@ class Session:
             verdict: The caller's own verdict, in whole or in part. It never lowers a floor.
         """
 
+    @overload
+    async def route_async(
+        self,
+        *,
+        messages: _t.Messages,
+        available: _ListOrTuple[str] | None = None,
+        cache_ttl: _t.CacheTtl | None = None,
+        commands: bool | None = None,
+        context_tokens: int | None = None,
+        cwd: str | PathLike[str] | None = None,
+        files: _ListOrTuple[str | PathLike[str]] | None = None,
+        host: _t.Abilities | None = None,
+        judge_replies: _t.JudgeReplies | None = None,
+        learned: _t.LearnedInput | _t.Learned | None = None,
+        max_tokens: int | None = None,
+        now: _t.TimestampInput | None = None,
+        plan_mode: bool | None = None,
+        role: _t.Role | None = None,
+        session_model: str | None = None,
+        setup: _t.Setup | None = None,
+        system: Any = None,
+        temperature: _t.Decimal | None = None,
+        thinking: Any = None,
+        tool_choice: Any = None,
+        tools: Any = None,
+        top_k: int | None = None,
+        top_p: _t.Decimal | None = None,
+        unknowns: _ListOrTuple[str] | None = None,
+        verdict: _t.Opinion | _t.Verdict | None = None,
+    ) -> _t.Decision:
+        """Decides the model and effort for a prompt.
+
+        Args:
+            messages: The whole conversation so far.
+            available: The models that the host may use. Absent means all.
+            cache_ttl: The prompt cache's lifetime.
+            commands: Whether `am:` commands and plain words such as "use opus" count, where the configuration
+                allows them too.
+            context_tokens: The size of the whole request, if it is more than the estimate. It only rules out
+                windows that are too small.
+            cwd: The project's folder, to which absolute paths are made relative.
+            files: The files that the last prompt plans or changes.
+            host: What the host is able to do. Absent means that it sets the model and the effort.
+            judge_replies: The judges' replies, on the second call of a round trip.
+            learned: What the project has learned.
+            max_tokens: The request's limit on its output.
+            now: The time. Without it, caches count as warm.
+            plan_mode: Whether the host is in plan mode, if the conversation does not show it.
+            role: A workflow role for the last prompt, whose model is final.
+            session_model: The model that the user selected. It is no pin; a conversation on an unknown model is
+                left alone.
+            setup: How the host is set up.
+            system: The request's system prompt, as text or as blocks. It adds to the size.
+            temperature: The request's `temperature`.
+            thinking: The request's `thinking`.
+            tool_choice: The request's `tool_choice`. A model that would refuse this field, or one of the next five,
+                is no candidate.
+            tools: The request's tools, in any shape. They add to the size.
+            top_k: The request's `top_k`.
+            top_p: The request's `top_p`.
+            unknowns: Open questions that block the last prompt's work.
+            verdict: The caller's own verdict on the last prompt, in whole or in part. It never lowers a floor.
+        """
+
+    @overload
     async def route_async(
         self,
         prompt: str,
@@ -581,8 +766,8 @@ class Session:
             context_tokens: The size of the conversation. Absent means what usage last showed.
             cwd: The project's folder, to which absolute paths in `files` are made relative.
             files: The files that are planned or changed.
-            host: What the host is able to do. It is remembered, and starts as everything but `compact`,
-                `late_judges` and `second_look`.
+            host: What the host is able to do. It is remembered, and starts as `model`, `effort`, `agents` and
+                `judges`.
             judge_replies: The judges' replies, on the second call of a round trip. Send it empty if neither
                 answered.
             last_reply: The reply before it. A go-ahead takes its size and risk from this.

@@ -57,10 +57,12 @@ __all__ = [
     "FailedEvent",
     "Feature",
     "FileState",
+    "FindModelRequest",
     "Finding",
     "Floor",
     "FloorRequest",
     "Floors",
+    "FoundModel",
     "Gap",
     "GapAction",
     "GuardDecision",
@@ -113,6 +115,7 @@ __all__ = [
     "ReadEvidenceRequest",
     "Reason",
     "RecallEvent",
+    "RequestFeature",
     "Resolution",
     "ResolvePinsRequest",
     "Risk",
@@ -717,6 +720,15 @@ class Floor(TypedDict):
     """Why, in order."""
 
 
+class FoundModel(TypedDict):
+    """A model of the catalogue."""
+
+    model: Rung | None
+    """Its rung. Null means that the catalogue lacks it."""
+    model_id: str | None
+    """Its id there."""
+
+
 class Gap(TypedDict):
     """A turn that should have delegated and did not."""
 
@@ -745,6 +757,8 @@ class GuardDecision(TypedDict):
     """The model for the main agent's next request, which a denial may have raised. Null leaves the host's choice."""
     model_id: str | None
     """That model's id."""
+    effort: Effort | None
+    """The effort for that request. Null leaves the host's choice."""
     reasons: list[Reason]
     """Why, in order."""
     state: State
@@ -1076,6 +1090,11 @@ class Abilities(TypedDict):
     """Start an agent and report its answer."""
     compact: NotRequired[bool | None]
     """Compact the conversation before a turn. Unlike the others, it is false unless the host says otherwise."""
+    direct: NotRequired[bool | None]
+    """Build each request itself, as any host but Claude Code does. It can then change the effort within a turn, and
+    is taken to lose the cache by that. It starts as false, and is always true for a session object and for
+    `messages`.
+    """
     effort: NotRequired[bool | None]
     """Set the main agent's effort."""
     judges: NotRequired[bool | None]
@@ -1191,6 +1210,8 @@ class Cache(TypedDict):
     """The effort that it was written at, which matters where a change of effort loses the cache."""
     requests_since: NotRequired[int | None]
     """How many requests have gone to other models since."""
+    seconds: NotRequired[int | None]
+    """How long it lasts, where the model has a lifetime of its own."""
 
 
 CacheTtl: TypeAlias = Literal["5m", "1h"]
@@ -1231,6 +1252,10 @@ class Prices(TypedDict):
     """Output."""
 
 
+RequestFeature: TypeAlias = Literal["sampling", "forced_tool", "thinking_off", "thinking_budget", "adaptive_thinking"]
+"""Something in a request that some models refuse."""
+
+
 class PriceStep(TypedDict):
     """Prices that apply to the whole request once its input, cached or not, passes a size."""
 
@@ -1249,10 +1274,14 @@ class Model(TypedDict):
     """Other names for it."""
     auto_mode: NotRequired[AutoMode | None]
     """Where it can run in Claude Code's auto mode. Absent means everywhere."""
+    cache_seconds: NotRequired[int | None]
+    """How long its prompt cache lasts, in seconds. Absent means the host's `cache_ttl`."""
     default_effort: NotRequired[Effort | None]
     """The effort that Claude Code gives it when nobody has chosen one."""
     effort_keeps_cache: NotRequired[bool | None]
     """Whether the prompt cache survives a change of effort."""
+    effort_levels: NotRequired[Sequence[Effort] | None]
+    """The efforts that it takes. In place of another it gets the next lower. Empty means all five."""
     efforts: NotRequired[Sequence[Effort] | None]
     """Its least effort for each tier, from T0 to T4. No plan goes above the highest of them. Absent for a model that
     takes no effort.
@@ -1261,10 +1290,14 @@ class Model(TypedDict):
     """Its work and its success at each effort. Absent means those of its rung."""
     fast_multiplier: NotRequired[Decimal | None]
     """What fast mode multiplies every price by. Absent where that is not known."""
+    max_output: NotRequired[int | None]
+    """The largest `max_tokens` that it takes. Absent means any."""
     older_tokenizer: NotRequired[bool | None]
     """Whether it counts tokens as Claude did before 4.7. Later models make about 30% more of the same text."""
     prices: NotRequired[Prices | None]
     """Its list prices."""
+    refuses: NotRequired[Sequence[RequestFeature] | None]
+    """What it answers with an error."""
     rung: NotRequired[Rung | None]
     """The rung that it counts as while it is bound to none."""
     step: NotRequired[PriceStep | None]
@@ -1640,11 +1673,15 @@ class Setup(TypedDict):
     default.
     """
     effort_loses_cache: NotRequired[bool | None]
-    """Whether a change of effort loses the cache on every model, as it does through some providers."""
+    """Whether a change of effort loses the cache on every model, as it does through some providers. Absent means
+    that it does for a `direct` host.
+    """
     exact_versions: NotRequired[bool | None]
     """Whether an id in `available` allows no later version, as with `availableModelsMatch: "exact"`."""
     fast: NotRequired[bool | None]
     """Whether fast mode is on, which pins the session's model."""
+    features: NotRequired[Sequence[RequestFeature] | None]
+    """What the requests have that some models refuse. Such a model is no candidate."""
     haiku: NotRequired[str | None]
     """The model that the host's alias `haiku` stands for. Absent means what usage has shown, else the catalogue's."""
     locked_effort: NotRequired[Effort | None]
@@ -1653,6 +1690,8 @@ class Setup(TypedDict):
     """The highest effort that it sends."""
     max_effort_by_model: NotRequired[Mapping[str, Effort] | None]
     """The same for single models, in place of `max_effort`."""
+    max_tokens: NotRequired[int | None]
+    """Their `max_tokens`. A model that takes less is no candidate."""
     opus: NotRequired[str | None]
     """The same for `opus`."""
     overrides: NotRequired[Mapping[str, str] | None]
@@ -1703,6 +1742,8 @@ class ToolEvent(TypedDict):
     """The call's id. A call that is reported twice counts once."""
     input: NotRequired[Any]
     """The tool's own input."""
+    no_status: NotRequired[bool | None]
+    """Whether the host cannot tell that. A check then counts by its output alone."""
     output: NotRequired[str | None]
     """What it printed."""
 
@@ -1843,6 +1884,13 @@ FileState: TypeAlias = Literal["absent", "committed", "present"]
 """What the host finds at a path."""
 
 
+class FindModelRequest(TypedDict):
+    """A model's name."""
+
+    name: str
+    """An id in any spelling, an alias or a rung."""
+
+
 class FloorRequest(TypedDict):
     """What may set a floor."""
 
@@ -1945,30 +1993,62 @@ class MatchAgentsRequest(TypedDict):
 
 
 Messages: TypeAlias = Sequence[Any]
-"""The `messages` of a request to Anthropic's Messages API or to OpenAI's Chat Completions."""
+"""A conversation, in the shape of Anthropic's or OpenAI's APIs or of the Vercel AI SDK."""
 
 
 class MessagesRequest(TypedDict):
-    """A conversation, in place of a prompt and a state. Only `messages` is required."""
+    """A conversation, in place of a prompt. Only `messages` is required."""
 
     messages: Messages
     """The whole conversation so far."""
     available: NotRequired[list[str] | None]
     """The models that the host may use. Absent means all."""
+    cache_ttl: NotRequired[CacheTtl | None]
+    """The prompt cache's lifetime."""
     commands: NotRequired[bool | None]
     """Whether `am:` commands and plain words such as "use opus" count, where the configuration allows them too."""
     context_tokens: NotRequired[int | None]
-    """The size of the whole request, if it is more than the messages. It only rules out windows that are too small."""
+    """The size of the whole request, if it is more than the estimate. It only rules out windows that are too small."""
     cwd: NotRequired[str | None]
     """The project's folder, to which absolute paths are made relative."""
     files: NotRequired[list[str] | None]
     """The files that the last prompt plans or changes."""
+    host: NotRequired[Abilities | None]
+    """What the host is able to do. Absent means that it sets the model and the effort."""
+    judge_replies: NotRequired[JudgeReplies | None]
+    """The judges' replies, on the second call of a round trip."""
+    learned: NotRequired[LearnedInput | Learned | None]
+    """What the project has learned."""
+    max_tokens: NotRequired[int | None]
+    """The request's limit on its output."""
+    now: NotRequired[TimestampInput | None]
+    """The time. Without it, caches count as warm."""
     plan_mode: NotRequired[bool | None]
-    """Whether the host is in plan mode."""
+    """Whether the host is in plan mode, if the conversation does not show it."""
     role: NotRequired[Role | None]
     """A workflow role for the last prompt, whose model is final."""
     session_model: NotRequired[str | None]
     """The model that the user selected. It is no pin; a conversation on an unknown model is left alone."""
+    setup: NotRequired[Setup | None]
+    """How the host is set up."""
+    state: NotRequired[State | None]
+    """The state from an earlier request of this conversation, or from an event since. Only later messages are then
+    read.
+    """
+    system: NotRequired[Any]
+    """The request's system prompt, as text or as blocks. It adds to the size."""
+    temperature: NotRequired[Decimal | None]
+    """The request's `temperature`."""
+    thinking: NotRequired[Any]
+    """The request's `thinking`."""
+    tool_choice: NotRequired[Any]
+    """The request's `tool_choice`. A model that would refuse this field, or one of the next five, is no candidate."""
+    tools: NotRequired[Any]
+    """The request's tools, in any shape. They add to the size."""
+    top_k: NotRequired[int | None]
+    """The request's `top_k`."""
+    top_p: NotRequired[Decimal | None]
+    """The request's `top_p`."""
     unknowns: NotRequired[list[str] | None]
     """Open questions that block the last prompt's work."""
     verdict: NotRequired[Opinion | Verdict | None]
@@ -2077,9 +2157,7 @@ class RouteRequest(TypedDict):
     files: NotRequired[list[str] | None]
     """The files that are planned or changed."""
     host: NotRequired[Abilities | None]
-    """What the host is able to do. It is remembered, and starts as everything but `compact`, `late_judges` and
-    `second_look`.
-    """
+    """What the host is able to do. It is remembered, and starts as `model`, `effort`, `agents` and `judges`."""
     judge_replies: NotRequired[JudgeReplies | None]
     """The judges' replies, on the second call of a round trip. Send it empty if neither answered."""
     last_reply: NotRequired[str | None]

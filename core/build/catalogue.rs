@@ -44,10 +44,15 @@ fn literal(name: &str, fields: &toml::Table) -> Result<String> {
 
 fn expression(key: &str, value: &toml::Value) -> Result<String> {
     use toml::Value::{Array, Boolean, Float, Integer, String, Table};
-    let variant = |word: &str| word[..1].to_uppercase() + &word[1..];
+    let variant = |name: &str| {
+        name.split('_')
+            .flat_map(|word| [word[..1].to_uppercase(), word[1..].to_owned()])
+            .collect::<std::string::String>()
+    };
     Ok(match (key, value) {
         ("rung", String(word)) => format!("Rung::{}", variant(word)),
-        ("efforts" | "default_effort", String(word)) => format!("Effort::{}", variant(word)),
+        ("efforts" | "effort_levels" | "default_effort", String(word)) => format!("Effort::{}", variant(word)),
+        ("refuses", String(word)) => format!("RequestFeature::{}", variant(word)),
         ("auto_mode", String(word)) => format!("AutoMode::{}", variant(word)),
         ("advisor_rank", Integer(rank)) => format!("{rank}_u8"),
         ("aliases", String(alias)) => format!("{alias:?}.to_owned()"),
@@ -59,7 +64,7 @@ fn expression(key: &str, value: &toml::Value) -> Result<String> {
             let fields = fields.iter().map(|(key, value)| Ok(format!("{key}: {}", expression(key, value)?)));
             format!("ModelEvidence {{ {} }}", fields.collect::<Result<Vec<_>>>()?.join(", "))
         }
-        ("window" | "above", Integer(tokens)) => format!("{tokens}_u64"),
+        ("window" | "max_output" | "above", Integer(tokens)) => format!("{tokens}_u64"),
         (_, Integer(number)) => format!("Decimal::from_millionths({})", number * 1_000_000),
         (_, Float(number)) => format!("Decimal::from_millionths({:.0})", number * 1e6),
         (_, Boolean(flag)) => flag.to_string(),

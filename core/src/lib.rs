@@ -53,6 +53,7 @@ mod router;
 
 mod hosts;
 
+pub use base::catalogue::RequestFeature;
 pub use base::{
     CacheTtl, Category, Choice, Effort, Error, ErrorCode, Kind, Money, Reason, Result, Risk, Role, Rung, Tier,
     Timestamp, Tokens, UnknownWord, VERSION,

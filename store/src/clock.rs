@@ -14,6 +14,7 @@ pub fn now() -> Timestamp {
 pub(crate) fn stamp(request: &mut Request, now: impl FnOnce() -> Timestamp) {
     let time = match request {
         Request::Route(route) => &mut route.now,
+        Request::RouteMessages(route) => &mut route.now,
         Request::Observe(ObserveRequest { event: Event::Usage(usage), .. }) => &mut usage.at,
         Request::Observe(ObserveRequest { event: Event::Failed(failure), .. }) => &mut failure.at,
         _ => return,

@@ -256,6 +256,10 @@ pub enum Unfit<'a> {
 }
 
 impl Unfit<'_> {
+    /// The fields that hold another library's objects. In them a value with no JSON form, such as a date or an image's
+    /// bytes, counts as an empty object, which is refused only where it is read.
+    pub const LENIENT_FIELDS: [&'static str; 4] = ["messages", "response", "system", "tools"];
+
     /// The error for finding this somewhere in a request's field.
     pub fn in_field(self, field: &str) -> Error {
         let invalid = |problem: &str| Error::new(ErrorCode::InvalidJson, format!("{field}: {problem}"));

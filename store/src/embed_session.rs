@@ -1,8 +1,9 @@
 //! The session object of the Python, Node and C bindings.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tierwise::internal::{Answer, Response};
+use tierwise::internal::{Answer, Response, from_fields};
+use tierwise::judge::JudgeApi;
 use tierwise::wire::Request;
 use tierwise::{Decision, Error, ErrorCode, Result, RouterSession, State, Timestamp};
 
@@ -26,9 +27,11 @@ pub struct EmbeddedSession {
 pub enum Reply {
     /// The operation's answer.
     Answer(Answer),
+    /// The answer to `fall_back` where the request should not go out again.
+    Nothing,
     /// The binding makes these calls side by side, then sends the same route again with `judge_replies`.
     AskJudges {
-        /// Requests to the Messages API, for the effort judge and the tier judge.
+        /// Requests to the judge's API, for the effort judge and the tier judge.
         calls: [Value; 2],
         /// How long to wait for both.
         deadline_ms: u32,
@@ -38,46 +41,56 @@ pub enum Reply {
     },
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FallBack {
+    status: Option<u16>,
+}
+
 impl EmbeddedSession {
     pub(crate) const fn new(session: RouterSession<'static>) -> Self {
         Self { session, judge_warnings: Vec::new(), now: None }
     }
 
-    /// Runs `route`, `observe`, `guard`, `spawn` or `record`. Only with `has_judge` can the reply ask for the judges.
+    /// Runs `route`, `observe`, `guard`, `spawn`, `record` or `fall_back`. Only with a `judge_api` can the reply ask for the judges.
     ///
     /// # Errors
     ///
     /// Those of [`Request::new`], and [`ErrorCode::InvalidRequest`] for a bad response or what no session takes.
-    pub fn call(&mut self, op: &str, fields: Map<String, Value>, has_judge: bool) -> Result<Reply> {
+    pub fn call(&mut self, op: &str, fields: Map<String, Value>, judge_api: Option<&str>) -> Result<Reply> {
         let refuse = |problem: String| Err(Error::new(ErrorCode::InvalidRequest, problem));
-        if let Some(name) = ["state", "messages"].iter().find(|&&name| fields.get(name).is_some_and(|it| !it.is_null()))
-        {
-            return refuse(format!("a session keeps its own state, so it takes no `{name}`"));
+        if fields.get("state").is_some_and(|state| !state.is_null()) {
+            return refuse("a session keeps its own state, so it takes no `state`".to_owned());
         }
-        let (session, now) = (&mut self.session, self.now);
+        let judge_api = match judge_api.map(str::parse::<JudgeApi>).transpose() {
+            Ok(api) => api,
+            Err(error) => return refuse(format!("judge_api: {error}")),
+        };
+        let (session, now, has_judge) = (&mut self.session, self.now, judge_api.is_some());
         catch_panic(|| {
             if op == "record" {
                 let mut response = Response::try_from(fields.get("response").unwrap_or(&Value::Null))?;
                 response.usage.at = now;
                 return Ok(Reply::Answer(Answer::Observe(session.record_read(response))));
+            } else if op == "fall_back" {
+                let next = session.fall_back(from_fields::<FallBack>(fields)?.status);
+                return Ok(next.map_or(Reply::Nothing, |next| Reply::Answer(Answer::Observe(next))));
             }
             let mut request = Request::new(op, fields)?;
             if let Some(now) = now {
                 clock::stamp(&mut request, || now);
             }
+            let routed = |mut decision: Decision| match decision.judges.take_if(|_| has_judge).zip(judge_api) {
+                Some((judges, api)) => Reply::AskJudges {
+                    calls: judges.bodies_for(api),
+                    deadline_ms: judges.deadline_ms,
+                    decision: judges.late.then_some(decision),
+                },
+                None => Reply::Answer(Answer::Route(decision)),
+            };
             Ok(Reply::Answer(match request {
-                Request::Route(request) => {
-                    let mut decision = session.propose(request, has_judge);
-                    if let Some(judges) = decision.judges.take_if(|_| has_judge) {
-                        let decision = judges.late.then_some(decision);
-                        return Ok(Reply::AskJudges {
-                            calls: judges.bodies(),
-                            deadline_ms: judges.deadline_ms,
-                            decision,
-                        });
-                    }
-                    Answer::Route(decision)
-                }
+                Request::Route(request) => return Ok(routed(session.propose(request, has_judge))),
+                Request::RouteMessages(request) => return Ok(routed(session.propose_messages(*request, has_judge))),
                 Request::Observe(request) => Answer::Observe(session.observe(request.event)),
                 Request::Guard(request) => Answer::Guard(session.guard(request)),
                 Request::Spawn(request) => Answer::Spawn(session.spawn(request)),

@@ -44,8 +44,8 @@ def test_the_session_example_builds_with_pkg_config(build, monkeypatch):
     monkeypatch.setenv("PKG_CONFIG_PATH", str(ROOT / "bindings-c"))
     flags = run("pkg-config", f"--define-variable=libdir={build.folder}", "--cflags", "--libs", "tierwise").stdout
     run("cc", ROOT / "bindings-c/examples/session.c", *flags.split(), f"-Wl,-rpath,{build.folder}", "-o", "session")
-    route, _, _, guard, _, note = run("./session").stdout.splitlines()
-    assert "sonnet" in route and "denied" in guard and "No test or build has passed" in note
+    route, _, _, guard, _, note, *_ = run("./session").stdout.splitlines()
+    assert "sonnet" in route and "denied" in guard and "No test or build that covers" in note
     assert "soname: [libtierwise_c.so]" in run("readelf", "-d", build.library("c")).stdout
 
 

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value, json};
 use tierwise::internal::Answer;
 use tierwise::internal::{parse_object, take_op};
+use tierwise::judge::JudgeApi;
 use tierwise::{Error, ErrorCode, Result, Timestamp};
 use tierwise_store::embed::{EmbeddedSession, Reply};
 
@@ -54,17 +55,18 @@ impl tierwise_session {
     fn call(&mut self, op: &str, fields: Map<String, Value>) -> Result<tierwise_decision> {
         if let Some((calls, deadline_ms)) = self.late_judges.take() {
             let event = json!({ "type": "judged", "judge_replies": self.ask_both(&calls, deadline_ms) });
-            self.embedded.call("observe", Map::from_iter([("event".to_owned(), event)]), false)?;
+            self.embedded.call("observe", Map::from_iter([("event".to_owned(), event)]), None)?;
         }
         let has_judge = self.judge.is_some();
         let again = (has_judge && op == "route").then(|| fields.clone());
-        match self.embedded.call(op, fields, has_judge)? {
+        match self.embedded.call(op, fields, has_judge.then_some(JudgeApi::Messages.as_str()))? {
             Reply::Answer(answer) => {
                 let warnings = self.embedded.warnings();
                 let new: Vec<_> = warnings.iter().map(c_string).filter(|it| !self.warnings.contains(it)).collect();
                 self.warnings.extend(new);
                 Ok(tierwise_decision::new(answer))
             }
+            Reply::Nothing => Err(Error::new(ErrorCode::InvalidRequest, "no other model may take this request")),
             Reply::AskJudges { calls, deadline_ms, decision: Some(decision) } => {
                 self.late_judges = Some((calls, deadline_ms));
                 Ok(tierwise_decision::new(Answer::Route(decision)))

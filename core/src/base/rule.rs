@@ -68,6 +68,7 @@ rules! {
 
     OptimizeCheaper = "optimize.cheaper",
     OptimizeIneligible = "optimize.ineligible",
+    OptimizeRefused = "optimize.refused",
     OptimizeMinimum = "optimize.minimum",
     OptimizeNone = "optimize.none",
     OptimizePlanMode = "optimize.plan_mode",

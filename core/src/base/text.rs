@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use crate::base::secrets::redact;
 
-/// For estimating the size of text that no model has counted yet.
-pub(crate) const BYTES_PER_TOKEN: u64 = 4;
+/// For estimating the size of text that no model has counted yet, at the rate of Claude's current tokenizer.
+pub(crate) const BYTES_PER_TOKEN: u64 = 3;
 
 /// Escapes control and text-direction characters, so that the text cannot drive a terminal or break its line.
 pub fn printable(text: &str) -> Cow<'_, str> {

@@ -20,6 +20,7 @@ pub use self::layers::{Author, Layers, Setting};
 pub use self::own_rules::{RiskRules, WordRule};
 pub use self::tools::HostTool;
 pub use self::words::{Bar, Compact, Judges, Mode, OpusStart, Preset, SecondLooks, StrongStep};
+use crate::base::catalogue::is_claude;
 use crate::base::{Catalogue, Decimal, Effort, Error, ErrorCode, Result, Risk, Rung, Tier};
 
 /// No subagent spawns at this depth, whatever the configuration says.
@@ -270,7 +271,13 @@ impl Config {
     }
 
     pub(crate) fn capped(&self, rung: Rung) -> Rung {
-        self.max_model.map_or(rung, |cap| rung.min(cap)).min(self.catalogue.top())
+        let mut top = self.catalogue.top();
+        if top < rung
+            && self.available.iter().flatten().any(|name| self.catalogue.find(name).is_some_and(|it| is_claude(it.id)))
+        {
+            top = Rung::Fable;
+        }
+        self.max_model.map_or(rung, |cap| rung.min(cap)).min(top)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

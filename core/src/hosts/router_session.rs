@@ -5,13 +5,13 @@ use std::fmt::Debug;
 use serde::Serialize;
 
 use crate::base::{Error, ErrorCode, Result};
-use crate::hosts::messages::Response;
+use crate::hosts::messages::{GATEWAY, MessagesRequest, Response};
 use crate::hosts::wire::{Answer, Request};
 use crate::pipeline::judge::{JudgeReplies, JudgeRequests};
 use crate::router::{
     Decision, GuardDecision, GuardRequest, Observation, RouteRequest, Router, SpawnDecision, SpawnRequest,
 };
-use crate::session::event::Event;
+use crate::session::event::{Event, Failure};
 use crate::session::{Abilities, State};
 
 /// One conversation. It keeps the state and the last reply, and makes the judges' round trip.
@@ -37,7 +37,10 @@ use crate::session::{Abilities, State};
 pub struct RouterSession<'a> {
     runner: Box<dyn Runner + 'a>,
     state: State,
-    abilities: Abilities,
+    /// What the host has said that it can do.
+    abilities: Option<Abilities>,
+    /// The model of the next request, by the latest answer.
+    model_id: Option<String>,
     warnings: Vec<String>,
 }
 
@@ -76,7 +79,8 @@ impl<'a> RouterSession<'a> {
         Self {
             runner: Box::new(runner),
             state: State::default(),
-            abilities: Abilities::default(),
+            abilities: None,
+            model_id: None,
             warnings: Vec::new(),
         }
     }
@@ -140,11 +144,44 @@ impl<'a> RouterSession<'a> {
     /// One half of a round trip. A decision that waits for `judges` leaves the session as it was.
     #[doc(hidden)]
     pub fn propose(&mut self, mut request: RouteRequest, has_judge: bool) -> Decision {
-        self.abilities = request.host.unwrap_or(self.abilities);
-        // They are stated with each prompt, since a hook that shares the state states its own.
-        let judges = self.abilities.judges && (has_judge || self.abilities.late_judges);
-        request.host = Some(Abilities { judges, ..self.abilities });
+        request.host = Some(self.host(request.host, Abilities::default(), has_judge));
         run!(self, Route(request))
+    }
+
+    /// Decides the model and effort for the next request of a loop, from the messages that it is about to send.
+    ///
+    /// It takes in the prompts, edits and checks that are new, so no `tool` events are needed. Unless `host` says
+    /// otherwise, it starts no agents.
+    pub fn route_messages(&mut self, request: impl Into<MessagesRequest>) -> Decision {
+        self.propose_messages(request.into(), false)
+    }
+
+    /// As [`Self::propose`], for messages.
+    #[doc(hidden)]
+    pub fn propose_messages(&mut self, mut request: MessagesRequest, has_judge: bool) -> Decision {
+        request.host = Some(self.host(request.host, Abilities { judges: true, ..GATEWAY }, has_judge));
+        let Answer::Route(decision) = self.call(Request::RouteMessages(request.into())) else {
+            unreachable!("a route is answered with a decision")
+        };
+        decision
+    }
+
+    /// The abilities are stated with each prompt, since a hook that shares the state states its own.
+    fn host(&mut self, stated: Option<Abilities>, usual: Abilities, has_judge: bool) -> Abilities {
+        self.abilities = stated.or(self.abilities);
+        let abilities = self.abilities.unwrap_or(usual);
+        Abilities { judges: abilities.judges && (has_judge || abilities.late_judges), direct: true, ..abilities }
+    }
+
+    /// Reports that the request on the latest route has failed, with its HTTP status if it had one.
+    ///
+    /// An answer means that the request should go out again, on the route in it. There is none where no other model
+    /// may take the work, or where the fault is the request's own.
+    pub fn fall_back(&mut self, status: Option<u16>) -> Option<Observation> {
+        let is_models_fault = matches!(status, None | Some(403 | 404 | 408 | 429 | 500..));
+        let model = self.model_id.clone().filter(|_| is_models_fault)?;
+        let next = self.observe(Event::Failed(Failure { model: model.clone(), status, ..Failure::default() }));
+        (next.model_id != Some(model)).then_some(next)
     }
 
     /// Takes an event, and answers with what the host should do.
@@ -162,7 +199,7 @@ impl<'a> RouterSession<'a> {
         run!(self, Spawn(request))
     }
 
-    /// Takes a response of the Messages API or of Chat Completions: an SDK's own type, or plain JSON.
+    /// Takes a response of the Messages API, of Chat Completions or of the Responses API: an SDK's own type, or plain JSON.
     ///
     /// It reports the usage. If the response ends the turn it also reports the stop, which keeps the reply for the
     /// next prompt and holds the gate.
@@ -192,6 +229,12 @@ impl<'a> RouterSession<'a> {
         let answer = self.runner.run(request, &self.state, &mut self.warnings);
         if let Some(state) = answer.state_to_keep() {
             self.state.clone_from(state);
+        }
+        if let Answer::Route(Decision { model_id, .. })
+        | Answer::Observe(Observation { model_id, .. })
+        | Answer::Guard(GuardDecision { model_id, .. }) = &answer
+        {
+            self.model_id.clone_from(model_id);
         }
         answer
     }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{CacheTtl, Choice, Effort, Rung, Timestamp, Tokens};
+use crate::base::catalogue::Route;
+use crate::base::{CacheTtl, Effort, Rung, Timestamp};
 
 /// The service looks back about 20 content blocks for a cached prefix, and a request adds about three.
 pub(crate) const LOOKBACK_REQUESTS: u32 = 7;
@@ -26,17 +27,21 @@ pub struct Cache {
     /// The effort that it was written at, which matters where a change of effort loses the cache.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub effort: Option<Effort>,
+    /// How long it lasts, where the model has a lifetime of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<u32>,
 }
 
 impl Cache {
     /// A cache that has just been used.
     pub const fn new(model: Rung, tokens: u64, at: Option<Timestamp>) -> Self {
-        Self { model, tokens, at, requests_since: 0, effort: None }
+        Self { model, tokens, at, requests_since: 0, effort: None, seconds: None }
     }
 
     /// How many tokens of a conversation of this size a request would find cached.
     pub fn readable(&self, context_tokens: u64, now: Option<Timestamp>, ttl: CacheTtl) -> u64 {
-        let expired = now.zip(self.at).is_some_and(|(now, at)| now.seconds_since(at) >= ttl.seconds());
+        let lifetime = self.seconds.map_or(ttl.seconds(), u64::from);
+        let expired = now.zip(self.at).is_some_and(|(now, at)| now.seconds_since(at) >= lifetime);
         let reach = if self.requests_since < LOOKBACK_REQUESTS { context_tokens } else { PREAMBLE_TOKENS };
         if expired { 0 } else { self.tokens.min(context_tokens).min(reach) }
     }
@@ -47,14 +52,17 @@ impl Cache {
 pub(crate) struct Caches(Vec<Cache>);
 
 impl Caches {
-    /// Records a request, which went to `model` if the catalogue knows it.
-    pub(crate) fn record(&mut self, Choice { model, effort }: Choice, tokens: Tokens, at: Option<Timestamp>) {
-        self.0.retain(|cache| Some(cache.model) != model);
+    /// Records a request, which went to `ran_on` if the catalogue knows its model, and left this much cached.
+    pub(crate) fn record(&mut self, ran_on: Option<Route<'_>>, cached: u64, at: Option<Timestamp>) {
+        self.0.retain(|cache| ran_on.is_none_or(|route| route.known.rung != cache.model));
         for cache in &mut self.0 {
             cache.requests_since = cache.requests_since.saturating_add(1);
         }
-        let cached = tokens.cache_read.saturating_add(tokens.cache_write);
-        self.0.extend(model.map(|model| Cache { effort, ..Cache::new(model, cached, at) }));
+        self.0.extend(ran_on.map(|Route { known, effort }| Cache {
+            effort,
+            seconds: known.model.cache_seconds,
+            ..Cache::new(known.rung, cached, at)
+        }));
     }
 
     pub(crate) fn forget_conversation(&mut self) {

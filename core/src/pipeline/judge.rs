@@ -57,15 +57,48 @@ pub struct JudgeRequests {
 impl JudgeRequests {
     /// The two calls as requests to the Messages API: the effort judge's, then the tier judge's.
     pub fn bodies(&self) -> [Value; 2] {
+        self.bodies_for(JudgeApi::Messages)
+    }
+
+    /// The same for any API.
+    pub fn bodies_for(&self, api: JudgeApi) -> [Value; 2] {
         [&self.system.effort, &self.system.tier].map(|system| {
-            let messages = json!([{ "role": "user", "content": self.prompt }]);
-            let mut body =
-                json!({ "model": self.model_id, "max_tokens": MAX_REPLY_TOKENS, "system": system, "messages": messages });
-            if let Some(effort) = self.effort {
-                body["output_config"] = json!({ "effort": effort });
+            let (user, most) = (json!({ "role": "user", "content": self.prompt }), MAX_REPLY_TOKENS);
+            let (mut body, field, effort) = match api {
+                JudgeApi::Messages => (
+                    json!({ "max_tokens": most, "system": system, "messages": [user] }),
+                    "output_config",
+                    json!({ "effort": self.effort }),
+                ),
+                JudgeApi::Chat => (
+                    json!({ "max_completion_tokens": most, "messages": [{ "role": "system", "content": system }, user] }),
+                    "reasoning_effort",
+                    json!(self.effort),
+                ),
+                JudgeApi::Responses => (
+                    json!({ "max_output_tokens": most, "instructions": system, "input": [user] }),
+                    "reasoning",
+                    json!({ "effort": self.effort }),
+                ),
+            };
+            body["model"] = self.model_id.as_str().into();
+            if self.effort.is_some() {
+                body[field] = effort;
             }
             body
         })
+    }
+}
+
+word_enum! {
+    /// The API that the judges are called through.
+    pub enum JudgeApi {
+        /// Anthropic's Messages API.
+        Messages = "messages",
+        /// OpenAI's Chat Completions.
+        Chat = "chat",
+        /// OpenAI's Responses API.
+        Responses = "responses",
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Router;
-use crate::base::{Money, Reason, Risk, Role, Rule, Rung};
+use crate::base::{Effort, Money, Reason, Risk, Role, Rule, Rung};
 use crate::commands::guard::{
     Caller, Disk, FileState, Inspection, Knowledge, Obstacle, ToolCall, inspect, inspect_in_session,
 };
@@ -75,6 +75,9 @@ pub struct GuardDecision {
     pub model: Option<Rung>,
     /// That model's id.
     pub model_id: Option<String>,
+    /// The effort for that request. Null leaves the host's choice.
+    #[serde(default)]
+    pub effort: Option<Effort>,
     /// Why, in order.
     pub reasons: Vec<Reason>,
     /// A message for the user alone. It may say how to turn the guard off, which the model must not be told.
@@ -126,7 +129,8 @@ impl Router {
             if let Some(turn) = session.turn.as_mut().filter(|_| request.model.is_none()) {
                 turn.progress.is_overtaken = false;
             }
-        } else if irreversible && let Some((needed, _)) = config.floors.at(Risk::Critical) {
+        } else if irreversible && let Some((needed, effort)) = config.floors.at(Risk::Critical) {
+            let takes_effort = control.host.abilities.direct && control.pinned().effort.is_none();
             let is_lost = |turn| control.is_lost_to_rest(needed, turn, session.conversation.tokens);
             if (caller, verdict) == (Caller::Stranded, Ruling::Ask) && session.turn.as_ref().is_some_and(is_lost) {
                 let text = format!("the floor is unmet, as {needed} rests after a failure");
@@ -136,17 +140,20 @@ impl Router {
                 && let Some(turn) = &mut session.turn
             {
                 turn.raise_model(needed, false);
+                turn.raise_effort(takes_effort.then_some(effort));
                 let text = format!("an irreversible command moves the rest of this turn to {needed}");
                 reasons.push(Reason::new(Rule::FloorIrreversible, text));
             }
         }
         let (applied, model_id) = session.applied(config);
+        session.control(config).name_models(&mut reasons, &mut []);
         let look_at = disk.into_questions();
         GuardDecision {
             verdict,
             classes,
             model: applied.model,
             model_id,
+            effort: applied.effort,
             reasons,
             notice,
             look_at,

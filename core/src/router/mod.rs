@@ -7,6 +7,8 @@ mod spawn;
 
 pub use self::guard::{GuardDecision, GuardRequest};
 pub use self::observe::Observation;
+pub(crate) use self::observe::apply;
+pub(crate) use self::route::main_rule;
 pub use self::route::{Decision, RouteRequest, rule_in_words};
 pub use self::spawn::{SpawnDecision, SpawnRequest};
 use crate::agents::{Agent, AgentIndex};

@@ -140,6 +140,7 @@ impl Router {
         }
         let Routed { route: Choice { model, effort }, model_id, pinned } = routed.unwrap_or_default();
         let control = session.control(&self.config);
+        control.name_models(&mut reasons, &mut []);
         let fallback_id = if pinned { None } else { model_id.as_deref().and_then(|id| control.fallback_id(id)) };
         SpawnDecision { denied, model, model_id, effort, pinned, fallback_id, depth, reasons, state: State(session) }
     }

@@ -33,6 +33,7 @@ mod turn;
 
 pub(crate) use self::choices::Choices;
 pub(crate) use self::control::Control;
+pub(crate) use self::conversation::Place;
 pub use self::host::Abilities;
 pub(crate) use self::notes::Notes;
 pub(crate) use self::parts::Session;

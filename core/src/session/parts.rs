@@ -15,7 +15,7 @@ use super::supervisor::Supervisor;
 use super::task::Task;
 use super::turn::{PastTurn, Turn};
 use crate::agents::{Agent, AgentIndex};
-use crate::base::catalogue::{Known, is_inherit};
+use crate::base::catalogue::{Known, Route, is_inherit};
 use crate::base::{Choice, Rung, Salt};
 use crate::config::Config;
 use crate::pipeline::assess::{Rules, gist};
@@ -102,9 +102,28 @@ impl Session {
         self.host.clock.set(usage.at);
     }
 
+    /// Forgets all that the conversation has shown, so that it can be read again. The host, the pins and the bill stay.
+    pub(crate) fn start_over(&mut self) {
+        let ledger = std::mem::take(&mut self.conversation.ledger);
+        (self.task, self.turn, self.conversation) = Default::default();
+        self.conversation.ledger = ledger;
+    }
+
+    /// Takes a request of this size to have run on the route, where no usage says how it did.
+    pub(crate) fn assume_request(&mut self, config: &Config, tokens: u64, cached: u64) {
+        let control = Control { config, host: &self.host, choices: &self.choices };
+        let known = control.next_model(self.turn.as_ref()).and_then(|rung| control.serving(rung));
+        let ran_on = known.map(|known| Route { known, effort: control.effort_in_force(known, self.turn.as_ref()) });
+        self.conversation.note_request(ran_on, tokens, cached, None);
+        if let Some(turn) = &mut self.turn {
+            (turn.running_model, turn.progress.has_begun) = (self.conversation.last_model, true);
+        }
+    }
+
     /// Leaves what was concluded, and nothing of what was said beyond the words of the lists.
     pub(crate) fn forget_text(&mut self, rules: &Rules, salt: Salt) {
         self.task.forget_text(rules, salt);
+        self.conversation.place = None;
         for text in [&mut self.conversation.last_reply, &mut self.conversation.last_subject].into_iter().flatten() {
             *text = gist(rules, text);
         }

@@ -5,7 +5,7 @@ use super::parts::Session;
 use crate::base::{Choice, Effort, Money, Reason, Rule, Rung};
 use crate::config::Config;
 use crate::pipeline::Estimate;
-use crate::pipeline::plan::{Job, Plan, Question, keep_eligible, nearest_eligible, rungs_of, too_large};
+use crate::pipeline::plan::{Job, Plan, Question, keep_eligible, nearest_eligible, room_in, rungs_of, too_large};
 
 /// What to plan for.
 #[derive(Clone, Copy)]
@@ -110,7 +110,7 @@ impl Session {
         }
     }
 
-    /// Plans the running turn again, on `least` or better. Once a request has gone out, the host takes no other effort.
+    /// Plans the running turn again, on `least` or better. Once a request has gone out, Claude Code takes no other effort.
     pub(crate) fn replan(
         &mut self,
         config: &Config,
@@ -122,7 +122,7 @@ impl Session {
         let mut job = turn.job;
         job.least.model = job.least.model.max(least);
         let Choice { model, effort } = control.pinned();
-        let effort_in_force = if keeps_effort { turn.route.effort } else { None };
+        let effort_in_force = if keeps_effort && !self.host.abilities.direct { turn.route.effort } else { None };
         let pinned = Choice { model: model.map(|rung| config.capped(rung)), effort };
         let mut planned = self
             .plan(config, TurnToPlan { job, work: "this work", pinned, effort_in_force, new_tokens: 0, summary: None });
@@ -133,6 +133,19 @@ impl Session {
         }
         (turn.route, turn.minimum) = (planned.route, planned.minimum);
         Some(planned)
+    }
+
+    /// Plans the running turn again if its next request, of this size, has outgrown its model's window.
+    pub(crate) fn fit_window(&mut self, config: &Config, tokens: u64, notes: &mut Notes) {
+        let control = self.control(config);
+        let model = self.turn.as_ref().and_then(|turn| control.serving(turn.route.model?));
+        if model.is_some_and(|known| tokens > room_in(known.model.window)) {
+            self.conversation.tokens = tokens;
+            if let Some((mut planned, turn)) = self.replan(config, None, true, notes).zip(self.turn.as_mut()) {
+                turn.eligible = planned.eligible;
+                notes.reasons.append(&mut planned.reasons);
+            }
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::stored::{MAX_MODEL_NAMES, is_default, model_name, model_names};
-use crate::base::catalogue::without_window;
+use crate::base::catalogue::{RequestFeature, without_window};
 use crate::base::{Effort, Rung};
 
 /// How the user has set the host up, as far as that bears on the models. Each list is read up to its 64th entry.
@@ -26,8 +26,16 @@ pub struct Setup {
     pub agent: Option<String>,
     /// Whether fast mode is on, which pins the session's model.
     pub fast: bool,
-    /// Whether a change of effort loses the cache on every model, as it does through some providers.
-    pub effort_loses_cache: bool,
+    /// Whether a change of effort loses the cache on every model, as it does through some providers. Absent means that it
+    /// does for a `direct` host.
+    #[serde(skip_serializing_if = "is_default")]
+    pub effort_loses_cache: Option<bool>,
+    /// What the requests have that some models refuse. Such a model is no candidate.
+    #[serde(skip_serializing_if = "is_default")]
+    pub features: Vec<RequestFeature>,
+    /// Their `max_tokens`. A model that takes less is no candidate.
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_tokens: Option<u64>,
     /// Whether the provider is Bedrock, Google Cloud or Foundry.
     #[serde(skip_serializing_if = "is_default")]
     pub cloud: bool,
@@ -97,6 +105,7 @@ impl Setup {
             agent,
             overrides: overrides.map(|(id, own)| (model_name(id), model_name(own))).collect(),
             denied: model_names(&self.denied),
+            features: RequestFeature::ALL.iter().copied().filter(|feature| self.features.contains(feature)).collect(),
             max_effort_by_model: max_efforts.map(|(id, &effort)| (model_name(id), effort)).collect(),
             ..*self
         }

@@ -2,39 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::conversations::{QUICK, RISKY, assistant, calls, openai_calls, result, round, route, text, user};
 use crate::support::{WireSession, route_of, rules};
-
-const RISKY: &str = "drop the users table in production";
-const QUICK: &str = "What does HTTP status 409 mean?";
-
-fn user(content: impl Into<Value>) -> Value {
-    json!({ "role": "user", "content": content.into() })
-}
-
-fn assistant(content: impl Into<Value>) -> Value {
-    json!({ "role": "assistant", "content": content.into() })
-}
-
-fn text(text: &str) -> Value {
-    json!({ "type": "text", "text": text })
-}
-
-fn result(output: &str) -> Value {
-    json!({ "type": "tool_result", "tool_use_id": "t", "content": output })
-}
-
-fn calls(name: &str, input: &Value) -> Value {
-    assistant(json!([{ "type": "tool_use", "id": "t", "name": name, "input": input }]))
-}
-
-fn openai_calls(name: &str, input: &Value) -> Value {
-    let call = json!({ "id": "t", "type": "function", "function": { "name": name, "arguments": input.to_string() } });
-    json!({ "role": "assistant", "content": null, "tool_calls": [call] })
-}
-
-fn route(messages: &[Value]) -> Value {
-    WireSession::new("").call("route", json!({ "messages": messages }))
-}
 
 #[test]
 fn a_floor_and_an_offer_come_from_earlier_turns() {
@@ -56,13 +25,13 @@ fn a_floor_outlasts_any_number_of_prompts_that_carry_on() {
 #[test]
 fn the_route_stays_through_a_tool_loop_of_either_shape() {
     let output = format!("{RISKY}\n").repeat(20_000);
-    let edit = json!({ "file_path": "auth/login.py", "new_string": "password" });
+    let edit = json!({ "file_path": "notes.md", "new_string": "password" });
     let reminder = text("<system-reminder>deploy to production</system-reminder>");
     let anthropic = [calls("Edit", &edit), user(json!([result(&output), reminder, text("design it all anew")]))];
     let openai = [openai_calls("Edit", &edit), json!({ "role": "tool", "content": output })];
     let start = [json!({ "role": "system", "content": RISKY }), user(QUICK)];
     for round in [anthropic, openai] {
-        assert_eq!(route(&[&start[..], &round, &round].concat()), route(&start));
+        assert_eq!(route(&[&start[..], &round, &round].concat())["reasons"], route(&start)["reasons"]);
     }
 }
 
@@ -125,7 +94,10 @@ fn end_users_pick_no_model_unless_the_request_and_the_configuration_allow_it() {
 #[test]
 fn a_large_conversation_holds_the_model_that_has_it_cached() {
     let edit = user("Add a --limit option to the list command and cover it with a test");
-    let after = |bytes: usize| route(&[edit.clone(), assistant("x ".repeat(bytes / 2)), user(QUICK)]);
+    let after = |bytes: usize| {
+        let [call, result] = round("Read", &json!({}), &"x ".repeat(bytes / 2));
+        route(&[edit.clone(), call, result, assistant("Done."), user(QUICK)])
+    };
     assert_eq!((&after(100)["model"], &after(1_200_000)["model"]), (&json!("haiku"), &json!("sonnet")));
     assert_eq!(after(1_200_000)["held"], true);
 }

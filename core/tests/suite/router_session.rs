@@ -98,6 +98,7 @@ fn the_judges_round_trip_counts_as_one_prompt_sync_or_async() {
     let router = Router::new(Config::from_toml("judges = 'always'").unwrap()).unwrap();
     let mut request = tierwise::RouteRequest::new(EDIT);
     request.judge_replies = Some(large());
+    request.host = Some(tierwise::Abilities { direct: true, ..tierwise::Abilities::default() });
     let expected = router.route(request);
     assert_eq!(expected.model, Some(Rung::Opus));
 

@@ -103,6 +103,7 @@ fn requests_and_answers_go_both_ways_through_serde() {
                 Answer::SwitchCheck(it) => again(&it),
                 Answer::ScoreDelegation(it) => again(&it),
                 Answer::Learn(it) => again(&it),
+                Answer::FindModel(it) => again(&it),
                 Answer::ReadAgent(it) => again(&it),
                 Answer::MatchAgents(it) => again(&it),
                 Answer::LintAgents(it) => again(&it),

@@ -91,12 +91,16 @@ impl<'a> StoredSession<'a> {
         let mut judged = false;
         let mut cache_ttl = None;
         let mut records = Vec::new();
-        if let Request::Route(route) = &mut request {
-            route.learned = ok_or_warn(learned::load(self.project.places(), warnings), warnings);
-            judged = route.judge_replies.is_some();
-            cache_ttl = route.cache_ttl;
-        } else if let Request::Observe(observe) = &mut request {
-            records.extend(self.complete(&mut observe.event, state, salt));
+        let mut load_learned = || ok_or_warn(learned::load(self.project.places(), warnings), warnings);
+        match &mut request {
+            Request::Route(route) => {
+                (route.learned, judged, cache_ttl) = (load_learned(), route.judge_replies.is_some(), route.cache_ttl);
+            }
+            Request::RouteMessages(route) => {
+                (route.learned, judged, cache_ttl) = (load_learned(), route.judge_replies.is_some(), route.cache_ttl);
+            }
+            Request::Observe(observe) => records.extend(self.complete(&mut observe.event, state, salt)),
+            _ => {}
         }
 
         let mut answer = self.project.call(request.with_state(state.clone()));

@@ -23,50 +23,56 @@ pub fn types(api: &Api) -> String {
 }
 
 pub fn stub(api: &Api) -> String {
-    let is_overloaded =
-        |method: &Method| api.methods.iter().any(|it| it.is_overload && it.operation.name == method.operation.name);
-    let router = api.methods.iter().map(|method| {
-        let decorator = if is_overloaded(method) { "    @overload\n" } else { "" };
-        format!("{decorator}{}", declare(api, "def", method.operation.name, method))
-    });
-    let session = session_methods(api).into_iter().map(|(keyword, name, method)| declare(api, keyword, name, &method));
+    let all = |methods: Vec<Named>| {
+        let declared = methods.iter().map(|(keyword, name, method)| {
+            let decorator = if method.operation.name == "route" { "    @overload\n" } else { "" };
+            format!("{decorator}{}", declare(api, keyword, name, method))
+        });
+        declared.collect::<Vec<_>>().join("\n")
+    };
     include_str!("../templates/native.pyi.in")
         .replace("$NOTICE", NOTICE)
-        .replace("$METHODS\n", &router.collect::<Vec<_>>().join("\n"))
-        .replace("$SESSION_METHODS\n", &session.collect::<Vec<_>>().join("\n"))
+        .replace("$METHODS\n", &all(named(api.methods.clone())))
+        .replace("$SESSION_METHODS\n", &all(session_methods(api)))
 }
 
-/// Each method of a session, with the keyword that defines it and its name.
-fn session_methods(api: &Api) -> Vec<(&'static str, &'static str, Method)> {
-    let mut methods: Vec<_> = api.session_methods().into_iter().map(|it| ("def", it.operation.name, it)).collect();
-    methods.insert(1, ("async def", "route_async", methods[0].2.clone()));
+/// A method, with the keyword that defines it and its name.
+type Named = (&'static str, &'static str, Method);
+
+fn named(methods: Vec<Method>) -> Vec<Named> {
+    methods.into_iter().map(|it| ("def", it.operation.name, it)).collect()
+}
+
+fn session_methods(api: &Api) -> Vec<Named> {
+    let mut methods = named(api.session_methods());
+    let routes: Vec<_> = methods.iter().filter(|(_, name, _)| *name == "route").map(|it| it.2.clone()).collect();
+    methods.splice(routes.len()..routes.len(), routes.into_iter().map(|route| ("async def", "route_async", route)));
     methods
 }
 
 /// The signature and the docstring that `help` shows for each method which the package adds, by its qualified name.
 pub fn help(api: &Api) -> Result<String> {
     let mut help = BTreeMap::new();
-    let mut overload: Option<&Method> = None;
-    for method in &api.methods {
-        if method.is_overload {
-            overload = Some(method);
-            continue;
+    for (class, methods) in [("Router", named(api.methods.clone())), ("Session", session_methods(api))] {
+        let mut overload = None;
+        for (_, name, mut method) in methods {
+            if method.is_overload {
+                overload = Some(method);
+                continue;
+            }
+            if let Some(Method { mut keywords, .. }) = overload.take() {
+                keywords.retain(|field| method.keywords.iter().all(|own| own.name != field.name));
+                method.keywords.splice(..0, keywords);
+                method.positional.iter_mut().chain(&mut method.keywords).for_each(|field| field.is_required = false);
+            }
+            help.insert(format!("{class}.{name}"), describe(&method));
         }
-        let mut merged = method.clone();
-        if let Some(overload) = overload.take() {
-            let is_new = |field: &&Field| method.keywords.iter().all(|own| own.name != field.name);
-            merged.keywords.splice(..0, overload.keywords.iter().filter(is_new).cloned());
-            merged.positional.iter_mut().chain(&mut merged.keywords).for_each(|field| field.is_required = false);
-        }
-        help.insert(format!("Router.{}", method.operation.name), describe(&merged));
-    }
-    for (_, name, method) in session_methods(api) {
-        help.insert(format!("Session.{name}"), describe(&method));
     }
     let template = include_str!("../templates/native.pyi.in");
     for (name, signature) in [
-        ("Router.session", "(self, id=None, *, judge=None, cwd=None, state=None)"),
+        ("Router.session", "(self, id=None, *, judge=None, judge_api=None, cwd=None, state=None)"),
         ("Session.record", "(self, response)"),
+        ("Session.fall_back", "(self, status=None)"),
         ("Session.wait_for_judges", "(self)"),
     ] {
         let (_, method) = name.split_once('.').context("a qualified name")?;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::evidence::ModelEvidence;
 pub(crate) use self::evidence::Route;
-pub(crate) use self::names::{is_cloud_id, is_inherit, without_window};
+pub(crate) use self::names::{is_claude, is_cloud_id, is_inherit, without_window};
 use self::names::{is_version_of, plain_id};
 use crate::base::{CacheTtl, Decimal, Effort, Money, Rung, Tier, Tokens};
 
@@ -17,7 +17,7 @@ use crate::base::{CacheTtl, Decimal, Effort, Money, Rung, Tier, Tokens};
 mod built_in {
     use std::borrow::Cow;
 
-    use super::{AutoMode, Decimal, Effort, Model, ModelEvidence, PriceStep, Prices, Rung};
+    use super::{AutoMode, Decimal, Effort, Model, ModelEvidence, PriceStep, Prices, RequestFeature, Rung};
     include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
 }
 
@@ -59,6 +59,16 @@ pub struct Model {
     /// Its least effort for each tier, from T0 to T4. No plan goes above the highest of them. Absent for a model that
     /// takes no effort.
     pub efforts: Option<[Effort; 5]>,
+    /// The efforts that it takes. In place of another it gets the next lower. Empty means all five.
+    #[serde(default)]
+    pub effort_levels: Vec<Effort>,
+    /// What it answers with an error.
+    #[serde(default)]
+    pub refuses: Vec<RequestFeature>,
+    /// The largest `max_tokens` that it takes. Absent means any.
+    pub max_output: Option<u64>,
+    /// How long its prompt cache lasts, in seconds. Absent means the host's `cache_ttl`.
+    pub cache_seconds: Option<u32>,
     /// Its work and its success at each effort. Absent means those of its rung.
     pub evidence: Option<ModelEvidence>,
     /// The effort that Claude Code gives it when nobody has chosen one.
@@ -84,6 +94,34 @@ word_enum! {
         Direct = "direct",
         /// Nowhere.
         Never = "never",
+    }
+}
+
+word_enum! {
+    /// Something in a request that some models refuse.
+    pub enum RequestFeature {
+        /// A `temperature`, `top_p` or `top_k` other than the default.
+        Sampling = "sampling",
+        /// A `tool_choice` that demands a call.
+        ForcedTool = "forced_tool",
+        /// Thinking of the type `disabled`.
+        ThinkingOff = "thinking_off",
+        /// Thinking of the type `enabled`, with a budget.
+        ThinkingBudget = "thinking_budget",
+        /// Thinking of the type `adaptive`.
+        AdaptiveThinking = "adaptive_thinking",
+    }
+}
+
+impl RequestFeature {
+    pub(crate) const fn in_words(self) -> &'static str {
+        match self {
+            Self::Sampling => "takes no `temperature`, `top_p` or `top_k`",
+            Self::ForcedTool => "cannot be forced to call a tool",
+            Self::ThinkingOff => "cannot turn thinking off",
+            Self::ThinkingBudget => "takes no budget for thinking",
+            Self::AdaptiveThinking => "has no adaptive thinking",
+        }
     }
 }
 
@@ -145,10 +183,24 @@ impl Catalogue {
         }
     }
 
-    /// The strongest rung to use. A host that has other vendors on the routed rungs has no use for the built-in Fable.
+    /// The strongest rung to use. Where other vendors' models stand on Haiku and Sonnet, the built-in ones above them
+    /// are left out.
     pub(crate) fn top(&self) -> Rung {
-        let has_claude = [&self.haiku, &self.sonnet, &self.opus].iter().any(|id| id.contains("claude"));
-        if !has_claude && self.fable.starts_with("claude-") { Rung::Opus } else { Rung::Fable }
+        let is_built_in = |rung| self.id(rung) == built_in_id(rung);
+        if is_claude(&self.haiku) || is_claude(&self.sonnet) || !is_built_in(Rung::Fable) {
+            Rung::Fable
+        } else if is_built_in(Rung::Opus) {
+            Rung::Sonnet
+        } else if is_claude(&self.opus) {
+            Rung::Fable
+        } else {
+            Rung::Opus
+        }
+    }
+
+    /// Whether it has the built-in models and no others.
+    pub(crate) fn has_only_claude(&self) -> bool {
+        self.models.len() == built_in::ALL_IDS.len()
     }
 
     /// The model that is bound to a rung. A validated configuration has one on every rung.
@@ -195,7 +247,7 @@ impl Catalogue {
             built_in::ALL_IDS.binary_search(&id).is_err()
                 || names.any(|name| self.find(name).is_some_and(|it| it.id == id))
         };
-        let could_be_any = lists.iter().any(|list| !list.is_empty()) || self.models.len() != built_in::ALL_IDS.len();
+        let could_be_any = lists.iter().any(|list| !list.is_empty()) || !self.has_only_claude();
         let versions = could_be_any.then(|| self.versions_on(usual.rung)).into_iter().flatten();
         versions.filter(move |known| known.id != usual.id && is_named(known.id))
     }
@@ -307,6 +359,12 @@ impl Model {
     /// The effort that it runs at when the user has chosen this one, or none. The service's own default is `high`.
     pub fn effort_or_default(&self, chosen: Option<Effort>) -> Option<Effort> {
         self.efforts.map(|_| chosen.or(self.default_effort).unwrap_or(Effort::High))
+    }
+
+    /// The effort that it takes in place of this one.
+    pub(crate) fn nearest_effort(&self, asked: Effort) -> Effort {
+        let levels = || self.effort_levels.iter().copied();
+        levels().filter(|&level| level <= asked).max().or_else(|| levels().min()).unwrap_or(asked)
     }
 
     /// The model's least effort for a tier, if it takes one.

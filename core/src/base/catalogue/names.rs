@@ -60,3 +60,8 @@ fn without_dashed_date(name: &str) -> &str {
         _ => name,
     }
 }
+
+/// Whether an id is one of Anthropic's.
+pub(crate) fn is_claude(id: &str) -> bool {
+    id.contains("claude")
+}

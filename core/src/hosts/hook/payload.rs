@@ -154,6 +154,7 @@ impl Hook {
     fn tool_use(&self, failed: bool) -> ToolUse {
         let payload = &self.payload;
         ToolUse {
+            no_status: false,
             tool: payload.tool_name.clone(),
             input: payload.tool_input.clone(),
             output: if failed { payload.error.clone() } else { response_text(&payload.tool_response) },

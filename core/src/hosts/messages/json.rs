@@ -18,6 +18,14 @@ impl Mistake {
         Self { path: String::new(), problem: problem.into() }
     }
 
+    /// For a shape that is not read, by its owner's name.
+    pub(super) fn foreign(name: &str) -> Self {
+        Self::new(format!(
+            "this has the shape of {name}, and Tierwise reads Anthropic's Messages API, OpenAI's Chat Completions and \
+             Responses, and the Vercel AI SDK"
+        ))
+    }
+
     pub(super) fn expected(wanted: &str, found: &Value) -> Self {
         let found = match found {
             Value::Null => "nothing".to_owned(),

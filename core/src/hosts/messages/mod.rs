@@ -1,13 +1,19 @@
-//! Conversations and responses, in the shapes of Anthropic's Messages API and OpenAI's Chat Completions.
+//! Conversations and responses, in the shapes of Anthropic's and OpenAI's APIs and of the Vercel AI SDK.
 //!
-//! Both APIs gain fields and kinds of block all the time, so the readers check what they use and pass over the rest.
+//! They gain fields and kinds of block all the time, so the readers check what they use and pass over the rest.
 
+mod call;
 mod conversation;
 mod json;
+mod markers;
 mod message;
+mod request;
 mod response;
 mod route;
+mod steps;
+mod text;
 
 pub use self::conversation::Messages;
+pub use self::request::MessagesRequest;
 pub use self::response::Response;
-pub use self::route::MessagesRequest;
+pub(in crate::hosts) use self::route::GATEWAY;

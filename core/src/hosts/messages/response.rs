@@ -3,14 +3,22 @@
 use serde_json::{Map, Value};
 
 use super::json::{Checked, Mistake, count, each, field, list, object, optional, string};
-use super::message::{Author, Content};
+use super::message::{Author, Content, read_message};
 use crate::base::{Error, Result, Tokens};
 use crate::session::event::{Event, Stop, Usage};
 
 /// The reasons for a stop after which the same turn goes on.
-const PAUSES: [&str; 4] = ["tool_use", "pause_turn", "tool_calls", "function_call"];
+const PAUSES: [&str; 5] = ["tool_use", "pause_turn", "tool_calls", "function_call", "tool-calls"];
 
-/// What routing needs of a response from Anthropic's Messages API or OpenAI's Chat Completions.
+/// A field by which each shape that is not read is known, and the shape's name.
+const FOREIGN: [(&str, &str); 4] = [
+    ("candidates", "Gemini"),
+    ("stopReason", "Bedrock's Converse API"),
+    ("response_metadata", "LangChain"),
+    ("parts", "Pydantic AI"),
+];
+
+/// What routing needs of a response from Anthropic's or OpenAI's APIs, or of a step of the Vercel AI SDK.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Response {
     /// The model that answered, and its tokens. It has no time.
@@ -41,18 +49,39 @@ fn read(response: &Map<String, Value>) -> Checked<Response> {
     if response.get("error").is_some_and(|error| !error.is_null()) {
         return Err(Mistake::new("this is an error from the API, and has no usage"));
     }
-    let model = field(response, "model", string)?;
-    let is_openai = response.contains_key("choices");
-    let tokens = field(response, "usage", |usage| {
-        if is_openai { openai_tokens(object(usage)?) } else { anthropic_tokens(object(usage)?) }
-    })?;
-    let (content, stop_reason) = if is_openai {
-        field(response, "choices", first_choice)?
+    let has = |name: &str| response.contains_key(name);
+    let model = || field(response, "model", string);
+    let usage = |read: fn(&Map<String, Value>) -> Checked<Tokens>| field(response, "usage", |it| read(object(it)?));
+    let (model, tokens, (content, stop_reason)) = if let Some((_, name)) = FOREIGN.iter().find(|(key, _)| has(key)) {
+        return Err(Mistake::foreign(name));
+    } else if has("choices") {
+        (model()?, usage(chat_tokens)?, field(response, "choices", first_choice)?)
+    } else if has("output") && !has("content") {
+        (model()?, usage(responses_tokens)?, (field(response, "output", items)?, None))
+    } else if let Some(reason) = response.get("finishReason") {
+        let model = field(response, "response", |about| field(object(about)?, "modelId", string))?;
+        let reason = reason.get("unified").unwrap_or(reason).as_str();
+        (model, usage(vercel_tokens)?, (Content::read(response, Author::Assistant)?, reason))
+    } else if has("steps") {
+        return Err(Mistake::new("this is a whole run of the Vercel AI SDK, so record each of its `steps`"));
     } else {
-        (Content::read(response, Author::Assistant)?, optional(response, "stop_reason", string)?)
+        let (model, tokens) = (model()?, usage(anthropic_tokens)?);
+        (model, tokens, (Content::read(response, Author::Assistant)?, optional(response, "stop_reason", string)?))
     };
     let ends_turn = content.calls.is_empty() && stop_reason.is_none_or(|reason| !PAUSES.contains(&reason));
     Ok(Response { usage: Usage::new(model, None, tokens), text: content.texts.join("\n"), ends_turn })
+}
+
+/// The `output` of the Responses API, as one message.
+fn items(output: &Value) -> Checked<Content<'_>> {
+    let mut all = Content::default();
+    each(list(output)?, |item| {
+        let (_, content) = read_message(item)?;
+        all.texts.extend(content.texts);
+        all.calls.extend(content.calls);
+        Ok(())
+    })?;
+    Ok(all)
 }
 
 fn first_choice(choices: &Value) -> Checked<(Content<'_>, Option<&str>)> {
@@ -75,12 +104,46 @@ fn anthropic_tokens(usage: &Map<String, Value>) -> Checked<Tokens> {
     })
 }
 
-/// Here `prompt_tokens` includes what was cached. Gateways add Anthropic's count of cache writes.
-fn openai_tokens(usage: &Map<String, Value>) -> Checked<Tokens> {
-    let cached =
-        optional(usage, "prompt_tokens_details", |details| optional(object(details)?, "cached_tokens", count))?;
-    let cache_read = cached.flatten().unwrap_or(0);
+/// Gateways add Anthropic's count of cache writes.
+fn chat_tokens(usage: &Map<String, Value>) -> Checked<Tokens> {
+    let cache_read = detail(usage, "prompt_tokens_details", "cached_tokens")?;
     let cache_write = optional(usage, "cache_creation_input_tokens", count)?.unwrap_or(0);
-    let input = field(usage, "prompt_tokens", count)?.saturating_sub(cache_read).saturating_sub(cache_write);
-    Ok(Tokens { input, cache_read, cache_write, output: field(usage, "completion_tokens", count)? })
+    Ok(of_total(
+        field(usage, "prompt_tokens", count)?,
+        cache_read,
+        cache_write,
+        field(usage, "completion_tokens", count)?,
+    ))
+}
+
+fn responses_tokens(usage: &Map<String, Value>) -> Checked<Tokens> {
+    let cache_read = detail(usage, "input_tokens_details", "cached_tokens")?;
+    let cache_write = detail(usage, "input_tokens_details", "cache_write_tokens")?;
+    Ok(of_total(field(usage, "input_tokens", count)?, cache_read, cache_write, field(usage, "output_tokens", count)?))
+}
+
+/// A provider's result has its counts inside `inputTokens` and `outputTokens`, and a step has them beside.
+fn vercel_tokens(usage: &Map<String, Value>) -> Checked<Tokens> {
+    if usage.get("inputTokens").is_some_and(Value::is_object) {
+        let input = |name| detail(usage, "inputTokens", name);
+        return Ok(of_total(
+            input("total")?,
+            input("cacheRead")?,
+            input("cacheWrite")?,
+            detail(usage, "outputTokens", "total")?,
+        ));
+    }
+    let cached = |name| detail(usage, "inputTokenDetails", name);
+    let (input, output) = (field(usage, "inputTokens", count)?, field(usage, "outputTokens", count)?);
+    Ok(of_total(input, cached("cacheReadTokens")?, cached("cacheWriteTokens")?, output))
+}
+
+/// A count in an object of counts. Either may be absent.
+fn detail(usage: &Map<String, Value>, group: &str, name: &str) -> Checked<u64> {
+    Ok(optional(usage, group, |details| optional(object(details)?, name, count))?.flatten().unwrap_or(0))
+}
+
+/// For a count of input that includes what was cached.
+const fn of_total(input: u64, cache_read: u64, cache_write: u64, output: u64) -> Tokens {
+    Tokens { input: input.saturating_sub(cache_read).saturating_sub(cache_write), cache_read, cache_write, output }
 }

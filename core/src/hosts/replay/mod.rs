@@ -8,7 +8,7 @@ pub use self::actions::Overhead;
 pub use self::call::RecordedCall;
 pub use self::request::RecordedRequest;
 use crate::base::catalogue::{Known, Route};
-use crate::base::{CacheTtl, Choice, Effort, Money, Rung, Tier, Timestamp};
+use crate::base::{CacheTtl, Effort, Money, Rung, Tier, Timestamp};
 use crate::pipeline::cache::Caches;
 use crate::router::{Decision, GuardRequest, RouteRequest, Router, SpawnRequest};
 use crate::session::State;
@@ -197,7 +197,8 @@ impl<'a> Replay<'a> {
 
     /// Updates the caches and the session for a request.
     fn send(&mut self, model: Rung, request: &RecordedRequest) {
-        self.caches.record(Choice { model: Some(model), effort: self.effort }, request.tokens, request.at);
+        let ran_on = self.router.config.catalogue.bound_to(model).map(|known| Route { known, effort: self.effort });
+        self.caches.record(ran_on, request.cached(), request.at);
         self.latest_model = Some(model);
         self.observe(Event::Usage(Usage::new(model.as_str(), request.at, request.tokens)));
     }

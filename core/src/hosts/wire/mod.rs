@@ -70,7 +70,7 @@ macro_rules! operations {
             $(#[doc = $doc] $(#[doc($hidden)])? #[serde(rename = $name)] $variant($request),)+
             /// `route`, with `messages` in place of `prompt`.
             #[serde(rename = "route")]
-            RouteMessages(MessagesRequest),
+            RouteMessages(Box<MessagesRequest>),
         }
 
         /// An operation's answer.
@@ -85,7 +85,7 @@ macro_rules! operations {
             pub fn new(op: &str, mut fields: Map<String, Value>) -> Result<Self> {
                 stages::unwrap_answers(op, &mut fields);
                 if op == "route" && let Some(messages) = fields.remove("messages").filter(|it| !it.is_null()) {
-                    return read_conversation(messages, fields).map(Self::RouteMessages);
+                    return read_conversation(messages, fields).map(Box::new).map(Self::RouteMessages);
                 }
                 match op {
                     $($name => from_fields(fields).map(Self::$variant),)+
@@ -103,7 +103,7 @@ macro_rules! operations {
                         let run: fn($request, &Self) -> $answer = $run;
                         Answer::$variant(run(request, self))
                     })+
-                    Request::RouteMessages(request) => Answer::Route(self.route_messages(request)),
+                    Request::RouteMessages(request) => Answer::Route(self.route_messages(*request)),
                 }
             }
         }
@@ -135,6 +135,8 @@ operations! {
     #[doc(hidden)] ReadEvidence "read_evidence"(command): ReadEvidenceRequest => Evidence = ReadEvidenceRequest::run;
     /// Adds an escalation to what a project has learned.
     #[doc(hidden)] Learn "learn"(escalation): LearnRequest => Learned = LearnRequest::run;
+    /// Finds a model in the catalogue, however a host or a gateway spells it.
+    #[doc(hidden)] FindModel "find_model"(name): FindModelRequest => FoundModel = FindModelRequest::run;
     /// Reads an agent file as Claude Code does.
     #[doc(hidden)] ReadAgent "read_agent"(text): ReadAgentRequest => AgentFile = ReadAgentRequest::run;
     /// Ranks agents for a prompt, and picks one if it really fits.
@@ -149,7 +151,7 @@ fn unknown_op(op: &str) -> Error {
 
 /// The messages are read apart from the other fields, since going through serde would copy them.
 fn read_conversation(messages: Value, fields: Map<String, Value>) -> Result<MessagesRequest> {
-    let replaced = ["prompt", "last_reply", "attachments", "state"];
+    let replaced = ["prompt", "last_reply", "attachments"];
     if let Some(name) = replaced.iter().find(|&&name| fields.get(name).is_some_and(|value| !value.is_null())) {
         return Err(Error::new(ErrorCode::InvalidRequest, format!("give `{name}` or `messages`, not both")));
     }
@@ -197,6 +199,7 @@ impl Request {
             | Self::Observe(ObserveRequest { state: slot, .. })
             | Self::Guard(GuardRequest { state: slot, .. })
             | Self::Spawn(SpawnRequest { state: slot, .. }) => *slot = Some(state),
+            Self::RouteMessages(request) => request.state = Some(state),
             _ => {}
         }
         self

@@ -39,6 +39,12 @@ requests! {
         pub state: Option<State>,
     }
 
+    /// A model's name.
+    pub struct FindModelRequest {
+        /// An id in any spelling, an alias or a rung.
+        pub name: String,
+    }
+
     /// A prompt to assess.
     pub struct AssessRequest {
         /// The prompt.
@@ -333,5 +339,22 @@ impl MatchAgentsRequest {
 impl LintAgentsRequest {
     pub(super) fn run(self, _: &Router) -> Lint {
         agents::lint_agents(&self.files)
+    }
+}
+
+/// A model of the catalogue.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct FoundModel {
+    /// Its rung. Null means that the catalogue lacks it.
+    pub model: Option<Rung>,
+    /// Its id there.
+    pub model_id: Option<String>,
+}
+
+impl FindModelRequest {
+    pub(super) fn run(self, router: &Router) -> FoundModel {
+        let (model, model_id) = router.config.catalogue.find(&self.name).map(|it| (it.rung, it.id.to_owned())).unzip();
+        FoundModel { model, model_id }
     }
 }

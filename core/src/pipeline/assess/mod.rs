@@ -114,9 +114,9 @@ impl<'a> Case<'a> {
     fn verdict(&self, rules: &Rules, scores: Scores) -> Verdict {
         let odds = Odds::from(scores);
         let mut reasons = Vec::with_capacity(4);
-        let complains = stance::is_complaint(self, odds, &mut reasons);
-        let only_states = !complains && stance::answers_fix_with_a_fact(self, &mut reasons);
-        let complaint = complains || only_states;
+        let has_words_of_complaint = stance::is_complaint(self, odds, &mut reasons);
+        let only_states = !has_words_of_complaint && stance::answers_fix_with_a_fact(self, &mut reasons);
+        let complaint = has_words_of_complaint || only_states;
         let risk = risk::assess(self, rules, &mut reasons);
         let stance = match stance::of(self, odds, complaint, &mut reasons) {
             Stance::Continue if risk.risk > Risk::None => Stance::GoAhead,

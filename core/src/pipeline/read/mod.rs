@@ -83,6 +83,13 @@ pub(crate) fn take_apart(prompt: &str, accept_commands: bool) -> Reading<'_> {
     Reading { prompt, commands, command_text, has_injected, parts, slash_command, own }
 }
 
+/// Whether Claude Code wrote all that the text says.
+pub(crate) fn is_hosts(text: &str) -> bool {
+    let mut is_blank = true;
+    injected::split(text, |own| is_blank &= text[own].trim().is_empty());
+    is_blank
+}
+
 /// The parts of a range before and after a position. Either may be empty.
 fn cut_at(range: Range<usize>, position: usize) -> [Range<usize>; 2] {
     let position = position.clamp(range.start, range.end);

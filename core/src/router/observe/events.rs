@@ -9,10 +9,10 @@ use crate::router::Router;
 use crate::session::event::{Action, Event, ModelSwitch, Pin, Purpose, Usage};
 use crate::session::{Choices, Control, Notes, Session, Task};
 
-pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes: &mut Notes) {
+pub(crate) fn apply(router: &Router, event: Event, session: &mut Session, notes: &mut Notes) {
     let config = &router.config;
     let (mode, risk_before) = (session.control(config).mode(), session.task.floor.risk);
-    let chance_before = session.task.floor.chance();
+    let (chance_before, floor_before) = (session.task.floor.chance(), session.task.floor.least);
     let (mut is_new_work, mut has_grown) = (false, false);
     match event {
         Event::Usage(usage) => on_usage(config, &usage, session, notes),
@@ -85,7 +85,8 @@ pub(super) fn apply(router: &Router, event: Event, session: &mut Session, notes:
     }
     // More work, or a likelier risk, may be worth a stronger model for the rest of the turn.
     let is_riskier = is_new_work && session.task.floor.chance() > chance_before;
-    if (has_grown || is_riskier) && session.task.floor.risk < Risk::Critical {
+    let takes_floors_effort = is_new_work && session.host.abilities.direct && session.task.floor.least != floor_before;
+    if takes_floors_effort || (has_grown || is_riskier) && session.task.floor.risk < Risk::Critical {
         session.replan(config, session.turn.as_ref().and_then(|turn| turn.route.model), true, notes);
     }
 }

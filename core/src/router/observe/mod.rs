@@ -4,6 +4,7 @@ mod events;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::events::apply;
 use super::Router;
 use crate::base::{Choice, Effort, Reason, Rung};
 use crate::pipeline::Estimate;
@@ -56,7 +57,8 @@ impl Router {
     /// ```
     pub fn observe(&self, event: Event, state: State) -> Observation {
         let (State(mut session), mut notes) = (state, Notes::default());
-        events::apply(self, event, &mut session, &mut notes);
+        apply(self, event, &mut session, &mut notes);
+        session.control(&self.config).name_models(&mut notes.reasons, &mut notes.actions);
         let (Choice { model, effort }, model_id) = session.applied(&self.config);
         let status = session.task.work.status();
         let workflow = session.task.workflow.as_ref().map(|workflow| workflow.stage);

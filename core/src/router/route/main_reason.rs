@@ -44,7 +44,7 @@ pub fn rule_in_words(id: &str) -> &str {
     MAIN_RULES.iter().find(|(rule, _)| rule.id() == id).map_or(id, |(_, words)| words)
 }
 
-pub(super) fn main_rule(config: &Config, session: &Session, reasons: &[Reason]) -> Rule {
+pub(crate) fn main_rule(config: &Config, session: &Session, reasons: &[Reason]) -> Rule {
     let turn = session.turn.as_ref();
     let minimum = turn.map(|turn| turn.route.model.unwrap_or(turn.minimum));
     // A floor under the chosen model has decided nothing.

@@ -7,7 +7,7 @@ mod main_reason;
 mod request;
 
 use self::choose::{Opening, start_turn};
-use self::main_reason::main_rule;
+pub(crate) use self::main_reason::main_rule;
 pub use self::main_reason::rule_in_words;
 pub use self::request::{Decision, RouteRequest};
 use super::Router;
@@ -24,6 +24,17 @@ use crate::session::{Notes, Planned, Session, Signs, State, Task, Unjudged};
 /// A first request that writes no more than this to a cache is cheap to undo.
 const CHEAP_CATCH_UP: Money = Money::cents(50);
 
+/// What a prompt has come to, before any of it is told to the host.
+struct Taken {
+    verdict: Verdict,
+    /// Absent if only the host wrote the text.
+    planned: Option<Planned>,
+    own_floor: Floor,
+    /// The route of the work before it.
+    before: Choice,
+    judges: Option<JudgeRequests>,
+}
+
 impl Router {
     /// Decides the model and effort for a prompt.
     ///
@@ -36,72 +47,13 @@ impl Router {
     /// assert_eq!(second.model, Some(Rung::Opus));
     /// ```
     pub fn route(&self, request: impl Into<RouteRequest>) -> Decision {
-        self.route_prompt(request.into(), false)
-    }
-
-    /// With `is_past`, the prompt's turn is over, and it is routed again only for its floor and its model.
-    pub(crate) fn route_prompt(&self, mut request: RouteRequest, is_past: bool) -> Decision {
+        let mut request = request.into();
         let (State(mut session), mut notes) = (request.state.take().unwrap_or_default(), Notes::default());
         let config = &self.config;
-        let idle_seconds = session.host.clock.set(request.now);
         request.describe_host(&mut session, &self.agents);
-
         let reading = read(config, &request.prompt);
-        let unchanged = reading.is_injected();
-        let stored_reply = if unchanged { None } else { session.conversation.last_reply.take() };
-        let last_reply = request.last_reply.as_deref().or(stored_reply.as_deref());
-        let last_subject = if unchanged { None } else { session.conversation.last_subject.take() };
-        let has_floor = self.has_floor(&session.task, &request);
-        let context = Context {
-            last_reply,
-            attachments: request.attachments,
-            plan_mode: request.plan_mode,
-            has_floor,
-            is_among_frames: session.conversation.is_among_frames,
-            follows_edits: session.task.attempts.awaits_answer(),
-            follows_fault: session.task.attempts.is_for_fault,
-            follows_talk: session.turn.as_ref().is_none_or(|turn| turn.kind.is_talk()),
-            last_subject: last_subject.as_deref(),
-        };
-        let (mut verdict, hearing) = self.verdict(&reading, &request, context);
-        let task_so_far = if verdict.stance == Stance::NewTask { None } else { session.task.brief.outline() };
-        notes.reasons.extend_from_slice(&verdict.reasons);
-
-        let before = session.last_work().map(|work| work.route).unwrap_or_default();
-        let (mut planned, mut own_floor) = (None, Floor::default());
-        if unchanged {
-            notes.reasons.push(Reason::new(Rule::RouteUnchanged, "only the host wrote this, so the route stays"));
-        } else {
-            session.host.clock.count_prompt();
-            session.conversation.is_among_frames = verdict.is_among_frames;
-            if verdict.kind.is_talk() && session.control(config).mode() != Mode::Off {
-                session.conversation.last_subject = subject_of(&reading.own);
-            }
-            if reading.commands().reset {
-                session.reset_pins();
-            }
-            own_floor = self.floor(&request, &reading, &verdict);
-            let caller_sees_new_task = request.verdict.as_ref().is_some_and(|given| given.new_task);
-            let mut supervisor = session.supervisor(config, &mut notes);
-            let signs = Signs { verdict: &verdict, floor: &own_floor, hearing, caller_sees_new_task, idle_seconds };
-            let starts_task = supervisor.on_prompt(&signs);
-            if !is_past {
-                supervisor.record_words(&reading, &verdict, last_reply);
-            }
-            let opening = Opening { request: &request, reading: &reading, verdict: &verdict, starts_task };
-            planned = Some(start_turn(config, &mut session, opening, &mut notes));
-        }
-        if let Some(replies) = &request.judge_replies {
-            session.host.judges.record(replies, session.host.clock);
-        }
-        let mut judges = None;
-        if self.asks_judges(&session, &reading, &request, &verdict, &mut notes)
-            && let control = session.control(config)
-            && let Some(model) = control.weakest_callable().and_then(|rung| control.serving(rung))
-        {
-            let calls = judge::requests(config, model, &reading, context, task_so_far.as_deref());
-            judges = Some(JudgeRequests { model_id: control.model_id(model.rung).to_owned(), ..calls });
-        }
+        let Taken { mut verdict, planned, own_floor, before, mut judges } =
+            self.take_prompt(&mut session, &request, &reading, false, &mut notes);
 
         // Work that may well be critical is not delegated, even where only its chance has moved the route.
         let own_risk = verdict.risk;
@@ -130,7 +82,7 @@ impl Router {
             recommended: turn.map(|turn| turn.route).unwrap_or_default(),
             minimum: turn.map_or(Rung::Haiku, |turn| turn.minimum),
             held: planned.as_ref().is_some_and(|planned| planned.held),
-            unchanged,
+            unchanged: planned.is_none(),
             tier: verdict.tier,
             kind: verdict.kind,
             sure: verdict.sure,
@@ -150,6 +102,83 @@ impl Router {
             config_fingerprint: self.fingerprint.clone(),
             state: State(session),
         }
+    }
+
+    /// Takes in a prompt whose turn is over, for its floor and its model alone.
+    pub(crate) fn pass_prompt(&self, session: &mut Session, request: &RouteRequest, notes: &mut Notes) {
+        self.take_prompt(session, request, &read(&self.config, &request.prompt), true, notes);
+    }
+
+    fn take_prompt(
+        &self,
+        session: &mut Session,
+        request: &RouteRequest,
+        reading: &Reading<'_>,
+        is_past: bool,
+        notes: &mut Notes,
+    ) -> Taken {
+        let config = &self.config;
+        let idle_seconds = session.host.clock.set(request.now);
+        let unchanged = reading.is_injected();
+        let stored_reply = if unchanged { None } else { session.conversation.last_reply.take() };
+        let last_reply = request.last_reply.as_deref().or(stored_reply.as_deref());
+        let last_subject = if unchanged { None } else { session.conversation.last_subject.take() };
+        let context = Context {
+            last_reply,
+            attachments: request.attachments,
+            plan_mode: request.plan_mode,
+            has_floor: self.has_floor(&session.task, request),
+            is_among_frames: session.conversation.is_among_frames,
+            follows_edits: session.task.attempts.awaits_answer(),
+            follows_fault: session.task.attempts.is_for_fault,
+            follows_talk: session.turn.as_ref().is_none_or(|turn| turn.kind.is_talk()),
+            last_subject: last_subject.as_deref(),
+        };
+        let (verdict, hearing) = self.verdict(reading, request, context);
+        let task_so_far =
+            if is_past || verdict.stance == Stance::NewTask { None } else { session.task.brief.outline() };
+        notes.reasons.extend_from_slice(&verdict.reasons);
+
+        if !unchanged {
+            session.task.drop_paused_work(&verdict);
+        }
+        let before = session.last_work().map(|work| work.route).unwrap_or_default();
+        let (mut planned, mut own_floor) = (None, Floor::default());
+        if unchanged {
+            notes.reasons.push(Reason::new(Rule::RouteUnchanged, "only the host wrote this, so the route stays"));
+        } else {
+            session.host.clock.count_prompt();
+            session.conversation.is_among_frames = verdict.is_among_frames;
+            if verdict.kind.is_talk() && session.control(config).mode() != Mode::Off {
+                session.conversation.last_subject = subject_of(&reading.own);
+            }
+            if reading.commands().reset {
+                session.reset_pins();
+            }
+            own_floor = self.floor(request, reading, &verdict);
+            let caller_sees_new_task = request.verdict.as_ref().is_some_and(|given| given.new_task);
+            let mut supervisor = session.supervisor(config, notes);
+            let signs = Signs { verdict: &verdict, floor: &own_floor, hearing, caller_sees_new_task, idle_seconds };
+            let starts_task = supervisor.on_prompt(&signs);
+            if !is_past {
+                supervisor.record_words(reading, &verdict, last_reply);
+            }
+            let opening = Opening { request, reading, verdict: &verdict, starts_task };
+            planned = Some(start_turn(config, session, opening, notes));
+        }
+        if let Some(replies) = &request.judge_replies {
+            session.host.judges.record(replies, session.host.clock);
+        }
+        let mut judges = None;
+        if !is_past
+            && self.asks_judges(session, reading, request, &verdict, notes)
+            && let control = session.control(config)
+            && let Some(model) = control.weakest_callable().and_then(|rung| control.serving(rung))
+        {
+            let calls = judge::requests(config, model, reading, context, task_so_far.as_deref());
+            judges = Some(JudgeRequests { model_id: control.model_id(model.rung).to_owned(), ..calls });
+        }
+        Taken { verdict, planned, own_floor, before, judges }
     }
 
     /// Whether anything but the prompt sets a floor. Only the user's own rules ask, so without them it is not worked out.
@@ -242,7 +271,9 @@ fn explain_host(config: &Config, session: &Session, reading: &Reading<'_>, notes
         notes.notify_if(!reading.is_injected() && control.mode() == Mode::On, objection);
     }
     notes.reasons.extend(control.effort_reason(turn));
+    notes.reasons.extend(control.refusals());
     notes.reasons.extend(control.mode_reason(turn));
+    control.name_models(&mut notes.reasons, &mut notes.actions);
 }
 
 /// Whether the judges may answer after the first request. That must cost little to undo, and have an effort that will do

@@ -53,7 +53,7 @@ pub struct RouteRequest {
     /// How many images or files come with the prompt.
     #[serde(default)]
     pub attachments: u32,
-    /// What the host is able to do. It is remembered, and starts as everything but `compact`, `late_judges` and `second_look`.
+    /// What the host is able to do. It is remembered, and starts as `model`, `effort`, `agents` and `judges`.
     pub host: Option<Abilities>,
     /// How the user has set the host up. It is remembered.
     pub setup: Option<Box<Setup>>,
@@ -78,7 +78,7 @@ impl RouteRequest {
     }
 
     /// Gives each part of the session what the request says of it. What is absent stays as it was, but for `available`.
-    pub(super) fn describe_host(&self, session: &mut Session, agents: &AgentIndex) {
+    pub(crate) fn describe_host(&self, session: &mut Session, agents: &AgentIndex) {
         if let Some(setup) = &self.setup {
             session.set_up(setup, agents);
         }

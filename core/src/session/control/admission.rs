@@ -1,7 +1,7 @@
 //! Which models and efforts the host will send, and the service will take.
 
 use super::Control;
-use crate::base::catalogue::{AutoMode, Known};
+use crate::base::catalogue::{AutoMode, Known, is_claude};
 use crate::base::{Effort, Reason, Rule, Rung};
 use crate::session::turn::Turn;
 
@@ -30,6 +30,8 @@ impl Control<'_> {
             && setup.denied.is_empty()
             && setup.advisor.is_none()
             && !setup.auto_mode
+            && setup.features.is_empty()
+            && setup.max_tokens.is_none()
     }
 
     pub(crate) fn is_admitted(&self, known: Known<'_>) -> bool {
@@ -52,8 +54,33 @@ impl Control<'_> {
             return None;
         }
         let known = self.serving(rung)?;
-        let text = format!("{} {}, so the session's own model runs", known.id, self.services_objection(known)?);
+        let objection = self.services_objection(known).or_else(|| self.is_shunned(known).then_some("is not available"));
+        let text = format!("{} {}, so the session's own model runs", known.id, objection?);
         Some(Reason::new(Rule::AuthorityRefused, text))
+    }
+
+    /// Not even a pin reaches Claude where a list of available models has only other vendors'.
+    fn is_shunned(&self, known: Known<'_>) -> bool {
+        let is_another_vendors = |name: &String| self.find(name).is_some_and(|it| !is_claude(it.id));
+        let mut lists = self.config.available.iter().chain(&self.host.available);
+        is_claude(known.id) && lists.any(|list| !list.is_empty() && list.iter().all(is_another_vendors))
+    }
+
+    /// Why a model would answer the host's requests with an error, if it would.
+    fn refusal(&self, known: Known<'_>) -> Option<&'static str> {
+        let setup = &self.host.setup;
+        let feature = setup.features.iter().find(|feature| known.model.refuses.contains(feature));
+        let is_too_long = known.model.max_output.is_some_and(|most| setup.max_tokens > Some(most));
+        feature.map(|feature| feature.in_words()).or(is_too_long.then_some("takes a smaller `max_tokens`"))
+    }
+
+    /// Names each rung's model that the requests rule out.
+    pub(crate) fn refusals(&self) -> impl Iterator<Item = Reason> {
+        let rungs = if self.admits_all() { &[][..] } else { &Rung::ALL[..Rung::Fable as usize] };
+        let models = rungs.iter().filter_map(|&rung| self.serving(rung)).filter(|&known| self.is_listed(known));
+        models.filter_map(|known| {
+            Some(Reason::new(Rule::OptimizeRefused, format!("{} {}", known.id, self.refusal(known)?)))
+        })
     }
 
     /// The host fits its requests to the session's own model, and sends the same to a routed one.
@@ -66,7 +93,7 @@ impl Control<'_> {
         } else if self.highest_advised_rank().is_some_and(outranks) {
             "does not take your advisor"
         } else {
-            return None;
+            return self.refusal(known);
         };
         self.own_model().is_none_or(|own| own.id != known.id).then_some(objection)
     }
@@ -99,18 +126,17 @@ impl Control<'_> {
 
     /// The effort that the host sends to a model when it is asked for this one.
     pub(crate) fn effort_sent(&self, model: Option<Rung>, asked: Effort) -> Effort {
-        self.effort_limits(model)(asked)
+        self.effort_limits(model.and_then(|rung| self.serving(rung)))(asked)
     }
 
-    pub(super) fn effort_limits(&self, model: Option<Rung>) -> impl Fn(Effort) -> Effort {
+    pub(super) fn effort_limits(&self, model: Option<Known<'_>>) -> impl Fn(Effort) -> Effort {
         let setup = &self.host.setup;
-        let is_for_model = |name: &str| {
-            self.find(name)
-                .zip(model.and_then(|rung| self.serving(rung)))
-                .is_some_and(|(it, served)| it.id == served.id)
-        };
+        let is_for_model = |name: &str| self.find(name).zip(model).is_some_and(|(it, served)| it.id == served.id);
         let own_limit = setup.max_effort_by_model.iter().find(|(name, _)| is_for_model(name)).map(|(_, &it)| it);
         let (locked, limit) = (setup.locked_effort, own_limit.or(setup.max_effort).unwrap_or(Effort::Max));
-        move |asked| locked.unwrap_or(asked).min(limit)
+        move |asked| {
+            let allowed = locked.unwrap_or(asked).min(limit);
+            model.map_or(allowed, |known| known.model.nearest_effort(allowed))
+        }
     }
 }

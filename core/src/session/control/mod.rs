@@ -1,6 +1,7 @@
 //! What Tierwise may change in this session, and so which model really runs.
 
 mod admission;
+mod naming;
 mod serving;
 
 use super::choices::Choices;
@@ -179,7 +180,7 @@ impl<'a> Control<'a> {
     /// Why the host sends another effort than the route's, if it does.
     pub(crate) fn effort_reason(&self, turn: Option<&Turn>) -> Option<Reason> {
         let (asked, sent) = turn?.route.effort.zip(self.applied(turn).effort)?;
-        let text = || format!("Claude Code's settings allow {sent} effort in place of {asked}");
+        let text = || format!("the model and the host's settings allow {sent} effort in place of {asked}");
         (asked != sent).then(|| Reason::new(Rule::AuthorityEffortLimit, text()))
     }
 

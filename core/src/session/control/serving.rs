@@ -43,9 +43,9 @@ impl<'a> Control<'a> {
         if seat.window < LARGE_WINDOW && self.model_id(known.rung).ends_with(LARGE_WINDOW_MARK) {
             seat.window = LARGE_WINDOW;
         }
-        seat.sent_efforts = seat.sent_efforts.map(self.effort_limits(Some(known.rung)));
+        seat.sent_efforts = seat.sent_efforts.map(self.effort_limits(Some(known)));
         seat.effort_keeps_cache &=
-            !self.host.setup.effort_loses_cache && !self.choices.selected_model().is_some_and(is_cloud_id);
+            !self.host.effort_loses_cache() && !self.choices.selected_model().is_some_and(is_cloud_id);
         seat
     }
 
@@ -96,12 +96,20 @@ impl<'a> Control<'a> {
         let id = if self.is_listed(usual) {
             // An alias lags where the provider lacks the later versions, and an older one at other prices is no match.
             let advisor = self.advisor().map(|known| known.id);
-            let is_match = |known: &Known<'_>| known.model.prices == usual.model.prices || Some(known.id) == advisor;
+            let is_match = |known: &Known<'_>| {
+                known.model.prices == usual.model.prices || Some(known.id) == advisor || self.is_named(known.id)
+            };
             versions.skip_while(|known| known.id != usual.id).filter(is_match).find(|&it| self.is_admitted(it))?.id
         } else {
             versions.find(|&known| self.is_admitted(known))?.id
         };
         Some(self.as_listed(id))
+    }
+
+    /// Whether a list of available models has this very one.
+    fn is_named(&self, id: &str) -> bool {
+        let names = self.config.available.iter().chain(&self.host.available).flatten();
+        names.filter_map(|name| self.config.catalogue.find(name)).any(|known| known.id == id)
     }
 
     /// An id as the host's list spells it.

@@ -13,7 +13,7 @@ use super::turn::Turn;
 use crate::base::catalogue::{Known, Route};
 use crate::base::text::{self, redact_and_shorten};
 use crate::base::tools::is_agent_task;
-use crate::base::{CacheTtl, Choice, Money, Rung, Tier, Timestamp, Tokens};
+use crate::base::{CacheTtl, Money, Rung, Tier, Timestamp, Tokens};
 use crate::pipeline::cache::Caches;
 use crate::pipeline::plan::{Job, Question, Seat};
 
@@ -49,6 +49,21 @@ pub(crate) struct Conversation {
     compaction_offered_at: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     pub ledger: Ledger,
+    /// How much of the host's `messages` the session has taken in. No file holds it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub place: Option<Place>,
+}
+
+/// A place in a conversation, with the fingerprints by which a later request is known to go on from there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub steps: usize,
+    pub of_steps: u32,
+    pub of_first_step: u32,
+    /// The size that the request was estimated at.
+    pub tokens: u64,
+    /// Whether its real usage has been reported.
+    pub is_answered: bool,
 }
 
 impl Conversation {
@@ -108,10 +123,19 @@ impl Conversation {
             });
             self.ledger.count(ran_on.model.cost(tokens, ttl), on_sonnet, on_own_model);
         }
-        self.last_model = ran_on.map(|known| known.rung);
+        let cached = tokens.cache_read.saturating_add(tokens.cache_write);
+        self.note_request(ran_on.map(|known| Route { known, effort }), tokens.context(), cached, usage.at);
+        if let Some(place) = &mut self.place {
+            place.is_answered = true;
+        }
+    }
+
+    /// Takes in a request of this size, which left so much of it cached.
+    pub(crate) fn note_request(&mut self, ran_on: Option<Route<'_>>, tokens: u64, cached: u64, at: Option<Timestamp>) {
+        self.last_model = ran_on.map(|route| route.known.rung);
         self.is_haikus_alone = self.last_model == Some(Rung::Haiku) && (self.is_haikus_alone || self.tokens == 0);
-        (self.tokens, self.is_restarted) = (tokens.context(), false);
-        self.caches.record(Choice { model: self.last_model, effort }, tokens, usage.at);
+        (self.tokens, self.is_restarted) = (tokens, false);
+        self.caches.record(ran_on, cached, at);
     }
 
     /// A session on one model would have read from the cache what a change of model has to write again.
@@ -141,6 +165,7 @@ impl Conversation {
         (self.last_reply, self.last_subject) = (None, None);
         self.is_haikus_alone = true;
         self.is_among_frames = false;
+        self.place = None;
     }
 }
 

@@ -21,6 +21,9 @@ pub struct ToolUse {
     /// Whether the host reported an error. For a command, that is a non-zero exit.
     #[serde(default)]
     pub failed: bool,
+    /// Whether the host cannot tell that. A check then counts by its output alone.
+    #[serde(default)]
+    pub no_status: bool,
     /// The call's id. A call that is reported twice counts once.
     pub id: Option<String>,
     /// The project's folder, to which absolute paths are made relative.

@@ -42,6 +42,10 @@ pub(crate) struct Host {
 }
 
 impl Host {
+    pub(crate) fn effort_loses_cache(&self) -> bool {
+        self.setup.effort_loses_cache.unwrap_or(self.abilities.direct)
+    }
+
     pub(crate) fn set_available(&mut self, names: Option<&[String]>) {
         self.available = names.map(model_names);
     }
@@ -77,6 +81,10 @@ pub struct Abilities {
     /// Make the one request of a `second_look` action. It too starts as false.
     #[serde(skip_serializing_if = "is_default")]
     pub second_look: bool,
+    /// Build each request itself, as any host but Claude Code does. It can then change the effort within a turn, and is
+    /// taken to lose the cache by that. It starts as false, and is always true for a session object and for `messages`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub direct: bool,
 }
 
 impl Abilities {
@@ -89,19 +97,12 @@ impl Abilities {
         compact: false,
         late_judges: false,
         second_look: false,
+        direct: false,
     };
 }
 
 impl Default for Abilities {
     fn default() -> Self {
-        Self {
-            model: true,
-            effort: true,
-            agents: true,
-            judges: true,
-            compact: false,
-            late_judges: false,
-            second_look: false,
-        }
+        Self { model: true, effort: true, agents: true, judges: true, ..Self::NONE }
     }
 }

@@ -150,9 +150,19 @@ impl<'a> Supervisor<'a> {
             || self.control.config.strong_step == StrongStep::ModelFirst;
         if may_move && self.next_move(sign, self.control.pinned()).is_some_and(|next| next.step == Step::Model) {
             self.climb(sign);
+        } else if let Some(next) = self.move_without_stop() {
+            self.take_step(Sign::RepeatedComplaint, next);
         } else if self.control.config.escalation {
             self.notes.reasons.push(self.task.ladder.wait(sign));
         }
+    }
+
+    /// A direct host may never report a stop to wait for, so there a second sign in a row brings the next model.
+    fn move_without_stop(&self) -> Option<Move> {
+        let is_due = self.control.host.abilities.direct && self.control.config.escalation;
+        let turn = self.turn.as_deref().filter(|_| is_due && self.task.ladder.waiting.is_some())?;
+        let at = self.position(turn, self.control.pinned());
+        self.task.ladder.stronger_model(at, at.running()?).filter(|next| next.step == Step::Model)
     }
 
     /// Takes one step in the running turn, if there is one left. A second try counts as a step in effort.
@@ -160,7 +170,10 @@ impl<'a> Supervisor<'a> {
         if self.grants_retry(sign, self.control.pinned()) {
             return Some(Step::Effort);
         }
-        let next = self.next_move(sign, self.control.pinned())?;
+        self.take_step(sign, self.next_move(sign, self.control.pinned())?)
+    }
+
+    fn take_step(&mut self, sign: Sign, next: Move) -> Option<Step> {
         self.record_move(sign, next);
         let turn = self.turn.as_mut()?;
         match next.step {

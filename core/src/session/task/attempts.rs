@@ -48,6 +48,10 @@ impl Attempts {
         !self.latest.is_empty()
     }
 
+    pub(crate) const fn is_empty(&self) -> bool {
+        self.latest.is_empty() && self.earlier.is_empty()
+    }
+
     /// Takes in a prompt, and returns the sign of failure that it is, if any.
     pub(crate) fn on_prompt(&mut self, verdict: &Verdict) -> Option<Sign> {
         let purpose = Purpose::of(verdict);

@@ -59,7 +59,7 @@ pub(crate) struct Position<'a> {
 }
 
 impl Position<'_> {
-    fn running(&self) -> Option<Rung> {
+    pub(crate) fn running(&self) -> Option<Rung> {
         self.control.next_model(Some(self.turn)).or(self.turn.route.model)
     }
 }
@@ -168,7 +168,7 @@ impl Ladder {
 
     /// The next model takes over the conversation or, where that costs more, a fresh agent's. When the strongest model's
     /// builder has failed too, that model gets the conversation.
-    fn stronger_model(&self, at: Position<'_>, running: Rung) -> Option<Move> {
+    pub(crate) fn stronger_model(&self, at: Position<'_>, running: Rung) -> Option<Move> {
         let allowed = at.control.allowed_changes();
         let tried = self.rescued_on.unwrap_or(running).max(running);
         let untried = at.turn.eligible.iter().copied().find(|&rung| rung > tried);

@@ -76,6 +76,13 @@ impl Task {
         self.work.status() == TaskStatus::Failing || self.handoff.is_some()
     }
 
+    /// Work that changed no code has no fault to report, so only a prompt that carries it on takes it up again.
+    pub(crate) fn drop_paused_work(&mut self, verdict: &Verdict) {
+        if self.attempts.is_empty() && !verdict.carries_on() && !Purpose::of(verdict).is_aside() {
+            self.paused = None;
+        }
+    }
+
     /// Edits are kept for as long as the user stays on them.
     pub(super) fn drop_finished_edits(&mut self, verdict: &Verdict) {
         if Purpose::of(verdict) == Purpose::Work && verdict.stance != Stance::Continue {

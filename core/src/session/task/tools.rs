@@ -100,7 +100,7 @@ impl Recorder<'_> {
         let cwd = call.cwd.as_deref();
         // A command that was sent to the background has not shown its result.
         let finished = call.input["run_in_background"] != true && tool != Tool::Monitor;
-        let exit_code = finished.then_some(i32::from(call.failed));
+        let exit_code = (finished && !call.no_status).then_some(i32::from(call.failed));
         let account =
             Account::new(self.config, CommandRun { command, output: &call.output, exit_code, cwd }, tool, finished);
         if !call.failed {
