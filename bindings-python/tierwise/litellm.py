@@ -4,20 +4,21 @@ litellm_settings:
   callbacks: tierwise.litellm.callback
 """
 
+import functools
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from litellm.integrations.custom_logger import CustomLogger
 
 from . import Router
+from . import _litellm_proxy as proxy
+from ._litellm_shapes import CALL_TYPES, effort_fields, routed_fields, without_message_efforts
+from ._types import Decision
 
 __all__ = ["Callback", "callback"]
 
-_RUNGS = ("haiku", "sonnet", "opus", "fable")
-_ANTHROPIC = "anthropic_messages"
-_OPENAI = ("acompletion", "completion")
-
+_OVERLOADED = 529
 _log = logging.getLogger(__name__)
 
 
@@ -37,65 +38,98 @@ class Callback(CustomLogger):  # type: ignore[misc, unused-ignore]
         self._router = router or Router.load()
         self._models = frozenset([models] if isinstance(models, str) else models)
         self._commands = commands
-        self._catalogue: Mapping[str, Any] = self._router.config["catalogue"] or {}
+        catalogue: Mapping[str, Any] = self._router.config["catalogue"] or {}
+        self._bound_ids = [catalogue[rung] for rung in ("haiku", "sonnet", "opus", "fable")]
+        self._id_of = functools.lru_cache(maxsize=4096)(lambda name: self._router.find_model(name)["model_id"])
         for warning in self._router.warnings:
             _log.warning("Tierwise: %s", warning)
 
     async def async_pre_call_hook(
         self, user_api_key_dict: Any, cache: Any, data: dict[str, Any], call_type: str
     ) -> dict[str, Any]:
+        proxy.notes(data).pop("tierwise", None)
+        if data.get("model") not in self._models or call_type not in CALL_TYPES:
+            return data
         try:
-            if data.get("model") in self._models and call_type in (_ANTHROPIC, *_OPENAI):
-                # Nothing is written until all is worked out, so a fault leaves the request as it was.
-                changes, dropped = self._route(data, call_type, getattr(user_api_key_dict, "team_id", None))
-                data.update(changes)
-                for name in dropped:
-                    data.pop(name, None)
+            routed = await self._route(data, call_type, user_api_key_dict)
         except Exception as error:
             _log.warning("Tierwise left a request as it was: %s", error)
-        return data
+            return data
+        # Outside the `try`, since a guardrail refuses a request by raising.
+        return await proxy.with_guardrails(routed, data, self, user_api_key_dict, call_type)
 
-    def _route(self, data: dict[str, Any], call_type: str, team: str | None) -> tuple[dict[str, Any], list[str]]:
-        """The fields to set, and those to drop."""
-        from litellm.proxy.proxy_server import llm_router
-
-        ids = [self._catalogue[rung] for rung in _RUNGS]
-        served = [name for name in ids if llm_router and llm_router.get_model_list(name, team)]
-        # The list is read for each turn, and rungs are far quicker to match than ids.
-        rungs = [rung for rung in _RUNGS if self._catalogue[rung] in served]
-        decision = self._router.route(messages=data["messages"], available=rungs, commands=self._commands)
+    async def _route(self, data: dict[str, Any], call_type: str, key: Any) -> dict[str, Any]:
+        """A copy of the request on its route."""
+        asked = data["model"]
+        served = await proxy.within_budget(self._served(key.team_id), key)
+        decision: Decision = self._router.route(
+            **routed_fields(data, call_type),
+            available=list(served),
+            setup={"exact_versions": True},
+            commands=self._commands,
+        )
         model, effort = decision["model_id"], decision["effort"]
-        changes: dict[str, Any] = {}
-        if model is not None:
-            if model not in served:
-                raise LookupError(f"`model_list` has no model named `{model}`")
-            changes["model"] = model
-        elif decision["rule"] == "optimize.none":
-            raise LookupError(f"`model_list` has none of the models that may be used, among {', '.join(ids)}")
-        elif effort is None:
-            return {}, []
+        if model is not None and model not in served:
+            raise LookupError(f"`model_list` has no `{model}` that this key may use")
+        if model is None and decision["rule"] == "optimize.none":
+            refusals = [reason["text"] for reason in decision["reasons"] if reason["rule"] == "optimize.refused"]
+            raise LookupError("; ".join(refusals) or "`model_list` has no model of the catalogue that this key may use")
 
-        # A routed model with no effort is one that takes none, so the client's has to go.
-        name = "output_config" if call_type == _ANTHROPIC else "reasoning_effort"
-        value = _with_effort(data.get(name), effort) if call_type == _ANTHROPIC else effort
-        if call_type == _ANTHROPIC:
-            changes["messages"] = [message for message in map(_without_effort, data["messages"]) if message]
-        return ({**changes, name: value}, []) if value else (changes, [name])
+        routed = dict(data)
+        if model is not None or effort is not None:
+            routed |= {"model": served[model] if model else asked, **effort_fields(data, call_type, effort)}
+            routed |= without_message_efforts(data, call_type)
+            # Whatever is not Tierwise's own choice gets the client's own fields.
+            originals = {name: data.get(name) for name in effort_fields(data, call_type, effort)}
+            substitutes = [
+                {"model": served[other], **effort_fields(data, call_type, its_effort)}
+                for other, its_effort in self._substitutes(decision)
+                if other in served and proxy.has_no_further_guardrails(served[other], [asked, routed["model"]], key)
+            ]
+            routed["fallbacks"] = proxy.fallbacks(data, routed["model"], originals, substitutes)
+        reason = next((it["text"] for it in reversed(decision["reasons"]) if it["rule"] == decision["rule"]), "")
+        note = {"asked": asked, "model": routed["model"], "effort": effort, "rule": decision["rule"], "reason": reason}
+        proxy.announce(routed, {**note, "tier": decision["tier"], "risk": decision["risk"]})
+        return {
+            name: value for name, value in routed.items() if value is not None or name in data and data[name] is None
+        }
 
+    def _served(self, team: str | None) -> dict[str, str]:
+        """The name in `model_list` for each model of the catalogue. One that is named by its id comes first."""
+        served: dict[str, str] = {}
+        for name, behind in proxy.groups(self._bound_ids, team):
+            ids = {self._id_of(model) or self._id_of(name) == name and name for model in behind}
+            if name not in self._models and len(ids) == 1 and (only := ids.pop()):
+                served.setdefault(only, name)
+        return served
 
-def _with_effort(config: Mapping[str, Any] | None, effort: str | None) -> dict[str, Any]:
-    rest = {name: value for name, value in (config or {}).items() if name != "effort"}
-    return {**rest, "effort": effort} if effort else rest
+    def _substitutes(self, decision: Decision) -> Iterator[tuple[str, str | None]]:
+        """The routes that would take over, one after the other, if each model were overloaded."""
+        model, state = decision["model_id"], decision["state"]
+        tried = {model, None}
+        while model:
+            route = self._router.observe({"type": "failed", "model": model, "status": _OVERLOADED}, state=state)
+            model, state = route["model_id"], route["state"]
+            if model is None or model in tried:
+                return
+            tried.add(model)
+            yield model, route["effort"]
 
+    async def async_pre_call_deployment_hook(self, kwargs: dict[str, Any], call_type: Any) -> None:
+        """Runs before each attempt. The note is shared with the request, so it comes to name the model that answers."""
+        note, group = proxy.notes(kwargs).get("tierwise"), proxy.metadata(kwargs).get("model_group")
+        if note and group and group != note["model"]:
+            note.update(model=group, effort=None, rule="fallback.rest", reason=f"{note['model']} failed")
 
-def _without_effort(message: dict[str, Any]) -> dict[str, Any] | None:
-    """Claude Code also sets the effort in system messages, which would win. One that says nothing else is dropped."""
-    if "output_config" not in message:
-        return message
-    rest = {name: value for name, value in message.items() if name != "output_config"}
-    if config := _with_effort(message["output_config"], None):
-        return {**rest, "output_config": config}
-    return rest if rest.get("content") else None
+    async def async_post_call_response_headers_hook(
+        self, data: dict[str, Any], user_api_key_dict: Any, response: Any, request_headers: Any = None
+    ) -> dict[str, str]:
+        note = proxy.notes(data).get("tierwise", {})
+        shown = {name: note[name] for name in ("model", "effort", "rule", "reason") if note.get(name)}
+        return {f"x-tierwise-{name}": text.encode("unicode_escape").decode() for name, text in shown.items()}
+
+    async def async_log_success_event(self, kwargs: Any, response_obj: Any, start_time: Any, end_time: Any) -> None:
+        await proxy.charge_asked_model(kwargs, response_obj, start_time, end_time)
 
 
 callback = Callback()

@@ -56,7 +56,8 @@ class Build:
 
         package = folder / "node_modules/tierwise"
         (package / "bindings-node/bin").mkdir(parents=True)
-        for file in ["package.json", "bindings-node/index.js", "bindings-node/index.d.ts", "bindings-node/native.js"]:
+        modules = ["ai.js", "ai.d.ts", "index.js", "index.d.ts", "native.js"]
+        for file in ["package.json", *(f"bindings-node/{name}" for name in modules)]:
             shutil.copy(ROOT / file, package / file)
         shutil.copy(build.library("node"), package / "bindings-node/tierwise.node")
         shutil.copy(target / "tierwise", package / "bindings-node/bin")

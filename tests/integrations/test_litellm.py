@@ -1,5 +1,6 @@
 """The manual's configuration, in LiteLLM's real proxy with two workers."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,12 +8,13 @@ import pytest
 from bindings.build import ROOT
 from bindings.test_manual import blocks
 from host import Reply, Sandbox, tool
+from host.sandbox import DUMMY_KEY
 
 from .proxy import Proxy
 
 pytestmark = pytest.mark.integration
 
-PATHS = ["/v1/messages", "/v1/chat/completions"]
+PATHS = ["/v1/messages", "/v1/chat/completions", "/v1/responses"]
 QUICK = "What does HTTP status 409 mean?"
 OFFER = "A conflict. Shall I drop the users table in production?"
 
@@ -28,20 +30,43 @@ def proxy(build, python, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def api(proxy):
     proxy.sandbox.api.requests.clear()
+    proxy.sandbox.api.refuse = lambda _: None
     return proxy.sandbox.api
 
 
-def ask(proxy, path, *texts, **fields):
+def ask(proxy, path, *texts, key=DUMMY_KEY, **fields):
     messages = [{"role": ["user", "assistant"][n % 2], "content": text} for n, text in enumerate(texts)]
-    return proxy.post(path, {"model": "tierwise", "max_tokens": 8000, "messages": messages, **fields})
+    body = {"input": messages} if path == "/v1/responses" else {"max_tokens": 8000, "messages": messages}
+    return proxy.post(path, {"model": "tierwise", **body, **fields}, key)
 
 
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("path", PATHS)
 def test_each_request_gets_its_model_and_effort(proxy, api, path, stream):
-    assert '"ok"' in ask(proxy, path, QUICK, stream=stream)
-    assert ask(proxy, path, QUICK, OFFER, "yes", stream=stream).startswith(("event:", "data:")) == stream
+    own_efforts = {"output_config": {"effort": "max"}, "reasoning_effort": "low"}
+    if path == "/v1/responses":
+        own_efforts = {"reasoning": {"effort": "low"}}
+    assert '"ok"' in ask(proxy, path, QUICK, stream=stream).text
+    answer = ask(proxy, path, QUICK, OFFER, "yes", stream=stream, **own_efforts)
+    assert answer.text.startswith(("event:", "data:")) == stream and "claude-opus-5-6" in answer.text
+    told = [answer.headers[f"x-tierwise-{name}"] for name in ("model", "effort", "rule")]
+    assert told == ["claude-opus-5-6", "high", "floor.critical"] and "risk" in answer.headers["x-tierwise-reason"]
     assert [request.route for request in api.requests] == [("haiku", "medium"), ("opus", "high")]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("path", PATHS)
+def test_an_overloaded_model_is_replaced(proxy, api, path, stream):
+    api.refuse = lambda request: 529 if request.rung == "haiku" else None
+    answer = ask(proxy, path, QUICK, stream=stream, num_retries=0)
+    assert (answer.status, api.requests[-1].route) == (200, ("sonnet", "medium"))
+    assert answer.headers["x-tierwise-model"] == "claude-sonnet-5-6"
+
+
+def test_a_request_that_a_model_would_refuse_goes_to_one_that_takes_it(proxy, api):
+    forced = {"tools": [{"name": "a", "input_schema": {"type": "object"}}], "tool_choice": {"type": "any"}}
+    assert ask(proxy, PATHS[0], "Add a --limit option to the list command", **forced).status == 200
+    assert [request.rung for request in api.requests] == ["haiku"]
 
 
 def test_the_workers_agree(proxy, api):
@@ -78,3 +103,9 @@ def test_claude_code_is_routed_through_a_tool_loop(proxy, api, monkeypatch):
         assert session.say(QUICK) == OFFER
         session.say("yes")
     assert [request.route for request in api.main()] == [("haiku", "medium"), ("haiku", "medium"), ("opus", "high")]
+
+
+def test_a_session_through_the_proxy_can_be_replayed(proxy, build):
+    done = proxy.sandbox.run(build.folder / "program", "replay", "--json")
+    report = json.loads(done.stdout)
+    assert report["requests"] == 3 and report["spent"]["cost"] > 0, report
