@@ -114,7 +114,10 @@ function decide(session, own, params, onRoute) {
 
 /** A provider's own option would win over `reasoning`. @type {(params: Params, effort: Effort | null | undefined) => Params} */
 function withEffort(params, effort) {
-  const others = Object.entries(params.providerOptions ?? {}).map(([name, { effort: _, reasoningEffort: __, ...rest }]) => [name, rest]);
+  const others = Object.entries(params.providerOptions ?? {}).map(([provider, options]) => [
+    provider,
+    { ...options, effort: undefined, reasoningEffort: undefined },
+  ]);
   const reasoning = params.reasoning === "none" ? "none" : (effort ?? "provider-default");
   return { ...params, reasoning, providerOptions: Object.fromEntries(others) };
 }

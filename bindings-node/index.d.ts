@@ -2001,7 +2001,10 @@ export interface MessagesRequest {
   messages: Messages;
   /** The models that the host may use. Absent means all. */
   available?: ReadonlyArray<string> | null | undefined;
-  /** The prompt cache's lifetime. */
+  /**
+   * The prompt cache's lifetime. Absent means five minutes, unless a `cache_control` in the request asks for an
+   * hour.
+   */
   cache_ttl?: CacheTtl | null | undefined;
   /** Whether `am:` commands and plain words such as "use opus" count, where the configuration allows them too. */
   commands?: boolean | null | undefined;

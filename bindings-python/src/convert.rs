@@ -55,6 +55,8 @@ impl Reader<'_> {
     fn value(&mut self, value: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
         if let Ok(string) = value.cast::<PyString>() {
             self.string(string).map(Value::String)
+        } else if let Ok(dict) = value.cast_exact::<PyDict>() {
+            self.object(dict.len(), dict.iter().map(Ok), depth + 1)
         } else if value.is_none() {
             self.literal(Value::Null)
         } else if let Ok(flag) = value.cast::<PyBool>() {
@@ -64,11 +66,11 @@ impl Reader<'_> {
         } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
             self.list(value, depth + 1)
         } else if let Ok(mapping) = value.cast::<PyMapping>() {
-            self.object(mapping, depth + 1)
+            self.mapping(mapping, depth + 1)
         } else if let Some(path) = path(value)? {
             self.string(&path).map(Value::String)
         } else if let Some(fields) = model_fields(value)? {
-            self.object(fields.as_mapping(), depth + 1)
+            self.mapping(fields.as_mapping(), depth + 1)
         } else if Unfit::LENIENT_FIELDS.contains(&self.field) && depth > 1 {
             self.literal(Value::Object(Map::new()))
         } else {
@@ -100,11 +102,20 @@ impl Reader<'_> {
         list.try_iter()?.map(|item| self.value(&item?, depth)).collect()
     }
 
-    fn object(&mut self, mapping: &Bound<'_, PyMapping>, depth: usize) -> PyResult<Value> {
-        self.open(mapping.len()?, depth)?;
+    fn mapping(&mut self, mapping: &Bound<'_, PyMapping>, depth: usize) -> PyResult<Value> {
+        self.object(mapping.len()?, mapping.items()?.iter().map(|entry| entry.extract()), depth)
+    }
+
+    fn object<'py>(
+        &mut self,
+        length: usize,
+        entries: impl Iterator<Item = PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)>>,
+        depth: usize,
+    ) -> PyResult<Value> {
+        self.open(length, depth)?;
         let mut object = Map::new();
-        for entry in mapping.items()? {
-            let (key, value): (Bound<'_, PyAny>, Bound<'_, PyAny>) = entry.extract()?;
+        for entry in entries {
+            let (key, value) = entry?;
             let Ok(key) = key.cast::<PyString>() else {
                 return Err(self.refuse(Unfit::Type(&format!("{} key", key.get_type().name()?))));
             };

@@ -12,7 +12,7 @@ CALL_TYPES = (_MESSAGES, _RESPONSES, "acompletion", "completion")
 def routed_fields(data: Mapping[str, Any], call_type: str) -> dict[str, Any]:
     """The request as `route` takes it."""
     messages = data.get("input") if call_type == _RESPONSES else data["messages"]
-    if data.get("previous_response_id") or call_type == _RESPONSES and data.get("conversation"):
+    if data.get("previous_response_id") or data.get("conversation"):
         raise LookupError("the service keeps this conversation's history, so the request does not show it")
     names = ["tools", "tool_choice", "thinking"]
     if not (litellm.drop_params or data.get("drop_params")):

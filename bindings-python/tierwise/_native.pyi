@@ -133,7 +133,8 @@ class Router:
         Args:
             messages: The whole conversation so far.
             available: The models that the host may use. Absent means all.
-            cache_ttl: The prompt cache's lifetime.
+            cache_ttl: The prompt cache's lifetime. Absent means five minutes, unless a `cache_control` in the
+                request asks for an hour.
             commands: Whether `am:` commands and plain words such as "use opus" count, where the configuration
                 allows them too.
             context_tokens: The size of the whole request, if it is more than the estimate. It only rules out
@@ -588,7 +589,8 @@ class Session:
         Args:
             messages: The whole conversation so far.
             available: The models that the host may use. Absent means all.
-            cache_ttl: The prompt cache's lifetime.
+            cache_ttl: The prompt cache's lifetime. Absent means five minutes, unless a `cache_control` in the
+                request asks for an hour.
             commands: Whether `am:` commands and plain words such as "use opus" count, where the configuration
                 allows them too.
             context_tokens: The size of the whole request, if it is more than the estimate. It only rules out
@@ -703,7 +705,8 @@ class Session:
         Args:
             messages: The whole conversation so far.
             available: The models that the host may use. Absent means all.
-            cache_ttl: The prompt cache's lifetime.
+            cache_ttl: The prompt cache's lifetime. Absent means five minutes, unless a `cache_control` in the
+                request asks for an hour.
             commands: Whether `am:` commands and plain words such as "use opus" count, where the configuration
                 allows them too.
             context_tokens: The size of the whole request, if it is more than the estimate. It only rules out

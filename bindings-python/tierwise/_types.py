@@ -2004,7 +2004,9 @@ class MessagesRequest(TypedDict):
     available: NotRequired[list[str] | None]
     """The models that the host may use. Absent means all."""
     cache_ttl: NotRequired[CacheTtl | None]
-    """The prompt cache's lifetime."""
+    """The prompt cache's lifetime. Absent means five minutes, unless a `cache_control` in the request asks for an
+    hour.
+    """
     commands: NotRequired[bool | None]
     """Whether `am:` commands and plain words such as "use opus" count, where the configuration allows them too."""
     context_tokens: NotRequired[int | None]

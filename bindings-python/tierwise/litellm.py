@@ -90,15 +90,14 @@ class Callback(CustomLogger):  # type: ignore[misc, unused-ignore]
         reason = next((it["text"] for it in reversed(decision["reasons"]) if it["rule"] == decision["rule"]), "")
         note = {"asked": asked, "model": routed["model"], "effort": effort, "rule": decision["rule"], "reason": reason}
         proxy.announce(routed, {**note, "tier": decision["tier"], "risk": decision["risk"]})
-        return {
-            name: value for name, value in routed.items() if value is not None or name in data and data[name] is None
-        }
+        return {name: value for name, value in routed.items() if value is not None}
 
     def _served(self, team: str | None) -> dict[str, str]:
         """The name in `model_list` for each model of the catalogue. One that is named by its id comes first."""
         served: dict[str, str] = {}
         for name, behind in proxy.groups(self._bound_ids, team):
-            ids = {self._id_of(model) or self._id_of(name) == name and name for model in behind}
+            # A deployment's own id may be a cloud's, which only its name explains.
+            ids = {self._id_of(model) or (name if self._id_of(name) == name else None) for model in behind}
             if name not in self._models and len(ids) == 1 and (only := ids.pop()):
                 served.setdefault(only, name)
         return served

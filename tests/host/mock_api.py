@@ -254,7 +254,7 @@ def _events(message: Json) -> Iterator[tuple[str, Json]]:
         yield "content_block_delta", {"index": index, "delta": delta}
         yield "content_block_stop", {"index": index}
     ending = {key: message[key] for key in ("stop_reason", "stop_details", "stop_sequence")}
-    yield "message_delta", {"delta": ending, "usage": {"output_tokens": message["usage"]["output_tokens"]}}
+    yield "message_delta", {"delta": ending, "usage": message["usage"]}
     yield "message_stop", {}
 
 

@@ -107,7 +107,8 @@ class Handler(BaseHTTPRequestHandler):
         text = '{"tier": "T4", "kind": "design"}'
         usage = dict.fromkeys(["prompt_tokens", "completion_tokens", "input_tokens", "output_tokens"], 1)
         if "input" in body:
-            reply = {"output": [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}]}
+            content = [{"type": "output_text", "text": text}]
+            reply = {"output": [{"type": "message", "role": "assistant", "content": content}]}
         else:
             reply = {"choices": [{"message": {"role": "assistant", "content": text}}]}
         self.send_response(200)

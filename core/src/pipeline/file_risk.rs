@@ -145,7 +145,7 @@ pub(crate) fn areas_of<'a>(rules: &'a RiskRules, path: &str) -> impl Iterator<It
 }
 
 /// What the changed lines of an edit speak of. It is read once, however many files the edit touches.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Diff {
     is_always_critical: bool,
     is_critical_near_risk: bool,
@@ -155,7 +155,8 @@ impl Diff {
     /// Lines that both versions share are context, and say nothing of the change.
     pub(crate) fn new(before: &str, after: &str) -> Self {
         let [before, after] = [before, after].map(|text| text.lines().map(str::trim).collect::<BTreeSet<_>>());
-        let has = |usage| before.symmetric_difference(&after).any(|line| find(usage, line).is_some());
+        let terms: BTreeSet<_> = before.symmetric_difference(&after).flat_map(|line| possible_terms(line)).collect();
+        let has = |usage| terms.iter().any(|term| look_up(usage, term).is_some());
         Self { is_always_critical: has("always"), is_critical_near_risk: has("line") }
     }
 
@@ -169,11 +170,26 @@ impl Diff {
 
 /// The category of the first word, or pair of neighbours, that the table lists for this use.
 fn find(usage: &str, text: &str) -> Option<Category> {
-    let mut previous = String::new();
-    words(text).find_map(|word| {
-        let pair = std::mem::replace(&mut previous, word.clone()) + &word;
-        look_up(usage, &pair).or_else(|| look_up(usage, &word))
-    })
+    possible_terms(text).iter().find_map(|term| look_up(usage, term))
+}
+
+/// Each pair of neighbours and each word, in lower case, unless its hash shows that the table lacks it. That rules out
+/// nearly all.
+fn possible_terms(text: &str) -> Vec<String> {
+    let (mut terms, mut previous, mut previous_slot) = (Vec::new(), "", 0);
+    for word in spelt_words(text) {
+        let lower = word.bytes().map(|byte| byte.to_ascii_lowercase());
+        let (of_pair, own) =
+            lower.fold((previous_slot, 0), |(pair, own), byte| (next_slot(pair, byte), next_slot(own, byte)));
+        if IS_TAKEN[of_pair] {
+            terms.push([previous, word].concat().to_ascii_lowercase());
+        }
+        if IS_TAKEN[own] {
+            terms.push(word.to_ascii_lowercase());
+        }
+        (previous, previous_slot) = (word, own);
+    }
+    terms
 }
 
 const SLOTS: usize = 1 << 14;
@@ -196,11 +212,7 @@ static IS_TAKEN: [bool; SLOTS] = {
     taken
 };
 
-/// Nearly every word is ruled out by its hash, and only the others are searched for in the table's text.
 fn look_up(usage: &str, word: &str) -> Option<Category> {
-    if !IS_TAKEN[word.bytes().fold(0, next_slot)] {
-        return None;
-    }
     memmem::find_iter(TABLE.as_bytes(), &[" ", word].concat()).find_map(|at| {
         let row = TABLE[..at].rfind('\n').map_or(0, |end| end + 1);
         let (mut earlier, mut rest) = (TABLE[row..at].split_whitespace(), TABLE[at..].split_whitespace());
@@ -209,12 +221,12 @@ fn look_up(usage: &str, word: &str) -> Option<Category> {
     })
 }
 
-/// Each run of letters and digits in lower case, followed by its parts where capitals divide it.
-fn words(text: &str) -> impl Iterator<Item = String> {
+/// Each run of letters and digits, followed by its parts where capitals divide it.
+fn spelt_words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|name| !name.is_empty()).flat_map(|name| {
         let parts = name.as_bytes().chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase()));
         let parts = parts.filter(|part| part.len() < name.len()).filter_map(|part| str::from_utf8(part).ok());
-        [name].into_iter().chain(parts).map(str::to_ascii_lowercase)
+        [name].into_iter().chain(parts)
     })
 }
 

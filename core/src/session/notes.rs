@@ -15,9 +15,15 @@ pub(crate) struct Notes {
     pub candidates: Vec<Estimate>,
     /// How the turn has ended, if it has.
     pub outcome: Option<TurnOutcome>,
+    /// Whether the call is about a turn that is long over, so that no explanation and no diff need be made.
+    pub is_for_past: bool,
 }
 
 impl Notes {
+    pub(crate) fn for_past() -> Self {
+        Self { is_for_past: true, ..Self::default() }
+    }
+
     /// Gives a reason that the user should see at once.
     pub(crate) fn notify(&mut self, reason: Reason) {
         self.notify_if(true, reason);

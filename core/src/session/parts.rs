@@ -112,8 +112,9 @@ impl Session {
     /// Takes a request of this size to have run on the route, where no usage says how it did.
     pub(crate) fn assume_request(&mut self, config: &Config, tokens: u64, cached: u64) {
         let control = Control { config, host: &self.host, choices: &self.choices };
-        let known = control.next_model(self.turn.as_ref()).and_then(|rung| control.serving(rung));
-        let ran_on = known.map(|known| Route { known, effort: control.effort_in_force(known, self.turn.as_ref()) });
+        let Choice { model, effort } = control.applied(self.turn.as_ref());
+        let known = model.map_or_else(|| control.own_model(), |rung| control.serving(rung));
+        let ran_on = known.map(|known| Route { known, effort: effort.or_else(|| control.own_effort(known)) });
         self.conversation.note_request(ran_on, tokens, cached, None);
         if let Some(turn) = &mut self.turn {
             (turn.running_model, turn.progress.has_begun) = (self.conversation.last_model, true);

@@ -12,7 +12,7 @@ use crate::pipeline::plan::{Job, Plan, Question, keep_eligible, nearest_eligible
 pub(crate) struct TurnToPlan<'a> {
     pub job: Job,
     /// The work as a user would say it.
-    pub work: &'a str,
+    pub work: Option<&'a str>,
     /// What is pinned, under the cap.
     pub pinned: Choice,
     /// The effort of a turn that has begun.
@@ -53,7 +53,10 @@ impl Session {
         let pinned_seat =
             pinned.model.and_then(|rung| control.serving(rung)).map(|known| with_cache(control.seat(known)));
         let seats = if pinned.model.is_some() { pinned_seat.as_slice() } else { &eligible };
+        // A gateway sees no break after which a switch would be free, so its choice lasts longer.
+        let is_timeless = self.host.abilities.direct && self.host.clock.now.is_none();
         let question = Question {
+            later_requests: config.switch.requests.saturating_mul(if is_timeless { 2 } else { 1 }),
             least: job.least.at_least(self.task.least_for(job.purpose)),
             pinned_effort: pinned.effort,
             effort_in_force,
@@ -84,15 +87,15 @@ impl Session {
             planned.held = plan.holds(conversation.last_model);
             planned.catch_up = plan.catch_up();
             planned.compaction_saving = plan.compaction_saving();
-            planned.candidates = plan.estimates();
         }
-        if pinned.model.is_none() {
-            planned
-                .reasons
-                .extend(plan.as_ref().map(|plan| plan.reason(work, question.risk_chance, conversation.last_model)));
-            planned.reasons.extend(question.obstacles(plan.as_ref(), size));
-        } else {
-            planned.reasons.extend(too_large(&eligible, size));
+        if let Some(work) = work {
+            planned.candidates = plan.as_ref().map(Plan::estimates).unwrap_or_default();
+            if pinned.model.is_none() {
+                let reason = plan.as_ref().map(|plan| plan.reason(work, question.risk_chance, conversation.last_model));
+                planned.reasons.extend(reason.into_iter().chain(question.obstacles(plan.as_ref(), size)));
+            } else {
+                planned.reasons.extend(too_large(&eligible, size));
+            }
         }
         if let Some(own) = control.unrouted_model(planned.route.model) {
             let seat = [with_cache(control.seat(own))];
@@ -124,8 +127,10 @@ impl Session {
         let Choice { model, effort } = control.pinned();
         let effort_in_force = if keeps_effort && !self.host.abilities.direct { turn.route.effort } else { None };
         let pinned = Choice { model: model.map(|rung| config.capped(rung)), effort };
-        let mut planned = self
-            .plan(config, TurnToPlan { job, work: "this work", pinned, effort_in_force, new_tokens: 0, summary: None });
+        let mut planned = self.plan(
+            config,
+            TurnToPlan { job, work: Some("this work"), pinned, effort_in_force, new_tokens: 0, summary: None },
+        );
         self.seat_model(&mut planned);
         let turn = self.turn.as_mut()?;
         if turn.route != planned.route {

@@ -13,8 +13,8 @@ pub fn typings(api: &Api) -> String {
     let router = api.methods.iter().map(|method| declare(method, &[], false));
     let own = api.session_methods();
     let mut session: Vec<_> = own.iter().map(|method| declare(method, &["state"], false)).collect();
-    let routes = own.iter().filter(|method| method.operation.name == "route");
-    session.extend(routes.map(|route| declare(route, &["state"], true)));
+    let with_judges = own.iter().filter(|method| method.operation.name == "route");
+    session.extend(with_judges.map(|route| declare(route, &["state"], true)));
     include_str!("../templates/index.d.ts.in")
         .replace("$NOTICE", NOTICE)
         .replace("$METHODS\n", &router.collect::<Vec<_>>().join("\n"))

@@ -237,17 +237,16 @@ impl Catalogue {
 
     /// The other models on a rung that the user has added, or that a list names. An older built-in one is otherwise no
     /// rival to the usual model, since nothing says that the host has it.
-    pub(crate) fn rivals<'a, 'b>(
+    pub(crate) fn rivals<'a>(
         &'a self,
         usual: Known<'a>,
-        lists: &'b [&[String]],
-    ) -> impl Iterator<Item = Known<'a>> + use<'a, 'b> {
-        let is_named = move |id: &str| {
-            let mut names = lists.iter().copied().flatten().filter(|name| !self.is_alias(without_window(name)));
-            built_in::ALL_IDS.binary_search(&id).is_err()
-                || names.any(|name| self.find(name).is_some_and(|it| it.id == id))
-        };
-        let could_be_any = lists.iter().any(|list| !list.is_empty()) || !self.has_only_claude();
+        lists: &[&[String]],
+    ) -> impl Iterator<Item = Known<'a>> + use<'a> {
+        let names = lists.iter().copied().flatten().filter(|name| !self.is_alias(without_window(name)));
+        let others = names.filter_map(|name| self.find(name)).filter(|it| it.rung == usual.rung && it.id != usual.id);
+        let listed: Vec<_> = others.map(|known| known.id).collect();
+        let could_be_any = !listed.is_empty() || !self.has_only_claude();
+        let is_named = move |id: &str| built_in::ALL_IDS.binary_search(&id).is_err() || listed.contains(&id);
         let versions = could_be_any.then(|| self.versions_on(usual.rung)).into_iter().flatten();
         versions.filter(move |known| known.id != usual.id && is_named(known.id))
     }
@@ -256,7 +255,7 @@ impl Catalogue {
     pub(crate) fn is_alias(&self, name: &str) -> bool {
         let rungs = Rung::ALL.iter().map(|rung| rung.as_str());
         let others = self.models.values().flat_map(|model| &model.aliases).map(String::as_str);
-        rungs.chain(others).any(|alias| alias.eq_ignore_ascii_case(name.trim()))
+        !self.models.contains_key(name) && rungs.chain(others).any(|alias| alias.eq_ignore_ascii_case(name.trim()))
     }
 
     /// The model on a rung that every list allows: the bound one, else the newest.
@@ -267,6 +266,11 @@ impl Catalogue {
     /// Reads a list as Claude Code reads `availableModels`. An entry is a family, a full id or, unless the list is
     /// exact, a version's prefix. A family counts only where no entry names a version of it.
     pub(crate) fn allows(&self, list: &[String], is_exact: bool, known: Known<'_>) -> bool {
+        if list.iter().any(|name| name == known.id) {
+            return true;
+        } else if is_exact && list.iter().all(|name| self.models.contains_key(name)) {
+            return false;
+        }
         let names = list.iter().map(|name| without_window(name));
         let (families, versions): (Vec<_>, Vec<_>) = names.partition(|name| self.is_alias(name));
         let is_named = |Known { id, .. }: Known<'_>| {

@@ -6,9 +6,12 @@ use super::failed_test;
 use super::tally::Tally;
 use crate::commands::shell::table;
 
-static PHRASES: LazyLock<Vec<(Meaning, &str)>> = LazyLock::new(|| {
+/// Each with its `letters`.
+static PHRASES: LazyLock<Vec<(Meaning, &str, u128)>> = LazyLock::new(|| {
     let rows = include_str!("../../../data/commands/phrases.txt").lines().filter_map(|line| line.split_once(' '));
-    rows.filter_map(|(kind, phrase)| Some((Meaning::named(kind)?, phrase.trim_matches('"')))).collect()
+    let rows = rows.map(|(kind, phrase)| (kind, phrase.trim_matches('"')));
+    rows.filter_map(|(kind, phrase)| Some((Meaning::named(kind)?, phrase, letters(phrase.trim_matches(['^', '$'])))))
+        .collect()
 });
 
 /// Most of these are explained where `phrases.txt` lists their phrases.
@@ -132,11 +135,19 @@ impl Reader {
 }
 
 fn meaning_of_phrase(text: &str) -> Option<Meaning> {
-    let found = PHRASES.iter().find(|(_, phrase)| match phrase.strip_prefix('^') {
-        Some(start) => start.strip_suffix('$').map_or_else(|| text.starts_with(start), |whole| text == whole),
-        None => text.len() >= phrase.len() && text.contains(phrase),
+    let absent = !letters(text);
+    let found = PHRASES.iter().filter(|(.., needed)| needed & absent == 0).find(|(_, phrase, _)| {
+        match phrase.strip_prefix('^') {
+            Some(start) => start.strip_suffix('$').map_or_else(|| text.starts_with(start), |whole| text == whole),
+            None => text.len() >= phrase.len() && text.contains(phrase),
+        }
     });
-    found.map(|(meaning, _)| meaning.clone())
+    found.map(|(meaning, ..)| meaning.clone())
+}
+
+/// A bit for each byte that the text has. A line lacks some letter of most phrases, which spares the search for them.
+fn letters(text: &str) -> u128 {
+    text.bytes().fold(0, |letters, byte| letters | 1 << (byte % 128))
 }
 
 /// Drops the label that turbo, mise, pnpm or compose puts before each line of a task.

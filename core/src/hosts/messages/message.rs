@@ -155,8 +155,18 @@ impl<'a> Content<'a> {
 
 fn is_attachment(block: &Map<String, Value>) -> bool {
     match block.get("type").and_then(Value::as_str) {
-        Some("image" | "image_url" | "input_image" | "input_audio" | "file" | "input_file") => true,
-        Some("media" | "image-data" | "file-data" | "computer_screenshot") => true,
+        Some(
+            "image"
+            | "image_url"
+            | "input_image"
+            | "image-data"
+            | "computer_screenshot"
+            | "input_audio"
+            | "media"
+            | "file"
+            | "input_file"
+            | "file-data",
+        ) => true,
         Some("document") => {
             !matches!(block.get("source").and_then(|source| source["type"].as_str()), Some("text" | "content"))
         }

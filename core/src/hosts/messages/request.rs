@@ -69,7 +69,7 @@ pub struct MessagesRequest {
     pub setup: Option<Box<Setup>>,
     /// The time. Without it, caches count as warm.
     pub now: Option<Timestamp>,
-    /// The prompt cache's lifetime.
+    /// The prompt cache's lifetime. Absent means five minutes, unless a `cache_control` in the request asks for an hour.
     pub cache_ttl: Option<CacheTtl>,
     /// The judges' replies, on the second call of a round trip.
     pub judge_replies: Option<JudgeReplies>,
@@ -95,6 +95,13 @@ impl MessagesRequest {
     pub(super) fn preamble_bytes(&self) -> u64 {
         let loaded = self.tools.iter().filter_map(Value::as_array).flatten().filter(|it| it["defer_loading"] != true);
         self.system.as_ref().map_or(0, text_bytes) + loaded.map(|tool| tool.to_string().len() as u64).sum::<u64>()
+    }
+
+    pub(super) fn cache_ttl(&self) -> CacheTtl {
+        let last_message = self.messages.0.last().map(|message| &message["content"]);
+        let mut blocks = self.system.iter().chain(last_message).filter_map(Value::as_array).flatten();
+        let asks_for_hour = blocks.any(|block| block["cache_control"]["ttl"] == "1h");
+        self.cache_ttl.unwrap_or(if asks_for_hour { CacheTtl::OneHour } else { CacheTtl::FiveMinutes })
     }
 
     pub(super) fn offers_tools(&self) -> bool {

@@ -72,7 +72,7 @@ impl Follower<'_> {
         let mut latest = self.about_host(&session);
         latest.describe_host(&mut session, &self.router.agents);
         for step in past {
-            self.take(step, &mut session, &mut Notes::default());
+            self.take(step, &mut session, &mut Notes::for_past());
         }
         let in_turn = match turn {
             [Step::Prompt(prompt), rest @ ..] if last_prompt.is_some() => {
@@ -134,7 +134,7 @@ impl Follower<'_> {
             host: Some(Abilities { direct: true, ..request.host.unwrap_or(GATEWAY) }),
             setup: Some(setup),
             now: request.now,
-            cache_ttl: request.cache_ttl,
+            cache_ttl: Some(request.cache_ttl()),
             plan_mode: session.choices.plan_mode,
             ..RouteRequest::new(NO_PROMPT)
         }
@@ -190,7 +190,7 @@ impl Follower<'_> {
             Step::Prompt(prompt) => {
                 let request = self.prompt(prompt);
                 (session.conversation.tokens, session.choices.plan_mode) = (self.size(prompt.tokens), prompt.plan_mode);
-                self.router.pass_prompt(session, &request, &mut Notes::default());
+                self.router.pass_prompt(session, &request, notes);
             }
             Step::Reply(_) if std::mem::take(&mut self.is_answered) => {}
             &Step::Reply(estimate) => {

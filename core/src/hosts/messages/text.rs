@@ -25,7 +25,7 @@ pub(super) enum Text<'a> {
     Result(TextResult<'a>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct TextResult<'a> {
     pub tool: &'a str,
     /// Its command or its path.

@@ -197,8 +197,7 @@ impl<'a> Pricer<'a> {
     }
 
     fn later(&self, seat: &Seat<'_>, rates: Rates, effort: Option<Effort>) -> Later {
-        let (evidence, effort, requests) =
-            (seat.evidence, seat.sent(effort), self.question.config.switch.requests.into());
+        let (evidence, effort, requests) = (seat.evidence, seat.sent(effort), self.question.later_requests.into());
         let work = rates.request.scaled(evidence.work(effort, Tier::T2)).times(requests);
         let failures = self.question.failure_cost.scaled(evidence.failure(effort, Tier::T2)).times(requests);
         Later { requests: work + Money::from(failures.micro_dollars() / REQUESTS_A_TURN), ..Later::default() }

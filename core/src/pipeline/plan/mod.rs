@@ -40,6 +40,8 @@ pub(crate) struct Question<'a> {
     pub failure_cost: Money,
     /// How many requests a turn of each size takes.
     pub requests: [u32; 4],
+    /// How many more the session is expected to make.
+    pub later_requests: u32,
     /// The weakest model for the rest of the session.
     pub afterwards: Rung,
     /// The model that answered last.
@@ -105,6 +107,7 @@ impl<'a> Question<'a> {
             risk_chance: 0,
             failure_cost: Money::dollars(config.failure_cost()),
             requests: REQUESTS,
+            later_requests: config.switch.requests,
             afterwards: config.min_model.max(config.code_model).unwrap_or(Rung::Haiku),
             running: None,
             tokens: 0,

@@ -62,7 +62,7 @@ impl Router {
         let (Choice { model, effort }, model_id) = session.applied(&self.config);
         let status = session.task.work.status();
         let workflow = session.task.workflow.as_ref().map(|workflow| workflow.stage);
-        let Notes { actions, reasons, substitute_id, candidates, outcome } = notes;
+        let Notes { actions, reasons, substitute_id, candidates, outcome, .. } = notes;
         let state = State(session);
         Observation {
             model,

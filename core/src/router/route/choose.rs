@@ -51,7 +51,7 @@ pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Openin
         config,
         TurnToPlan {
             job,
-            work: &in_words(verdict),
+            work: (!notes.is_for_past).then(|| in_words(verdict)).as_deref(),
             pinned,
             effort_in_force: None,
             new_tokens: request.prompt.len() as u64 / BYTES_PER_TOKEN,
@@ -63,7 +63,7 @@ pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Openin
     notes.reasons.append(&mut planned.reasons);
     notes.reasons.extend(need.filter(|_| pinned.model.is_none() && route.model == job.least.model));
     notes.reasons.append(&mut pin_reasons);
-    if pinned.model.is_none() {
+    if pinned.model.is_none() && !notes.is_for_past {
         explain_switch(&planned, session, control, notes);
     }
     notes.reasons.extend(authority::floor_unmet(route, session.task.least_for(job.purpose)));

@@ -8,8 +8,12 @@ use crate::session::turn::Turn;
 impl Control<'_> {
     /// The rungs that have a model that may run, weakest first.
     pub(crate) fn allowed_rungs(&self) -> Vec<Rung> {
+        self.allowed_among(Rung::ALL)
+    }
+
+    pub(super) fn allowed_among(&self, rungs: &[Rung]) -> Vec<Rung> {
         let is_allowed = |&rung: &Rung| self.serving(rung).is_some_and(|known| self.is_admitted(known));
-        Rung::ALL.iter().copied().filter(|rung| self.admits_all() || is_allowed(rung)).collect()
+        rungs.iter().copied().filter(|rung| self.admits_all() || is_allowed(rung)).collect()
     }
 
     /// The weakest model that the host may call outside the conversation, where no advisor and no auto mode go along.

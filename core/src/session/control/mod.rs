@@ -160,9 +160,9 @@ impl<'a> Control<'a> {
 
     /// The models that work of this risk may go to now, weakest first.
     pub(crate) fn seats(self, risk: Risk) -> Vec<Seat<'a>> {
-        let rungs = self.without_resting(self.allowed_rungs(), risk).into_iter().filter(|&rung| rung < Rung::Fable);
+        let rungs = self.without_resting(self.allowed_among(&Rung::ALL[..Rung::Fable as usize]), risk);
         let mut seats = Vec::with_capacity(Rung::ALL.len());
-        for usual in rungs.filter_map(|rung| self.serving(rung)) {
+        for usual in rungs.into_iter().filter(|&rung| rung < Rung::Fable).filter_map(|rung| self.serving(rung)) {
             seats.push(self.seat(usual));
             seats.extend(self.rivals(usual).into_iter().map(|known| self.seat(known).into_rival()));
         }

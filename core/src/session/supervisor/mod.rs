@@ -157,12 +157,15 @@ impl<'a> Supervisor<'a> {
         }
     }
 
-    /// A direct host may never report a stop to wait for, so there a second sign in a row brings the next model.
+    /// A direct host may never report a stop to wait for, so there a second sign in a row takes the turn off Haiku.
     fn move_without_stop(&self) -> Option<Move> {
         let is_due = self.control.host.abilities.direct && self.control.config.escalation;
         let turn = self.turn.as_deref().filter(|_| is_due && self.task.ladder.waiting.is_some())?;
         let at = self.position(turn, self.control.pinned());
-        self.task.ladder.stronger_model(at, at.running()?).filter(|next| next.step == Step::Model)
+        self.task
+            .ladder
+            .stronger_model(at, at.running().filter(|&model| model == Rung::Haiku)?)
+            .filter(|next| next.step == Step::Model)
     }
 
     /// Takes one step in the running turn, if there is one left. A second try counts as a step in effort.

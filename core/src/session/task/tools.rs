@@ -71,7 +71,10 @@ impl Recorder<'_> {
         // `Write` says whether it made the file or updated it.
         let is_whole = call.input.get("content").is_some() && !call.output.contains("updated");
         let hunk = Hunk::new(&text.before, &text.after);
-        let touch = Touch { diff: Diff::new(&text.before, &text.after), is_whole, cwd, lines: hunk.changed_lines() };
+        // A past edit's lines can only confirm a suspicion, as nobody reviews it any more.
+        let is_read = !self.notes.is_for_past || self.task.floor.is_suspected();
+        let diff = if is_read { Diff::new(&text.before, &text.after) } else { Diff::default() };
+        let touch = Touch { diff, is_whole, cwd, lines: hunk.changed_lines() };
         let mut paths: Vec<_> = tools::edited_paths(&call.input).collect();
         if paths.is_empty() {
             paths.push("");
@@ -90,7 +93,7 @@ impl Recorder<'_> {
             }
             self.on_edit(path, touch);
             let path = file_risk::project_path(path, cwd);
-            if is_fit_to_show(&path, cwd) {
+            if !self.notes.is_for_past && is_fit_to_show(&path, cwd) {
                 self.task.patch.add_edit(&path, &hunk);
             }
         }
@@ -139,8 +142,10 @@ impl Recorder<'_> {
         }
 
         let Some(name) = &evidence.check else { return };
-        let text = format!("a check ran, with the outcome {}", evidence.outcome);
-        self.notes.reasons.push(Reason::new(Rule::EvidenceCheck, text).quoting([name]));
+        if !self.notes.is_for_past {
+            let text = format!("a check ran, with the outcome {}", evidence.outcome);
+            self.notes.reasons.push(Reason::new(Rule::EvidenceCheck, text).quoting([name]));
+        }
         if sign.is_some() && self.task.handoff.is_none() {
             self.effect.sign = self.effect.sign.max(sign);
         } else if self.task.work.status() == TaskStatus::Verified {
