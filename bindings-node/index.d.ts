@@ -1302,7 +1302,7 @@ export interface Prices {
 }
 
 /** Something in a request that some models refuse. */
-export type RequestFeature = "sampling" | "forced_tool" | "thinking_off" | "thinking_budget" | "adaptive_thinking";
+export type RequestFeature = "sampling" | "forced_tool" | "thinking_off" | "thinking_budget" | "adaptive_thinking" | "system_message";
 
 /** Prices that apply to the whole request once its input, cached or not, passes a size. */
 export interface PriceStep {

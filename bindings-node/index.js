@@ -78,7 +78,8 @@ const typeName = (value) => Object.prototype.toString.call(value).slice("[object
 function check(value, field, depth, tally) {
   tally.room -= typeof value === "string" ? value.length + 2 : 1;
   if (tally.room < 0) refuse(field, "too large");
-  if (typeof value === "number" && !Number.isFinite(value)) refuse(field, "not finite");
+  const isLenient = depth > 1 && lenientFields.includes(field);
+  if (typeof value === "number" && !Number.isFinite(value) && !isLenient) refuse(field, "not finite");
   if (isScalar(value)) return;
   if (depth >= maxDepth) refuse(field, "too deep");
   if (Array.isArray(value)) {
@@ -89,7 +90,7 @@ function check(value, field, depth, tally) {
       tally.room -= key.length;
       check(item, field, depth + 1, tally);
     }
-  } else if (depth > 1 && lenientFields.includes(field)) {
+  } else if (isLenient) {
     tally.isLossy = true;
   } else {
     refuse(field, typeName(value));

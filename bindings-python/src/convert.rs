@@ -62,7 +62,10 @@ impl Reader<'_> {
         } else if let Ok(flag) = value.cast::<PyBool>() {
             self.literal(flag.is_true().into())
         } else if value.is_instance_of::<PyInt>() || value.is_instance_of::<PyFloat>() {
-            self.literal(number(value).ok_or_else(|| self.refuse(Unfit::NotFinite))?.into())
+            match number(value) {
+                Some(number) => self.literal(number.into()),
+                None => self.pass_over(Unfit::NotFinite, depth),
+            }
         } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
             self.list(value, depth + 1)
         } else if let Ok(mapping) = value.cast::<PyMapping>() {
@@ -71,11 +74,14 @@ impl Reader<'_> {
             self.string(&path).map(Value::String)
         } else if let Some(fields) = model_fields(value)? {
             self.mapping(fields.as_mapping(), depth + 1)
-        } else if Unfit::LENIENT_FIELDS.contains(&self.field) && depth > 1 {
-            self.literal(Value::Object(Map::new()))
         } else {
-            Err(self.refuse(Unfit::Type(&value.get_type().name()?.to_string_lossy())))
+            self.pass_over(Unfit::Type(&value.get_type().name()?.to_string_lossy()), depth)
         }
+    }
+
+    fn pass_over(&mut self, unfit: Unfit<'_>, depth: usize) -> PyResult<Value> {
+        let is_lenient = depth > 1 && Unfit::LENIENT_FIELDS.contains(&self.field);
+        if is_lenient { self.literal(Value::Object(Map::new())) } else { Err(self.refuse(unfit)) }
     }
 
     fn literal(&mut self, value: Value) -> PyResult<Value> {
@@ -117,7 +123,8 @@ impl Reader<'_> {
         for entry in entries {
             let (key, value) = entry?;
             let Ok(key) = key.cast::<PyString>() else {
-                return Err(self.refuse(Unfit::Type(&format!("{} key", key.get_type().name()?))));
+                self.pass_over(Unfit::Type(&format!("{} key", key.get_type().name()?)), depth)?;
+                continue;
             };
             self.count(":".len())?;
             object.insert(self.string(key)?, self.value(&value, depth)?);

@@ -14,7 +14,10 @@ def routed_fields(data: Mapping[str, Any], call_type: str) -> dict[str, Any]:
     messages = data.get("input") if call_type == _RESPONSES else data["messages"]
     if data.get("previous_response_id") or data.get("conversation"):
         raise LookupError("the service keeps this conversation's history, so the request does not show it")
-    names = ["tools", "tool_choice", "thinking"]
+    names = ["tools", "tool_choice"]
+    # LiteLLM itself fits adaptive thinking to an older model.
+    if (data.get("thinking") or {}).get("type") != "adaptive":
+        names.append("thinking")
     if not (litellm.drop_params or data.get("drop_params")):
         names += ["temperature", "top_p", "top_k"]
     return {
@@ -34,18 +37,21 @@ def effort_fields(data: Mapping[str, Any], call_type: str, effort: str | None) -
     return {**fields, "reasoning_effort": effort}
 
 
-def without_message_efforts(data: Mapping[str, Any], call_type: str) -> dict[str, Any]:
-    """Claude Code also sets the effort in system messages, which would win. One that says nothing else is dropped."""
+def message_fields(data: Mapping[str, Any], call_type: str, takes_system_messages: bool) -> dict[str, Any]:
+    """The messages without the efforts that Claude Code sets in them, which would win. One with nothing else goes."""
     if call_type != _MESSAGES:
         return {}
     messages = []
     for message in data["messages"]:
         if "output_config" in message:
             config = _with_effort(message["output_config"], None)
-            message = {name: value for name, value in {**message, "output_config": config}.items() if value}
-            if "content" not in message and not config:
+            message = {name: value for name, value in message.items() if name != "output_config"}
+            if config:
+                message["output_config"] = config
+            elif not message.get("content"):
                 continue
-            message.setdefault("content", [])
+        if message["role"] == "system" and not takes_system_messages:
+            message = {**message, "role": "user"}
         messages.append(message)
     return {"messages": messages}
 

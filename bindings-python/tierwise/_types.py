@@ -1252,7 +1252,7 @@ class Prices(TypedDict):
     """Output."""
 
 
-RequestFeature: TypeAlias = Literal["sampling", "forced_tool", "thinking_off", "thinking_budget", "adaptive_thinking"]
+RequestFeature: TypeAlias = Literal["sampling", "forced_tool", "thinking_off", "thinking_budget", "adaptive_thinking", "system_message"]
 """Something in a request that some models refuse."""
 
 

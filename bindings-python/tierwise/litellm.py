@@ -13,7 +13,7 @@ from litellm.integrations.custom_logger import CustomLogger
 
 from . import Router
 from . import _litellm_proxy as proxy
-from ._litellm_shapes import CALL_TYPES, effort_fields, routed_fields, without_message_efforts
+from ._litellm_shapes import CALL_TYPES, effort_fields, message_fields, routed_fields
 from ._types import Decision
 
 __all__ = ["Callback", "callback"]
@@ -40,6 +40,7 @@ class Callback(CustomLogger):  # type: ignore[misc, unused-ignore]
         self._commands = commands
         catalogue: Mapping[str, Any] = self._router.config["catalogue"] or {}
         self._bound_ids = [catalogue[rung] for rung in ("haiku", "sonnet", "opus", "fable")]
+        self._refuses = {id: model["refuses"] for id, model in catalogue["models"].items()}
         self._id_of = functools.lru_cache(maxsize=4096)(lambda name: self._router.find_model(name)["model_id"])
         for warning in self._router.warnings:
             _log.warning("Tierwise: %s", warning)
@@ -75,17 +76,21 @@ class Callback(CustomLogger):  # type: ignore[misc, unused-ignore]
             refusals = [reason["text"] for reason in decision["reasons"] if reason["rule"] == "optimize.refused"]
             raise LookupError("; ".join(refusals) or "`model_list` has no model of the catalogue that this key may use")
 
+        def fields(model: str | None, effort: str | None) -> dict[str, Any]:
+            messages = message_fields(data, call_type, "system_message" not in self._refuses.get(model, ()))
+            return {"model": served[model] if model else asked, **effort_fields(data, call_type, effort), **messages}
+
         routed = dict(data)
         if model is not None or effort is not None:
-            routed |= {"model": served[model] if model else asked, **effort_fields(data, call_type, effort)}
-            routed |= without_message_efforts(data, call_type)
-            # Whatever is not Tierwise's own choice gets the client's own fields.
-            originals = {name: data.get(name) for name in effort_fields(data, call_type, effort)}
+            changes = fields(model, effort)
+            routed |= changes
             substitutes = [
-                {"model": served[other], **effort_fields(data, call_type, its_effort)}
+                fields(other, its_effort)
                 for other, its_effort in self._substitutes(decision)
                 if other in served and proxy.has_no_further_guardrails(served[other], [asked, routed["model"]], key)
             ]
+            # A fallback that is not Tierwise's own choice gets the client's own effort.
+            originals = {name: data.get(name) for name in effort_fields(data, call_type, effort)}
             routed["fallbacks"] = proxy.fallbacks(data, routed["model"], originals, substitutes)
         reason = next((it["text"] for it in reversed(decision["reasons"]) if it["rule"] == decision["rule"]), "")
         note = {"asked": asked, "model": routed["model"], "effort": effort, "rule": decision["rule"], "reason": reason}

@@ -50,7 +50,7 @@ def test_shared_cases_get_the_same_from_a_session_object(build):
                     by_hand = {}
                     if request["op"] == "route":
                         now, host = request.setdefault("now", now), request.get("host", host)
-                        by_hand = {"host": {**host, "judges": False}}
+                        by_hand = {"host": {**host, "judges": False, "direct": True}}
                     elif request.get("event", {}).get("type") == "usage":
                         now = request["event"].setdefault("at", now)
                     answer = ask({**request, **by_hand, "state": state})

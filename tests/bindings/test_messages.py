@@ -9,9 +9,8 @@ from .languages import cases_by_flags, everywhere
 
 FOR_MESSAGES = {"session_model", "available", "verdict", "files", "cwd", "unknowns", "role", "plan_mode"}
 FOR_CACHES = {"now", "context_tokens", "cache_ttl"}
-ROUTE = ["model", "model_id", "effort", "minimum", "held", "tier", "kind", "risk", "risks", "rule"]
-MOVES = ("floor.", "ladder.", "optimize.risk")
-BYTES_PER_TOKEN = 4
+ROUTE = ["model", "model_id", "effort", "minimum", "risk", "risks"]
+BYTES_PER_TOKEN = 3
 WARM_SECONDS = 300
 
 
@@ -32,17 +31,13 @@ def openai_round(event):
     ]
 
 
-def rules(answer):
-    return [reason["rule"] for reason in answer["reasons"]]
-
-
 class Retelling:
     """One case, in a session and as a conversation. Each step answers whether a conversation can show it."""
 
     def __init__(self, ask, tool_round):
         self.ask, self.tool_round = ask, tool_round
         self.state, self.messages, self.fields = None, [], {}
-        self.answer, self.used_at, self.has_cache, self.has_moved = None, 0, False, False
+        self.used_at, self.has_cache = 0, False
 
     def in_session(self, request):
         answer = self.ask({**request, "state": self.state})
@@ -61,12 +56,11 @@ class Retelling:
             self.messages.append({"role": "assistant", "content": send["last_reply"]})
         self.messages.append({"role": "user", "content": [{"type": "text", "text": send["prompt"]}]})
         self.fields = {name: send[name] for name in send.keys() & FOR_MESSAGES}
-        self.answer, self.has_moved = self.from_messages(), False
-        expected = self.in_session({"op": "route", **send, "host": {"agents": False, "judges": False}})
-        # A conversation's size is an estimate, so the sums of money in an answer differ.
-        for name in ROUTE if self.has_cache else (expected.keys() | self.answer.keys()) - {"candidates", "reasons"}:
-            assert self.answer[name] == expected[name], name
-        assert self.has_cache or rules(self.answer) == rules(expected)
+        answer = self.from_messages()
+        like_gateway = {"host": {"agents": False, "judges": False, "direct": True}, "now": None, "cache_ttl": "5m"}
+        expected = self.in_session({"op": "route", **send, **like_gateway})
+        for name in ROUTE if expected["unchanged"] else [*ROUTE, "held", "tier", "kind", "rule"]:
+            assert answer[name] == expected[name], name
         return True
 
     def tool(self, send):
@@ -75,11 +69,8 @@ class Retelling:
             return False
         observed = self.in_session(send)
         self.messages += self.tool_round(send["event"])
-        assert self.from_messages() == self.answer, "a tool loop keeps its prompt's route"
-        # Only a session moves up within a turn: for a risky edit, and for a check that fails.
-        self.has_moved |= any(reason["rule"].startswith(MOVES) for reason in observed["reasons"])
-        if not self.has_moved:
-            assert (self.answer["model"], self.answer["effort"]) == (observed["model"], observed["effort"])
+        answer = self.from_messages()
+        assert (answer["model"], answer["effort"]) == (observed["model"], observed["effort"])
         return True
 
     def stop(self, send):
@@ -92,6 +83,7 @@ class Retelling:
         event = send["event"]
         tokens = sum(event.get(name, 0) for name in ("input", "cache_read", "cache_write", "output"))
         self.messages.append({"role": "system", "content": "x" * BYTES_PER_TOKEN * tokens})
+        self.messages.append({"role": "assistant", "content": []})
         self.used_at, self.has_cache = event.get("at", 0), True
         return True
 

@@ -1,3 +1,4 @@
+import datetime
 import inspect
 import json
 import pickle
@@ -201,3 +202,11 @@ def test_the_manual_runs(tw):
 def test_the_gateway_pages_example_runs(tw):
     [block] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gateways.md").read_text(encoding="utf-8"), re.DOTALL)
     run(sys.executable, "-c", block)
+
+
+def test_a_value_with_no_json_form_is_refused_only_where_it_is_read(tw):
+    odd = {"at": datetime.date(2026, 1, 1), "score": float("nan"), 7: "seven"}
+    content = [{"type": "image", "image": b"\xff"}, {"type": "text", "text": "drop the users table", **odd}]
+    assert tw.Router().route(messages=[{"role": "user", "content": content}], temperature=1.0)["model"] == "opus"
+    with pytest.raises(tw.TierwiseError, match=r"content\[0\]\.text: expected a string"):
+        tw.Router().route(messages=[{"role": "user", "content": [{"type": "text", "text": b"hi"}]}])

@@ -76,6 +76,23 @@ def test_the_pages_examples_run(python, sandbox, node):
     assert [request.route for request in sandbox.api.requests] == [OPUS] * 4
 
 
+def test_a_session_records_a_step_of_the_vercel_ai_sdk_and_judges_through_another_api(sandbox, node):
+    sandbox.api.on_system("", Reply(text="Shall I drop the users table in production?"))
+    script = """
+import { anthropic } from "@ai-sdk/anthropic";
+import { generateText } from "ai";
+import { Router } from "tierwise";
+const judge = (call) => (console.log(call.messages[0].role), "{}");
+const session = new Router({ config: { judges: "always" } }).session({ judge, judge_api: "chat" });
+const prompt = [{ type: "text", text: "hello", at: new Date() }, { type: "image", image: new Uint8Array(9) }];
+session.route({ messages: [{ role: "user", content: prompt }] });
+const { steps } = await generateText({ model: anthropic("claude-haiku-5-5"), prompt: "hello" });
+session.record(steps[0]);
+console.log(session.route("yes").model);
+"""
+    assert node(script).stdout.split() == ["system"] * 4 + ["opus"]
+
+
 def test_a_framework_is_loaded_only_when_its_adapter_is(python, sandbox):
     script = "import sys, tierwise; tierwise.Router().session().route('hi'); print(*sys.modules)"
     assert not {"langchain", "pydantic_ai", "agents", "litellm"} & set(sandbox.run(python, "-c", script).stdout.split())

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from host import Sandbox
+from host import Reply, Sandbox
 
 from .proxy import Proxy
 from .test_litellm import PATHS, QUICK, ask
@@ -116,3 +116,16 @@ def test_loggers_are_told_the_route_and_none_of_the_prompt(proxy, path):
     eventually(lambda: "credentials" in logged.read_text())
     note = json.loads(logged.read_text().splitlines()[-1])["tierwise"]
     assert (note["model"], note["rule"]) == ("strong", "floor.critical") and "zanzibar" not in str(note)
+
+
+def test_claude_code_keeps_its_route_through_a_skill_and_a_compaction(proxy, api, monkeypatch):
+    sandbox = proxy.sandbox
+    monkeypatch.setitem(sandbox.env, "ANTHROPIC_BASE_URL", proxy.url)
+    monkeypatch.setitem(sandbox.env, "ANTHROPIC_MODEL", "tierwise")
+    sandbox.write(".claude/skills/tidy/SKILL.md", f"---\nname: tidy\ndescription: Tidies\n---\nFirst {RISKY}.\n")
+    api.on("detailed summary", Reply(text=f"<summary>Pending Tasks:\n- {RISKY}</summary>"))
+    with sandbox.session() as session:
+        for prompt in QUICK, "Add a --limit option to the list command", "/tidy", "/compact", "continue":
+            session.say(prompt)
+    assert [request.rung for request in api.main()] == ["haiku", "sonnet", "sonnet", "sonnet", "opus"], api.objections
+    assert not api.objections

@@ -33,7 +33,7 @@ session: tierwise.Session = router.session("id", judge=lambda **_: "{}")
 actions = session.record(parsed)["actions"] + session.route("hi")["actions"]
 
 Router(config={"max_modle": "opus"})  # type: ignore[dict-item]
-session.route("hi", state="")  # type: ignore[call-arg]
+session.route("hi", state="")  # type: ignore[call-overload]
 Router(preset="cheap")  # type: ignore[arg-type]
 router.route("hi", files="a.py")  # type: ignore[call-overload]
 router.route("hi", last_replay="")  # type: ignore[call-overload]

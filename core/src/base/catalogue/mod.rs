@@ -110,6 +110,8 @@ word_enum! {
         ThinkingBudget = "thinking_budget",
         /// Thinking of the type `adaptive`.
         AdaptiveThinking = "adaptive_thinking",
+        /// A system message among the others. Most clients can turn it into the user's, so only `setup` says this.
+        SystemMessage = "system_message",
     }
 }
 
@@ -121,6 +123,7 @@ impl RequestFeature {
             Self::ThinkingOff => "cannot turn thinking off",
             Self::ThinkingBudget => "takes no budget for thinking",
             Self::AdaptiveThinking => "has no adaptive thinking",
+            Self::SystemMessage => "takes no system message among the others",
         }
     }
 }

@@ -127,7 +127,9 @@ impl Follower<'_> {
     fn about_host(&self, session: &Session) -> RouteRequest {
         let request = self.request;
         let mut setup = request.setup.clone().unwrap_or_else(|| session.host.setup.clone().into());
-        (setup.features, setup.max_tokens) = (request.features(), request.max_tokens);
+        let stated = request.setup.as_deref();
+        setup.features = [request.features(), stated.map(|it| it.features.clone()).unwrap_or_default()].concat();
+        setup.max_tokens = request.max_tokens.or(stated.and_then(|it| it.max_tokens));
         RouteRequest {
             session_model: request.session_model.clone(),
             available: request.available.clone(),
