@@ -1559,6 +1559,11 @@ export interface Config {
   guard?: GuardSettings | null | undefined;
   /** The mildest ruling on each class of command, on top of `guard`. A project's `ask` lands here. */
   guard_floor?: ConfigGuardFloor | null | undefined;
+  /**
+   * The share of stored sessions that run on the user's own model and are only watched, for `stats` to compare
+   * with.
+   */
+  holdout?: Decimal | null | undefined;
   /** How long a host waits for the judges. */
   judge_deadline_ms?: number | null | undefined;
   /** When to ask the two judges. */

@@ -133,7 +133,7 @@ jobs:
     environment: release
     permissions:
       contents: write # for the release's page
-      id-token: write # for PyPI's trusted publishing
+      id-token: write # for the trusted publishing of PyPI and npm
     steps:
       - uses: actions/checkout@v5
         with:
@@ -154,15 +154,11 @@ jobs:
       - if: ${{ matrix.to == 'npm' }}
         uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 24 # trusted publishing takes npm 11.5.1
       - if: ${{ matrix.to == 'npm' }}
         name: Publish the platforms' packages, then the one that depends on them
-        env:
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
         working-directory: target/artifacts
         run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NODE_AUTH_TOKEN"
           for tarball in ./tierwise-[a-z]*.tgz "./tierwise-${TAG#v}.tgz"; do
             name=$(tar -xzOf "$tarball" package/package.json | jq -r .name)
             # An earlier attempt may have published it.
@@ -174,9 +170,15 @@ jobs:
       - if: ${{ matrix.to == 'crates' }}
         env:
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
-        run: cargo publish --workspace --locked
+        # `--workspace` would refuse all once one is up. Outside the checkout, `cargo info` asks the registry.
+        run: |
+          for crate in tierwise tierwise-store tierwise-cli; do
+            (cd "$RUNNER_TEMP" && cargo info --quiet "$crate@${TAG#v}") || cargo publish --locked --package "$crate"
+          done
 
       - if: ${{ matrix.to == 'github' }}
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$TAG" --verify-tag --generate-notes target/artifacts/*
+        run: |
+          gh release view "$TAG" || gh release create "$TAG" --verify-tag --generate-notes
+          gh release upload "$TAG" --clobber target/artifacts/*

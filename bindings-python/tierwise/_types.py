@@ -1531,6 +1531,10 @@ class Config(TypedDict):
     """The guards."""
     guard_floor: NotRequired[ConfigGuardFloor | None]
     """The mildest ruling on each class of command, on top of `guard`. A project's `ask` lands here."""
+    holdout: NotRequired[Decimal | None]
+    """The share of stored sessions that run on the user's own model and are only watched, for `stats` to compare
+    with.
+    """
     judge_deadline_ms: NotRequired[int | None]
     """How long a host waits for the judges."""
     judges: NotRequired[Judges | None]

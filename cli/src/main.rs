@@ -4,6 +4,7 @@
 
 mod agents;
 mod cause;
+mod charts;
 mod config;
 mod context;
 mod eval;

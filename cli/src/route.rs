@@ -64,7 +64,7 @@ fn render(decision: &Decision, config: &Config, explain: bool) -> Result<String,
     if decision.sure {
         write!(out, "{} work ({})", size_of_work(decision.tier), decision.kind)?;
     } else {
-        write!(out, "work of unclear size ({})", decision.kind)?;
+        write!(out, "the prompt does not show how large the work is ({})", decision.kind)?;
     }
     if decision.risk > Risk::None {
         write!(out, "; {WARNING}{} risk{WARNING:#}", decision.risk)?;

@@ -20,7 +20,7 @@ pub(crate) struct Split {
     #[serde(rename = "by_project")]
     pub projects: BTreeMap<String, Costs>,
     #[serde(rename = "by_day")]
-    days: BTreeMap<String, Costs>,
+    pub days: BTreeMap<String, Costs>,
     /// By the id of the rule that settled the turn's route.
     #[serde(rename = "by_reason")]
     reasons: BTreeMap<String, Costs>,
@@ -51,8 +51,9 @@ impl Split {
         }
     }
 
-    /// Each table's title and lines, with its heading first. That column is left out unless `routed` names it.
-    pub(crate) fn tables(&self, routed: Option<&str>) -> [(&'static str, Vec<Vec<String>>); 3] {
+    /// Each table's title and lines, with its heading first. That column is left out unless `routed` names it, and a
+    /// table of one row is, as it would only repeat the totals.
+    pub(crate) fn tables(&self, routed: Option<&str>) -> Vec<(&'static str, Vec<Vec<String>>)> {
         let mut projects: Vec<_> = self.projects.iter().map(|(path, &costs)| (end_of(path), costs)).collect();
         projects.sort_by_key(|(_, costs)| Reverse(costs.spent));
         let days: Vec<_> = self.days.iter().rev().map(|(day, &costs)| (day.clone(), costs)).collect();
@@ -62,8 +63,8 @@ impl Split {
         }
         let mut reasons = Vec::from_iter(reasons);
         reasons.sort_by_key(|(_, costs)| Reverse(costs.routed));
-        [("By project", projects), ("By day", days), ("By reason", reasons)]
-            .map(|(title, rows)| (title, table(rows, routed)))
+        let tables = [("By project", projects), ("By day", days), ("By reason", reasons)].into_iter();
+        tables.filter(|(_, rows)| rows.len() > 1).map(|(title, rows)| (title, table(rows, routed))).collect()
     }
 }
 

@@ -11,11 +11,11 @@ pub(crate) fn table(out: &mut String, lines: &[Vec<String>], chosen: Option<&str
     let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or_default();
     for line in lines {
         let style = if line[0].is_empty() || Some(&*line[0]) == chosen { BOLD } else { Style::new() };
-        write!(out, "{style}{:1$}", line[0], width(0))?;
+        let mut text = format!("{:1$}", line[0], width(0));
         for (column, cell) in line.iter().enumerate().skip(1) {
-            write!(out, "  {cell:>0$}", width(column))?;
+            write!(text, "  {cell:>0$}", width(column))?;
         }
-        writeln!(out, "{style:#}")?;
+        writeln!(out, "{style}{}{style:#}", text.trim_end())?;
     }
     Ok(())
 }

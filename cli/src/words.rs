@@ -1,6 +1,11 @@
 //! Figures in words, for the reports.
 
+use std::sync::LazyLock;
+
+use jiff::tz::TimeZone;
 use tierwise::{Money, Tier, Timestamp};
+
+pub(crate) static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
 
 pub(crate) const ESTIMATED_WORK: &str = "Costs on another model or effort are estimates: they scale each request by \
     published measurements of its work, and assume that it would finish the task.";
@@ -24,16 +29,21 @@ pub(crate) fn ratio(cost: Money, baseline: Money) -> String {
     hundredths.map_or_else(|| "-".to_owned(), |ratio| format!("{}.{:02}x", ratio / 100, ratio % 100))
 }
 
+/// A difference in quality, with its sign.
+pub(crate) fn points(quality: f64) -> String {
+    if quality.abs() < 0.05 { "0.0".to_owned() } else { format!("{quality:+.1}") }
+}
+
 /// How a cost stands to a baseline, such as "$1.50 (30%) less".
 pub(crate) fn difference(cost: Money, baseline: Money) -> String {
     let (gap, word) = if cost > baseline { (cost.beyond(baseline), "more") } else { (baseline.beyond(cost), "less") };
     format!("{} ({}) {word}", dollars(gap), percent(gap.micro_dollars(), baseline.micro_dollars()))
 }
 
-/// The day in UTC.
+/// The day on this machine's clock.
 pub(crate) fn day(time: Option<Timestamp>) -> String {
     let time = time.and_then(|time| jiff::Timestamp::from_second(time.0.try_into().ok()?).ok());
-    time.map_or_else(|| "undated".to_owned(), |time| time.strftime("%Y-%m-%d").to_string())
+    time.map_or_else(|| "undated".to_owned(), |time| ZONE.to_datetime(time).date().to_string())
 }
 
 /// Dollars and cents, with more places for an amount under a cent.
@@ -48,6 +58,12 @@ pub(crate) fn dollars(amount: Money) -> String {
 /// A number with its thousands set off, such as "1,234,567".
 pub(crate) fn thousands(number: u64) -> String {
     if number < 1_000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1_000), number % 1_000) }
+}
+
+/// Counts and sums are far under the size at which a float loses a unit.
+#[expect(clippy::cast_precision_loss, reason = "see above")]
+pub(crate) const fn float(number: u64) -> f64 {
+    number as f64
 }
 
 pub(crate) const fn size_of_work(tier: Tier) -> &'static str {

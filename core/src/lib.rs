@@ -106,7 +106,7 @@ pub mod internal {
     pub use crate::commands::checks::PROJECT;
     pub use crate::commands::evidence::{CommandRun, Evidence, Outcome, read_evidence};
     pub use crate::commands::guard::{Caller, Inspection, ToolCall, inspect};
-    pub use crate::config::{Author, Bar, Compact, Judges, Layers, Preset, Setting};
+    pub use crate::config::{Arm, Author, Bar, Compact, Judges, Layers, Preset, Setting};
     pub use crate::hosts::correction::{CorrectRequest, Correction, FixChoices};
     pub use crate::hosts::hook::{Hook, failure};
     pub use crate::hosts::messages::Response;
@@ -120,6 +120,7 @@ pub mod internal {
     };
     pub use crate::pipeline::assess::training::{assess_with, features};
     pub use crate::pipeline::delegation::score_delegation;
+    pub use crate::pipeline::plan::assumed_requests;
     pub use crate::router::rule_in_words;
     pub use crate::session::learning::{Habit, LESSON_DAYS, LESSONS_NEEDED};
 }

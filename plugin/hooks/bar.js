@@ -108,11 +108,13 @@ export class Bar {
    */
   #route(mark) {
     const { shown, selected, decision, status } = this.#session;
-    const { model, effort } = this.#agents.assignment ?? shown ?? { model: "tierwise" };
+    const { pins } = status;
+    const { model, effort } = this.#agents.assignment ?? shown ?? { model: pins.model ?? "tierwise", effort: pins.effort };
     const name = shortName(model ?? selected);
     /** @type {Span[]} */
     const spans = [[`${mark} ${name}`, { color: RUNG_COLORS[name] ?? "text", weight: "bold" }]];
     if (effort) spans.push([` ${effort}`, {}]);
+    if (pins.model ?? pins.effort) spans.push([" (pinned)", { color: "warning" }]);
     if (status.mode === "on") return spans;
     const advice =
       status.mode === "shadow" && decision ? [decision.recommended.model, decision.recommended.effort] : [];
@@ -125,7 +127,8 @@ export class Bar {
     if (trouble) return trouble;
     if (this.#agents.assignment) return `the ${this.#agents.assignment.role} is at work`;
     if (reason) return explain(reason);
-    return shown ? undefined : "routes your next prompt";
+    if (shown) return undefined;
+    return this.#session.status.pins.model ? "/tierwise reset routes again" : "routes your next prompt";
   }
 
   /**

@@ -21,6 +21,7 @@ const USAGE = [
   "  /tierwise why",
   "  /tierwise wrong [risk WORDS|weak WORDS] [everywhere]",
   "  /tierwise new",
+  "  /tierwise reset",
   `  /tierwise preset ${PRESETS.join("|")}`,
   "  /tierwise gate on|off",
   `  /tierwise ${MODES.join("|")} [everywhere]`,
@@ -31,7 +32,7 @@ const USAGE = [
 export const COMMAND = /** @type {const} */ ({
   name: "tierwise",
   description: "Show or change how prompts are routed",
-  argumentHint: "[status|why|wrong|new|preset|gate|on|off|shadow|effort-only|bar|compact]",
+  argumentHint: "[status|why|wrong|new|reset|preset|gate|on|off|shadow|effort-only|bar|compact]",
   immediate: true,
 });
 
@@ -50,6 +51,7 @@ export async function runCommand(host, session, args) {
   if (verb === "status" && !object) return describeStatus(host, session);
   if (verb === "why" && !object) return why(session);
   if (verb === "new" && !object) return endTask(host, session);
+  if (verb === "reset" && !object) return resetPins(host, session);
   if (verb === "preset" && isIn(PRESETS, object)) return setEverywhere(host, session, "preset", object);
   if (verb === "gate" && ["on", "off"].includes(object)) return setEverywhere(host, session, "gate", object === "on");
   if (verb === "bar" && isIn(THEMES, object)) return setEverywhere(host, session, "bar", object);
@@ -169,4 +171,13 @@ export async function setEverywhere(host, session, key, value) {
   const exception =
     here === value ? "" : ` Here the project or a variable keeps it ${inWords(here)}; see \`tierwise config\`.`;
   return `The ${key} is ${inWords(value)} everywhere.${exception}`;
+}
+
+/**
+ * @param {Host} host
+ * @param {PluginSession} session
+ */
+async function resetPins(host, session) {
+  await session.record(host, { type: "pin", reset_model: true, reset_effort: true });
+  return "Nothing is pinned now, so Tierwise picks the model and effort of your next prompt.";
 }

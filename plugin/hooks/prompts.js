@@ -46,7 +46,7 @@ export class Prompts {
     if (hasOnlyCommands(typed, decision?.prompt)) {
       this.#session.decide(host, undefined);
       clearDroppedPrompt(host);
-      return { drop: "Tierwise took the command. No prompt came with it." };
+      return { drop: "that was a command for Tierwise, and it is done. Nothing was sent to Claude." };
     }
     const text = (typed.command ? undefined : decision?.prompt) ?? typed.text;
     return { ...typed, text, ...(decision?.directive && { context: [...(typed.context ?? []), decision.directive] }) };
@@ -82,7 +82,7 @@ export class Prompts {
     const isKept = typed.command || this.#session.status.mode === "off";
     const routing = isKept ? undefined : this.#session.program?.call("route", { prompt: typed.text });
     const prompt = (await routing?.catch(() => undefined))?.prompt;
-    if (hasOnlyCommands(typed, prompt)) return { drop: "Tierwise takes a command with no prompt only between turns." };
+    if (hasOnlyCommands(typed, prompt)) return { drop: "Tierwise takes a command with no prompt only between turns. `/tierwise reset` works at any time." };
     const text = prompt ?? typed.text;
     this.#waiting.add(typed, text);
     return { ...typed, text };

@@ -5,9 +5,9 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tierwise::event::{Charge, Escalation, Gap, TurnOutcome, TurnStatus};
+use tierwise::event::{Charge, Escalation, Gap, TaskStatus, TurnOutcome, TurnStatus};
 use tierwise::guard::{Class, Ruling};
-use tierwise::internal::Answer;
+use tierwise::internal::{Answer, Arm, Rule};
 use tierwise::{
     Action, CacheTtl, Category, Choice, Decision, Effort, Kind, Mode, Result, Risk, Rung, Tier, Timestamp, Tokens,
 };
@@ -54,6 +54,9 @@ pub enum Record {
         /// The model and effort that would have run without Tierwise, as far as they are known.
         #[serde(default)]
         own: Choice,
+        /// The session's side in the comparison that `holdout` makes.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        arm: Option<Arm>,
     },
     /// A main-thread request was answered.
     Usage {
@@ -93,6 +96,12 @@ pub enum Record {
     Escalation(Escalation),
     /// A turn should have delegated and did not.
     Gap(Gap),
+    /// The gate sent the model back for an edit that no check had covered.
+    UncheckedEdit,
+    /// A reviewer or a second look found a blocker.
+    Blocker,
+    /// The user pinned a model or an effort for the session.
+    Pin,
     /// A turn ended.
     Outcome {
         /// Whether its work can be relied on.
@@ -157,14 +166,21 @@ impl From<&TurnOutcome> for Record {
 }
 
 impl Record {
-    /// What is worth logging in an answer. `judged` and `cache_ttl` come from a route's request, and `own` from its session.
-    pub(crate) fn all_of(answer: &Answer, judged: bool, cache_ttl: Option<CacheTtl>, own: Choice) -> Vec<Self> {
+    /// What is worth logging in an answer. `judged` and `cache_ttl` come from a route's request, and the rest from its session.
+    pub(crate) fn all_of(
+        answer: &Answer,
+        judged: bool,
+        cache_ttl: Option<CacheTtl>,
+        own: Choice,
+        arm: Option<Arm>,
+    ) -> Vec<Self> {
         let (of_answer, actions): (_, &[Action]) = match answer {
             Answer::Route(decision) if !decision.unchanged => {
                 // A route that is kept though it asks for the judges has late ones.
                 let judged = judged || decision.judges.is_some();
-                (Some(Self::Route { decision: decision.into(), judged, cache_ttl, own }), &decision.actions)
+                (Some(Self::Route { decision: decision.into(), judged, cache_ttl, own, arm }), &decision.actions)
             }
+            Answer::Route(decision) => (None, &decision.actions),
             Answer::Observe(observation) => (observation.outcome.as_ref().map(Self::from), &observation.actions),
             Answer::Guard(guard) if guard.verdict != Ruling::Pass => {
                 (Some(Self::Guard { verdict: guard.verdict, classes: guard.classes.clone() }), &[])
@@ -179,7 +195,18 @@ impl Record {
             Action::Spawn(agent) => Some(Self::Spawn { model: Some(agent.model), denied: false }),
             _ => None,
         });
-        of_answer.into_iter().chain(of_actions).collect()
+        Self::caught_in(answer).into_iter().chain(of_answer).chain(of_actions).collect()
+    }
+
+    /// What the gate or a reviewer has caught.
+    fn caught_in(answer: &Answer) -> Option<Self> {
+        let Answer::Observe(observation) = answer else { return None };
+        let gave = |rule| observation.reasons.iter().any(|reason| reason.is(rule));
+        if gave(Rule::ReviewBlock) {
+            Some(Self::Blocker)
+        } else {
+            (gave(Rule::GateSendBack) && observation.status == TaskStatus::Unverified).then_some(Self::UncheckedEdit)
+        }
     }
 }
 
@@ -239,19 +266,25 @@ fn ends_in_mid_line(file: &mut File) -> bool {
 /// # Errors
 ///
 /// `Storage` if a file exists and cannot be read.
-pub fn read(places: &Places, mut visit: impl FnMut(Entry)) -> Result<usize> {
-    let mut damaged = 0;
-    for path in [PREVIOUS, CURRENT].map(|name| folder(places).join(name)).iter().filter(|path| path.exists()) {
-        damaged += read_file(path, &mut visit).map_err(disk::failed(path))?;
-    }
-    Ok(damaged)
+pub fn read(places: &Places, visit: impl FnMut(Entry)) -> Result<usize> {
+    let files = [PREVIOUS, CURRENT].map(|name| folder(places).join(name));
+    read_files(files.into_iter().filter(|path| path.exists()), visit)
+}
+
+/// As [`read`], for any files of logs, such as those of a team.
+///
+/// # Errors
+///
+/// `Storage` if one cannot be read.
+pub fn read_files(files: impl IntoIterator<Item = PathBuf>, mut visit: impl FnMut(Entry)) -> Result<usize> {
+    files.into_iter().map(|path| read_file(&path, &mut visit).map_err(disk::failed(&path))).sum()
 }
 
 fn read_file(path: &Path, visit: &mut impl FnMut(Entry)) -> io::Result<usize> {
     let mut damaged = 0;
     for line in BufReader::new(File::open(path)?).split(b'\n') {
         let line = line?;
-        match serde_json::from_slice(&line) {
+        match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line)) {
             Ok(entry @ Entry { v: FORMAT, .. }) => visit(entry),
             _ => damaged += usize::from(!line.trim_ascii().is_empty()),
         }

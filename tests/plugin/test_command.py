@@ -83,7 +83,7 @@ def test_an_interrupt_stops_the_plugins_agent_and_harms_nothing(scene: Scene) ->
         terminal.tmux("send-keys", "Escape")
         terminal.wait_for("Interrupted")
         terminal.enter("am:reset")
-        screen = terminal.wait_for(rf"(?s)took the command.*{PROMPT}\s*\n─")
+        screen = terminal.wait_for(rf"(?s)command for Tierwise.*{PROMPT}\s*\n─")
     never.set()
     assert "doctor" not in screen
     assert scene.routes()[-1] == ("haiku", "medium")
@@ -97,3 +97,16 @@ def test_the_workflow_runs_in_a_terminal_too(scene: Scene) -> None:
         terminal.enter(f"am:run {EDIT}")
         terminal.wait_for("the workflow is done")
     assert [requests[0].rung for requests in scene.api.agents()] == ["haiku", "opus", "sonnet", "sonnet", "sonnet"]
+
+
+def test_the_bar_shows_a_pin_until_it_is_reset(scene: Scene) -> None:
+    with scene.terminal() as terminal:
+        terminal.enter("/model sonnet")
+        terminal.wait_for(r"◆ sonnet.* \(pinned\)")
+        terminal.enter("/clear")
+        terminal.enter("/tierwise status")
+        terminal.wait_for(r"(?s)Pins: sonnet.*◆ sonnet.* \(pinned\)")
+        terminal.enter("/tierwise reset")
+        terminal.wait_for("Nothing is pinned now")
+        terminal.enter(FACT)
+        assert "(pinned)" not in terminal.wait_for("◆ haiku")

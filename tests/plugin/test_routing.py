@@ -27,7 +27,7 @@ def test_commands_are_obeyed_and_stripped(scene: Scene) -> None:
     [request] = scene.api.main()
     assert FACT in request.text
     assert "am:sonnet" not in request.text
-    assert "Tierwise took the command" in str(session.messages)
+    assert "a command for Tierwise" in str(session.messages)
 
 
 def test_pins_win_until_they_are_taken_off(scene: Scene) -> None:

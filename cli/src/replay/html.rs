@@ -3,14 +3,19 @@
 use askama::Template;
 use tierwise::internal::printable;
 
-use super::report::{COMPACTION_HEADING, Report, Row};
-use crate::words::{ESTIMATED_WORK, count, dollars, percent, share};
+use super::advice::Advice;
+use super::report::{Report, Row};
+use super::trade::Trade;
+use crate::charts::Timeline;
+use crate::words::{count, percent, share};
 
 #[derive(Template)]
 #[template(path = "replay.html")]
 struct Page<'a> {
     report: &'a Report,
-    cost_bars: Vec<Bar>,
+    advice: Option<Advice>,
+    trade: Trade,
+    timeline: Option<Timeline>,
     mix_title: String,
     mix_bars: Vec<Bar>,
 }
@@ -29,21 +34,15 @@ struct Segment {
 }
 
 pub(super) fn render(report: &Report) -> askama::Result<String> {
-    let mix_title = format!("Models, over {}", count(report.counts.prompts, "prompt"));
-    Page { report, cost_bars: cost_bars(report), mix_title, mix_bars: mix_bars(report) }.render()
-}
-
-fn cost_bars(report: &Report) -> Vec<Bar> {
-    let most = report.rows().iter().map(|(_, row)| row.cost.micro_dollars()).max().unwrap_or_default();
-    let bar = |(name, row): (&'static str, &Row)| {
-        let class = match name.parse() {
-            Ok(preset) if report.preset == preset => "chosen",
-            Ok(_) => "preset",
-            Err(_) => "fixed",
-        };
-        Bar { name, figure: dollars(row.cost), segments: segments([(class, row.cost.micro_dollars())], most) }
-    };
-    report.rows().into_iter().map(bar).collect()
+    Page {
+        report,
+        advice: Advice::of(report),
+        trade: Trade::of(report),
+        timeline: Timeline::new(&report.split.days, report.preset.as_str(), |costs| costs.routed),
+        mix_title: format!("Models, over {}", count(report.counts.prompts, "prompt")),
+        mix_bars: mix_bars(report),
+    }
+    .render()
 }
 
 fn mix_bars(report: &Report) -> Vec<Bar> {
@@ -53,7 +52,8 @@ fn mix_bars(report: &Report) -> Vec<Bar> {
         let sizes = row.mix.iter().map(|(rung, &n)| (rung.as_str(), n));
         Bar { name, figure: shares.join(", "), segments: segments(sizes, prompts) }
     };
-    report.rows().into_iter().map(bar).collect()
+    let presets = report.presets.iter().map(|(preset, row)| (preset.as_str(), row));
+    [("your setting", &report.same_rungs)].into_iter().chain(presets).map(bar).collect()
 }
 
 /// Lays sizes end to end, in a chart whose width stands for `full`.

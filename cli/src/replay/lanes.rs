@@ -1,7 +1,7 @@
 //! One conversation, played side by side under every way of choosing models.
 
 use tierwise::internal::{Compact, Judges, Preset, Replay};
-use tierwise::{Abilities, Config, Decision, Mode, RouteRequest, Router, Rung, SpawnRequest};
+use tierwise::{Abilities, Config, Decision, Effort, Mode, RouteRequest, Router, Rung, SpawnRequest};
 
 /// A way of choosing models, which is a row of the report.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -9,6 +9,8 @@ pub(super) enum Way {
     SameRungs,
     AlwaysOpus,
     AlwaysSonnet,
+    /// One model at one effort.
+    Fixed(Rung, Effort),
     Routed(Preset),
     /// Pinned to Sonnet, with every compaction that Tierwise offers and nothing else of it.
     CompactedSonnet,
@@ -16,12 +18,23 @@ pub(super) enum Way {
     Compacted(Preset),
 }
 
+/// The settings that are not plainly beaten by another.
+pub(super) const FIXED: [(Rung, Effort); 6] = [
+    (Rung::Haiku, Effort::High),
+    (Rung::Sonnet, Effort::Medium),
+    (Rung::Sonnet, Effort::High),
+    (Rung::Opus, Effort::Low),
+    (Rung::Opus, Effort::Medium),
+    (Rung::Opus, Effort::High),
+];
+
 /// Each way, with the user's configuration as that way needs it.
 pub(super) struct Ways(Vec<(Way, Router)>);
 
 impl Ways {
     pub(super) fn new(config: &Config) -> tierwise::Result<Self> {
         let mut ways = vec![Way::SameRungs, Way::AlwaysOpus, Way::AlwaysSonnet, Way::CompactedSonnet];
+        ways.extend(FIXED.map(|(model, effort)| Way::Fixed(model, effort)));
         ways.extend(Preset::ALL.iter().flat_map(|&preset| [Way::Routed(preset), Way::Compacted(preset)]));
         let with_router = |way: Way| Ok((way, Router::new(way.configure(config.clone()))?));
         ways.into_iter().map(with_router).collect::<Result<_, _>>().map(Self)
@@ -54,7 +67,7 @@ impl Way {
                 config.auto_workflow = false;
                 config.guard.enabled = false;
             }
-            Self::SameRungs | Self::AlwaysOpus | Self::AlwaysSonnet | Self::Routed(_) | Self::Compacted(_) => {}
+            _ => {}
         }
         config
     }
@@ -76,6 +89,8 @@ pub(super) struct Lane<'a> {
     pub decision: Option<Decision>,
     pub router: &'a Router,
     pub replay: Replay<'a>,
+    /// The chances of failure of the latest turn's requests, summed, in millionths.
+    pub failures: u64,
 }
 
 impl<'a> Lane<'a> {
@@ -84,15 +99,23 @@ impl<'a> Lane<'a> {
         match way {
             Way::AlwaysOpus => replay.move_to(Rung::Opus),
             Way::AlwaysSonnet => replay.move_to(Rung::Sonnet),
+            Way::Fixed(model, effort) => {
+                replay.move_to(model);
+                replay.set_effort(Some(effort));
+            }
             Way::CompactedSonnet => replay.pin(Rung::Sonnet),
             Way::SameRungs | Way::Routed(_) | Way::Compacted(_) => {}
         }
-        Self { way, decision: None, router, replay }
+        Self { way, decision: None, router, replay, failures: 0 }
     }
 
     pub(super) fn prompt(&mut self, prompt: &RouteRequest) {
         if self.way.has_session() {
-            let host = Some(Abilities { compact: self.way.compacts(), second_look: true, ..Abilities::default() });
+            let host = Some(Abilities {
+                compact: self.way.compacts(),
+                second_look: self.way != Way::CompactedSonnet,
+                ..Abilities::default()
+            });
             self.decision = Some(self.replay.prompt(RouteRequest { host, ..prompt.clone() }));
         }
     }

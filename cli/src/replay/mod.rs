@@ -1,5 +1,6 @@
 //! `tierwise replay`: what routing would have done with the sessions that Claude Code recorded.
 
+mod advice;
 mod html;
 mod lanes;
 mod moves;
@@ -7,6 +8,7 @@ mod report;
 pub(crate) mod since;
 mod tally;
 mod text;
+mod trade;
 
 use std::path::PathBuf;
 
@@ -16,6 +18,7 @@ use tierwise::{Config, Timestamp};
 use tierwise_store::private;
 use tierwise_store::transcripts::{Item, Transcripts};
 
+use self::advice::Advice;
 use self::lanes::Ways;
 use self::report::Report;
 use self::tally::Tally;
@@ -31,9 +34,12 @@ pub(crate) struct Args {
     /// Transcripts, or folders of them [default: Claude Code's own]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Count only from this date (2026-12-01, in UTC) or over this span (7d, 12h, 2w)
+    /// Count only from this date (2026-12-01) or over this span (7d, 12h, 2w)
     #[arg(long, value_name = "WHEN", value_parser = since::parse)]
     since: Option<Timestamp>,
+    /// Also show the prompts that would move, the cost by project, day and reason, and the method
+    #[arg(long)]
+    details: bool,
     /// Print the report as JSON, with money in millionths of a dollar
     #[arg(long)]
     json: bool,
@@ -43,6 +49,14 @@ pub(crate) struct Args {
     /// Quote the prompts that are listed, and the words that decided them. They may hold passwords
     #[arg(long)]
     quote_prompts: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Json {
+    /// Absent if no request counts.
+    advice: Option<Advice>,
+    #[serde(flatten)]
+    report: Report,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
@@ -69,7 +83,11 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if let Some(page) = &args.html {
         private::write(page, &html::render(&report)?).with_context(|| format!("cannot write {}", page.display()))?;
     }
-    if args.json { style::print_json(&report) } else { style::print(&text::render(&report)?) }
+    if args.json {
+        style::print_json(&Json { advice: Advice::of(&report), report })
+    } else {
+        style::print(&text::render(&report, args.details || args.quote_prompts)?)
+    }
 }
 
 fn replay(transcripts: &Transcripts, config: &Config, since: Option<Timestamp>) -> anyhow::Result<Report> {

@@ -7,12 +7,12 @@ use tierwise::internal::{Overhead, Preset, printable};
 use tierwise::{Category, Config, Effort, Money, Risk, Rung, Timestamp, Tokens};
 use tierwise_store::transcripts::Damage;
 
+use super::lanes::FIXED;
 use super::moves::Moves;
 use crate::cause::for_words;
 use crate::split::Split;
-use crate::words::{ESTIMATED_WORK, count, day, difference, dollars, percent, ratio, thousands};
+use crate::words::{ESTIMATED_WORK, count, day, dollars, float, percent, points, ratio, thousands};
 
-pub(super) const COMPACTION_HEADING: &str = "If every offer to compact is accepted";
 /// The name under which Claude Code records messages that it wrote itself.
 pub(super) const SYNTHETIC: &str = "<synthetic>";
 /// With fewer of either, one long session can decide the result.
@@ -34,6 +34,8 @@ pub(super) struct Report {
     pub same_rungs: Row,
     pub always_opus: Row,
     pub always_sonnet: Row,
+    /// Each model and effort that is worth setting for good.
+    pub fixed: Vec<Fixed>,
     /// With every offer to compact declined.
     pub presets: BTreeMap<Preset, Row>,
     /// The part of each preset's cost that Tierwise itself causes.
@@ -93,6 +95,26 @@ pub(super) struct Row {
     pub switches: u64,
     /// Prompts whose own risk set a floor.
     pub lifted: u64,
+    /// The expected points of first-attempt success, against the user's own setting.
+    pub quality: f64,
+    /// The prompts' chances of failure, summed, in millionths.
+    #[serde(skip)]
+    pub failures: u64,
+}
+
+/// One model at one effort, for every request.
+#[derive(Clone, Serialize)]
+pub(super) struct Fixed {
+    pub model: Rung,
+    pub effort: Effort,
+    #[serde(flatten)]
+    pub row: Row,
+}
+
+impl Fixed {
+    pub(super) fn name(&self) -> String {
+        format!("{} {}", self.model, self.effort)
+    }
 }
 
 /// The costs if every offer to compact is accepted.
@@ -168,6 +190,7 @@ impl Report {
             same_rungs: Row::default(),
             always_opus: Row::default(),
             always_sonnet: Row::default(),
+            fixed: FIXED.map(|(model, effort)| Fixed { model, effort, row: Row::default() }).into(),
             presets: for_each_preset(),
             overhead: for_each_preset(),
             with_compaction: WithCompaction { always_sonnet: Compacted::default(), presets: for_each_preset() },
@@ -185,8 +208,53 @@ impl Report {
         }
     }
 
+    /// Works out what follows from the sums.
+    pub(super) fn conclude(&mut self) {
+        let (own, prompts) = (float(self.same_rungs.failures), float(self.counts.prompts.max(1)));
+        let others = self.presets.values_mut().chain(self.fixed.iter_mut().map(|fixed| &mut fixed.row));
+        for row in others.chain([&mut self.always_opus, &mut self.always_sonnet]) {
+            row.quality = ((own - float(row.failures)) / prompts / 100.0).round() / 100.0;
+        }
+        self.is_small_sample = self.small_sample().is_some();
+    }
+
+    /// The ways to choose among, with the heading first. Only a preset offers to compact.
+    pub(super) fn summary_table(&self, best: &Fixed) -> Vec<Vec<String>> {
+        let compacts = self.with_compaction.presets.values().any(|with| with.compactions > 0);
+        let line = |name: String, row: &Row, with: Option<&Compacted>| {
+            let cells = [name, dollars(row.cost), ratio(row.cost, self.same_rungs.cost), points(row.quality)];
+            cells.into_iter().chain(compacts.then(|| with.map(|with| dollars(with.cost)).unwrap_or_default())).collect()
+        };
+        let heading = ["", "cost", "vs yours", "quality"].into_iter().chain(compacts.then_some("if you compact"));
+        let mut lines = vec![heading.map(str::to_owned).collect()];
+        if self.spent.cost == self.same_rungs.cost {
+            lines.push(line("you spent".to_owned(), &self.same_rungs, None));
+        } else {
+            // The catalogue has no quality for the older models that ran.
+            let mut spent: Vec<_> = line("you spent".to_owned(), &self.spent, None);
+            spent[3].clear();
+            lines.push(spent);
+            lines.push(line("yours, on today's models".to_owned(), &self.same_rungs, None));
+        }
+        let with = &self.with_compaction.presets;
+        lines.extend(self.presets.iter().map(|(preset, row)| line(preset.to_string(), row, with.get(preset))));
+        lines.push(line(format!("best fixed: {}", best.name()), &best.row, None));
+        lines
+    }
+
+    /// Each further table that has something to say, with its title.
+    pub(super) fn detail_tables(&self) -> Vec<(&'static str, Vec<Vec<String>>)> {
+        let mut tables = vec![("Models and switches", self.table())];
+        if self.with_compaction.presets.values().any(|with| with.compactions > 0) {
+            tables.push(("If every offer to compact is accepted", self.compaction_table()));
+        }
+        tables.push(("Spent, and tokens", self.spending_table()));
+        tables.extend(self.split.tables(Some(self.preset.as_str())));
+        tables
+    }
+
     /// Every row with its name, in the order shown.
-    pub(super) fn rows(&self) -> Vec<(&'static str, &Row)> {
+    fn rows(&self) -> Vec<(&'static str, &Row)> {
         let fixed = [
             ("spent", &self.spent),
             ("your own setting", &self.same_rungs),
@@ -204,7 +272,7 @@ impl Report {
     }
 
     /// The table of all rows, with its heading first.
-    pub(super) fn table(&self) -> Vec<Vec<String>> {
+    fn table(&self) -> Vec<Vec<String>> {
         let rungs = self.rungs();
         let heading = ["", "cost", "vs yours", "vs Opus", "vs Sonnet", "subagents"].into_iter();
         let heading = heading.chain(rungs.iter().map(|rung| rung.as_str())).chain(["switches", "holds"]);
@@ -218,7 +286,7 @@ impl Report {
     }
 
     /// The table of costs with and without compaction, with its heading first.
-    pub(super) fn compaction_table(&self) -> Vec<Vec<String>> {
+    fn compaction_table(&self) -> Vec<Vec<String>> {
         let WithCompaction { always_sonnet, presets } = &self.with_compaction;
         let line = |name: &str, without: &Row, with: &Compacted| {
             let (plain, alike) = (ratio(with.cost, self.always_sonnet.cost), ratio(with.cost, always_sonnet.cost));
@@ -232,13 +300,14 @@ impl Report {
     }
 
     /// What Tierwise itself adds to the configured preset's cost.
-    pub(super) fn overhead_sentence(&self) -> String {
+    fn overhead_sentence(&self) -> String {
         let Overhead { cost, send_backs, agents, second_looks, .. } = self.overhead[&self.preset];
         let cost = dollars(cost);
         let (send_backs, agents) = (count(send_backs, "send-back"), count(agents, "agent"));
         let looks = count(second_looks, "second look");
         format!(
-            "That is with no compaction, and includes {cost} for {send_backs}, {agents} and {looks} that Tierwise would start."
+            "The cost of {} includes {cost} for {send_backs}, {agents} and {looks} that Tierwise would start.",
+            self.preset
         )
     }
 
@@ -253,22 +322,12 @@ impl Report {
         counts.map(|(number, noun)| count(number, noun)).join(", ") + &days
     }
 
-    pub(super) fn verdict(&self) -> Option<String> {
-        let cost = self.presets.get(&self.preset).filter(|_| self.counts.requests > 0)?.cost;
-        let [own, opus, sonnet] = self.baselines().map(|baseline| difference(cost, baseline));
-        let (preset, cost) = (self.preset, dollars(cost));
-        Some(format!(
-            "{preset} would cost an estimated {cost}: {own} than your own model and effort, {opus} than always-Opus, \
-             {sonnet} than always-Sonnet."
-        ))
-    }
-
     fn baselines(&self) -> [Money; 3] {
         [self.same_rungs.cost, self.always_opus.cost, self.always_sonnet.cost]
     }
 
     /// The table of what each model cost and read, with its heading first.
-    pub(super) fn spending_table(&self) -> Vec<Vec<String>> {
+    fn spending_table(&self) -> Vec<Vec<String>> {
         let line = |name: &str, Spending { requests, cost, tokens }: &Spending| {
             let counts = [*requests, tokens.input, tokens.cache_write, tokens.cache_read, tokens.output];
             [printable(name).into_owned(), dollars(*cost)].into_iter().chain(counts.map(thousands)).collect()
@@ -293,8 +352,8 @@ impl Report {
         }
     }
 
-    /// The prompts that would move down, those that would move up, and the risky ones.
-    pub(super) fn prompt_lists(&self) -> [PromptList<'_>; 3] {
+    /// The prompts that would move down, those that would move up, and the risky ones, where there are any.
+    pub(super) fn prompt_lists(&self) -> Vec<PromptList<'_>> {
         let [down, up] = [(&self.moved_down, "down"), (&self.moved_up, "up")].map(|(moves, direction)| PromptList {
             heading: moves.heading(direction),
             prompts: moves.listed.iter().map(|moved| (moved.caption(), &*moved.prompt)).collect(),
@@ -306,32 +365,15 @@ impl Report {
             prompts: self.lifted.iter().map(|lifted| (lifted.caption(), &*lifted.prompt)).collect(),
             total,
         };
-        [down, up, risky]
+        [down, up, risky].into_iter().filter(|list| list.total > 0).collect()
     }
 
     pub(super) fn small_sample(&self) -> Option<String> {
         (self.counts.prompts < ENOUGH_PROMPTS || self.counts.sessions < ENOUGH_SESSIONS).then(|| {
             format!(
-                "This is a small sample. Under {ENOUGH_PROMPTS} prompts or {ENOUGH_SESSIONS} sessions, one long \
-                 session can decide the result."
+                "Under {ENOUGH_PROMPTS} prompts or {ENOUGH_SESSIONS} sessions is a small sample: one long session can decide it."
             )
         })
-    }
-
-    pub(super) fn next_step(&self) -> String {
-        const SHADOW: &str =
-            "`tierwise config set mode shadow` and `tierwise install` let it advise and change nothing";
-        let preset = self.preset;
-        if self.is_small_sample {
-            format!("gather more. {SHADOW}; `tierwise stats` then shows what it would have done.")
-        } else if self.presets[&preset].cost >= self.same_rungs.cost {
-            format!("{preset} would not cost less than the models that you choose now. To watch it first, {SHADOW}.")
-        } else {
-            format!(
-                "if the prompts that move down look right, run `tierwise config set preset {preset}` and `tierwise \
-                 install`. To watch it first, also run `tierwise config set mode shadow`."
-            )
-        }
     }
 
     /// What makes the figures less than whole.
@@ -358,6 +400,7 @@ impl Report {
 
     pub(super) fn notes(&self) -> Vec<String> {
         let mut notes = self.assumptions.map(str::to_owned).to_vec();
+        notes.push(self.overhead_sentence());
         if self.counts.recounted > 0 {
             let requests = count(self.counts.recounted, "request");
             notes.push(format!(

@@ -80,7 +80,10 @@ impl<'a> Tally<'a> {
                     playing.project = folder;
                 }
                 if let Some(ran_on) = self.config.catalogue.find(&response.model) {
-                    playing.respond(&mut self.report, conversation, ran_on, &response);
+                    for request in response.earlier.iter().filter(|_| response.request.counted_output.is_none()) {
+                        playing.respond(&mut self.report, conversation, ran_on, &response, request);
+                    }
+                    playing.respond(&mut self.report, conversation, ran_on, &response, &response.request);
                 } else {
                     playing.latest_counted = None;
                     self.report.leave_out(&response.model, &response.request);
@@ -105,7 +108,7 @@ impl<'a> Tally<'a> {
             let project = ancestors.find(|ancestor| self.projects.contains(*ancestor)).unwrap_or(&folder);
             *self.report.split.projects.entry(project.to_owned()).or_default() += costs;
         }
-        self.report.is_small_sample = self.report.small_sample().is_some();
+        self.report.conclude();
         self.report
     }
 }
@@ -123,8 +126,14 @@ impl<'a> Playing<'a> {
     }
 
     /// A request that is too old or a repeat is still played, since it warms the caches for those after it.
-    fn respond(&mut self, report: &mut Report, conversation: Conversation, ran_on: Known<'a>, response: &Response) {
-        let request = &response.request;
+    fn respond(
+        &mut self,
+        report: &mut Report,
+        conversation: Conversation,
+        ran_on: Known<'a>,
+        response: &Response,
+        request: &RecordedRequest,
+    ) {
         let charges: Vec<_> = self.lanes.iter_mut().map(|lane| lane.replay.request(ran_on, request)).collect();
         let is_too_old = request.at < report.since;
         let is_repeat = request.counted_output.is_some();
@@ -140,7 +149,10 @@ impl<'a> Playing<'a> {
         let spent = report.add_spending(ran_on, request);
         let mut costs = Costs { prompts: place.opens_turn.into(), spent, ..Costs::default() };
         let mut model = ran_on.rung;
-        for (lane, charge) in self.lanes.iter().zip(charges) {
+        for (lane, charge) in self.lanes.iter_mut().zip(charges) {
+            if !is_repeat && (place.opens_turn || self.answered.is_some()) {
+                lane.failures += charge.failure.millionths();
+            }
             report.add_request(lane, charge, place);
             match lane.way {
                 Way::SameRungs => report.spent.add(spent, charge, place, None),
@@ -179,6 +191,12 @@ impl<'a> Playing<'a> {
     /// Lists the latest prompt, if it belongs in a list. The next one must not have been routed yet.
     fn end_turn(&mut self, report: &mut Report) {
         let Some((prompt, turn)) = self.answered.take() else { return };
+        for lane in &mut self.lanes {
+            let failure = std::mem::take(&mut lane.failures) / turn.requests.max(1);
+            if let Some(row) = report.row(lane.way) {
+                row.failures += failure;
+            }
+        }
         let Some(Lane { decision: Some(decision), router, .. }) = self.routed(report.preset) else { return };
         if is_lifted(decision) {
             report.list_lifted(router, &prompt, decision, turn.ran_on);
@@ -245,7 +263,8 @@ impl Report {
 
     fn add_to_every_row(&mut self, cost: Money, is_subagent: bool) {
         let fixed = [&mut self.spent, &mut self.same_rungs, &mut self.always_opus, &mut self.always_sonnet];
-        for row in fixed.into_iter().chain(self.presets.values_mut()) {
+        let others = self.presets.values_mut().chain(self.fixed.iter_mut().map(|fixed| &mut fixed.row));
+        for row in fixed.into_iter().chain(others) {
             row.cost += cost;
             if is_subagent {
                 row.subagents += cost;
@@ -256,14 +275,28 @@ impl Report {
     }
 
     fn add_request(&mut self, lane: &Lane<'_>, charge: Repriced, place: Place) {
-        let add_to = |row: &mut Row| row.add(charge.cost, charge, place, lane.decision.as_ref());
         match lane.way {
-            Way::SameRungs => add_to(&mut self.same_rungs),
-            Way::AlwaysOpus => add_to(&mut self.always_opus),
-            Way::AlwaysSonnet => add_to(&mut self.always_sonnet),
-            Way::Routed(preset) => add_to(self.presets.entry(preset).or_default()),
             Way::CompactedSonnet => self.with_compaction.always_sonnet.cost += charge.cost,
             Way::Compacted(preset) => self.compacted(preset).cost += charge.cost,
+            way => {
+                if let Some(row) = self.row(way) {
+                    row.add(charge.cost, charge, place, lane.decision.as_ref());
+                }
+            }
+        }
+    }
+
+    /// A way that compacts has only a cost.
+    fn row(&mut self, way: Way) -> Option<&mut Row> {
+        match way {
+            Way::SameRungs => Some(&mut self.same_rungs),
+            Way::AlwaysOpus => Some(&mut self.always_opus),
+            Way::AlwaysSonnet => Some(&mut self.always_sonnet),
+            Way::Fixed(model, effort) => {
+                self.fixed.iter_mut().find(|it| (it.model, it.effort) == (model, effort)).map(|it| &mut it.row)
+            }
+            Way::Routed(preset) => self.presets.get_mut(&preset),
+            Way::CompactedSonnet | Way::Compacted(_) => None,
         }
     }
 
@@ -275,7 +308,7 @@ impl Report {
             }
             Way::CompactedSonnet => self.with_compaction.always_sonnet.add(overhead),
             Way::Compacted(preset) => self.compacted(preset).add(overhead),
-            Way::SameRungs | Way::AlwaysOpus | Way::AlwaysSonnet => {}
+            Way::SameRungs | Way::AlwaysOpus | Way::AlwaysSonnet | Way::Fixed(..) => {}
         }
     }
 

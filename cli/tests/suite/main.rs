@@ -7,6 +7,7 @@ mod config;
 mod eval;
 mod faults;
 mod npm_shim;
+mod outcomes;
 mod plugin;
 mod privacy;
 mod program;

@@ -17,7 +17,10 @@ fn route_names_the_work_in_a_users_words() {
     let home = Home::new();
     let work = |prompt| home.text(&["route", prompt], "").lines().nth(1).unwrap().to_owned();
     assert_eq!(work("What does HTTP status 409 mean?"), "quick work (question)");
-    assert_eq!(work("deploy the payment system"), "work of unclear size (edit); critical risk");
+    assert_eq!(
+        work("deploy the payment system"),
+        "the prompt does not show how large the work is (edit); critical risk"
+    );
 }
 
 #[test]

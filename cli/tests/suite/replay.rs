@@ -61,20 +61,50 @@ fn every_row_prices_a_session_and_its_subagent() {
     // The question goes to Haiku, so Opus has to write the whole conversation for the deployment.
     let cost = 4_050 + 172_000 + 18_200 + 1_365;
     let mix = json!({ "haiku": 1, "opus": 1 });
-    let balanced = json!({ "cost": cost, "subagents": 1_365, "mix": mix, "holds": 0, "switches": 1, "lifted": 1 });
+    let balanced = json!({ "cost": cost, "subagents": 1_365, "mix": mix, "holds": 0, "switches": 1, "lifted": 1, "quality": 0.01 });
     assert_eq!(report["presets"]["balanced"], balanced);
     assert_eq!(report["lifted"][0]["prompt"], "deploy the payment system");
 }
 
 #[test]
-fn the_text_gives_both_baselines_and_the_assumption() {
-    let (code, out, errors) = Home::new().replay(&[SHOP, "--preset", "careful"]);
-    assert_eq!((code, &*errors), (0, ""));
-    let verdict = "$0.06 (22%) less than always-Opus, $0.07 (56%) more than always-Sonnet.";
+fn one_screen_ends_in_advice_and_its_command() {
+    let home = crate::support::Home::new();
+    let replay = |sessions: u32, model: &str| {
+        for number in 0..sessions {
+            let session = large_session()
+                .replace("400000", "40000")
+                .replace("claude-opus-5-6", model)
+                .replace("\"id\":\"", &format!("\"id\":\"{number}"));
+            home.write(&format!("all/{number}.jsonl"), &session);
+        }
+        home.text(&["replay", home.path("all").to_str().unwrap()], "")
+    };
+    assert!(replay(1, "claude-opus-5-6").ends_with("config set mode shadow && tierwise install\n"));
+    let firm = replay(25, "claude-opus-5-6");
     assert!(
-        out.contains(verdict) && out.contains("careful would cost an estimated $0.20") && !out.contains('\u{1b}'),
-        "{out}"
+        firm.contains("Use balanced.") && firm.ends_with("config set preset balanced && tierwise install\n"),
+        "{firm}"
     );
+    assert!(firm.lines().count() <= 24 && firm.contains("best fixed: sonnet high"), "{firm}");
+    assert!(replay(25, "claude-haiku-5-5").contains("No preset saves enough."));
+}
+
+#[test]
+fn days_are_local_days() {
+    let home = crate::support::Home::new();
+    let first_line = |zone| {
+        let output = home.command(&["replay", SHOP]).env("TZ", zone).output().unwrap();
+        String::from_utf8(output.stdout).unwrap().lines().next().unwrap().to_owned()
+    };
+    assert!(first_line("UTC0").contains("; 2026-12-01 to") && first_line("EAST-23").contains("; 2026-12-02 to"));
+}
+
+#[test]
+fn the_steps_around_advice_do_not_add_up_to_the_conversations_size() {
+    let step = json!({ "type": "message", "input_tokens": 60_000, "output_tokens": 500 });
+    let report = one_request("claude-haiku-5-5", json!({ "input_tokens": 120_000, "iterations": [step, step] }));
+    // As one request of 120,000 tokens, it would be past Haiku's step in price.
+    assert_eq!(report["spent"]["cost"], 2 * (6_000 + 250));
 }
 
 #[test]
@@ -155,6 +185,8 @@ fn a_hostile_model_or_folder_stays_text_on_the_page() {
     let home = Home::new().with_session("a.jsonl", "claude-opus-5-6", &format!("model{hostile}"));
     let session = large_session().replace("\"timestamp\"", &format!(r#""cwd":"/folder{hostile}","timestamp""#));
     fs::write(home.0.path().join("projects/-shop/b.jsonl"), session).unwrap();
+    let elsewhere = large_session().replace("\"id\":\"", "\"id\":\"other");
+    fs::write(home.0.path().join("projects/-shop/c.jsonl"), elsewhere).unwrap();
     home.replay(&["--html", "page.html"]);
     let page = fs::read_to_string(home.0.path().join("page.html")).unwrap();
     for place in ["model", "folder"] {
@@ -258,9 +290,9 @@ fn prompts_that_move_either_way_are_listed_with_their_words() {
     assert!(up["words"].as_array().unwrap().contains(&json!("payment")), "{up}");
 
     let (_, text, _) = home.replay(&["--html", "page.html"]);
-    assert!(text.lines().last().unwrap().starts_with("Next: "), "{text}");
+    assert!(text.lines().last().unwrap().ends_with("tierwise install"), "{text}");
     for shown in [text, fs::read_to_string(home.0.path().join("page.html")).unwrap()] {
-        for part in ["1 prompt would move down: 1 to haiku", "reads as quick work", "small sample", "By project"] {
+        for part in ["1 prompt would move down: 1 to haiku", "reads as quick work", "small sample", "By day"] {
             assert!(shown.contains(part), "{part}: {shown}");
         }
     }

@@ -132,7 +132,7 @@ fn the_cost_is_split_and_unknown_fields_are_passed_over() {
     assert_eq!(summary["by_reason"]["floor.critical"], costs(1, 107_000, 5_500));
     assert_eq!([&summary["tokens"]["cache_write"], &summary["damaged_lines"]], [41_000, 0]);
     let text = stats(home.path(), &[]);
-    assert!(["By day", "critical risk", "$0.0026", "41,000"].iter().all(|part| text.contains(part)), "{text}");
+    assert!(["By reason", "critical risk", "$0.0026", "41,000"].iter().all(|part| text.contains(part)), "{text}");
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn the_first_request_is_priced_at_the_cache_lifetime_that_it_shows() {
         let mut first = usage("sonnet", 0, 1_000_000);
         first["event"]["cache_ttl"] = cache_ttl.into();
         play(home.path(), "a", &[json!({ "op": "route", "prompt": "am:sonnet hi" }), first]);
-        summary(home.path())["routed"]["spent"].clone()
+        summary(home.path())["pinned"]["spent"].clone()
     };
     assert_eq!([spent("5m"), spent("1h")], [2_501_000, 4_001_000]);
 }

@@ -20,7 +20,9 @@ impl Decimal {
         Self(millionths)
     }
 
-    pub(crate) const fn millionths(self) -> u64 {
+    /// The number, in millionths.
+    #[doc(hidden)]
+    pub const fn millionths(self) -> u64 {
         self.0
     }
 

@@ -19,9 +19,12 @@ use self::guard::{Class, GuardSettings, Ruling};
 pub use self::layers::{Author, Layers, Setting};
 pub use self::own_rules::{RiskRules, WordRule};
 pub use self::tools::HostTool;
-pub use self::words::{Bar, Compact, Judges, Mode, OpusStart, Preset, SecondLooks, StrongStep};
+pub use self::words::{Arm, Bar, Compact, Judges, Mode, OpusStart, Preset, SecondLooks, StrongStep};
 use crate::base::catalogue::is_claude;
+use crate::base::text::fingerprint;
 use crate::base::{Catalogue, Decimal, Effort, Error, ErrorCode, Result, Risk, Rung, Tier};
+
+const MILLION: u64 = 1_000_000;
 
 /// No subagent spawns at this depth, whatever the configuration says.
 const DEPTH_LIMIT: u8 = 5;
@@ -76,6 +79,8 @@ pub struct Config {
     /// Whether a risky change gets a reviewer.
     #[doc(hidden)]
     pub review: bool,
+    /// The share of stored sessions that run on the user's own model and are only watched, for `stats` to compare with.
+    pub(crate) holdout: Decimal,
     /// Whose changes to code are read once more, by a single request to a stronger model.
     pub(crate) second_look: SecondLooks,
     /// Whether failure raises the route.
@@ -152,6 +157,7 @@ impl Config {
             gate: true,
             send_back_in_scripts: false,
             review: true,
+            holdout: Decimal::default(),
             second_look: SecondLooks::Haiku,
             escalation: true,
             learning: true,
@@ -280,6 +286,14 @@ impl Config {
         self.max_model.map_or(rung, |cap| rung.min(cap)).min(top)
     }
 
+    /// The side of the comparison that a session is on, if there is one. Its id decides, so every process agrees.
+    pub(crate) fn arm_of(&self, session_id: &str) -> Option<Arm> {
+        // Ids that differ only in their last characters must still fall apart, which takes a second round.
+        let draw = fingerprint(&fingerprint(session_id.as_bytes()).to_le_bytes()) % MILLION;
+        let arm = if draw < self.holdout.millionths() { Arm::HeldOut } else { Arm::Routed };
+        (self.holdout > Decimal::default() && self.mode == Mode::On).then_some(arm)
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         self.first_mistake()
             .map_or(Ok(()), |(key, problem)| Err(Error::new(ErrorCode::InvalidConfig, format!("{key}: {problem}"))))
@@ -302,6 +316,9 @@ impl Config {
         ];
         let fable = routed.iter().find(|(_, rung)| *rung == Some(Rung::Fable));
         let fable = fable.map(|&(key, _)| (key.to_owned(), "fable runs only by a pin".to_owned()));
+        if self.holdout.millionths() > MILLION {
+            return Some(("holdout".to_owned(), "expected a share from 0 to 1".to_owned()));
+        }
         let too_deep = self.max_depth > DEPTH_LIMIT;
         let too_deep = too_deep.then(|| ("max_depth".to_owned(), format!("expected {DEPTH_LIMIT} or less")));
         let broken_glob = self.risk.glob_lists().find_map(|(key, globs)| {

@@ -100,7 +100,8 @@ fn permission(key: &str, before: &Config, after: &Config) -> Option<Permission> 
             return Some(Permission::UserOnly);
         }
         "second_look" if after.second_look != before.second_look => return Some(Permission::UserOnly),
-        "judges" | "judge_deadline_ms" | "second_look" => false,
+        "holdout" if after.holdout != before.holdout => return Some(Permission::UserOnly),
+        "judges" | "judge_deadline_ms" | "second_look" | "holdout" => false,
         "auto_workflow" => !before.auto_workflow && after.auto_workflow,
 
         // Each of these could put a weak model under a floor's name.

@@ -118,3 +118,13 @@ word_enum! {
         All = "all",
     }
 }
+
+word_enum! {
+    /// A session's side in the comparison that `holdout` makes.
+    pub enum Arm {
+        /// It is routed as usual.
+        Routed = "routed",
+        /// It runs on the user's own model, and only the guard acts.
+        HeldOut = "held_out",
+    }
+}

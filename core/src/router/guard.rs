@@ -115,7 +115,7 @@ impl Router {
         let mut notice = obstacle.map(Obstacle::notice);
 
         let control = session.control(config);
-        if !control.allowed_changes().intervene {
+        if !control.allowed_changes().intervene && !control.is_held_out() {
             let mode = control.mode();
             let rule = if mode == Mode::Off { Rule::ModeOff } else { Rule::ModeShadow };
             reasons.push(Reason::new(rule, format!("the mode is {mode}, so guards stop nothing")));

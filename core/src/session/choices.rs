@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::event::{ModelSwitch, Pin, SessionChange};
 use super::stored::{is_default, model_name};
 use crate::base::{Choice, Effort, Reason, Rule, Rung};
-use crate::config::Mode;
+use crate::config::{Arm, Mode};
 
 /// Claude Code's name for Opus in plan mode, and Sonnet outside it.
 const OPUS_PLAN: &str = "opusplan";
@@ -22,6 +22,9 @@ pub(crate) struct Choices {
     /// A mode for this session alone.
     #[serde(skip_serializing_if = "is_default")]
     pub mode: Option<Mode>,
+    /// Its side in the comparison that `holdout` makes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub arm: Option<Arm>,
     #[serde(skip_serializing_if = "is_default")]
     pub plan_mode: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -176,5 +179,13 @@ impl Choices {
     /// Whether the pinned model changes with plan mode.
     pub(crate) fn follows_plan_mode(&self) -> bool {
         self.pins.model.as_deref() == Some(OPUS_PLAN)
+    }
+}
+
+impl ModelSwitch {
+    /// Whether a person has picked a model by it.
+    #[doc(hidden)]
+    pub fn is_pin(&self) -> bool {
+        Choices::pin_in(self).is_some_and(|pin| pin.model.is_some())
     }
 }

@@ -88,6 +88,7 @@ impl<'a> StoredSession<'a> {
 
     fn answer(self, mut request: Request, state: &mut State, salt: Salt, warnings: &mut Vec<String>) -> Answer {
         clock::stamp(&mut request, clock::now);
+        let arm = state.draw_arm(self.project.router().config(), self.id);
         let mut judged = false;
         let mut cache_ttl = None;
         let mut records = Vec::new();
@@ -111,6 +112,7 @@ impl<'a> StoredSession<'a> {
                 judged,
                 cache_ttl,
                 state.own_setting(self.project.router().config()),
+                arm,
             ));
             self.log(records, state, warnings);
             self.learn(&mut answer, warnings);
@@ -156,6 +158,8 @@ impl<'a> StoredSession<'a> {
                 return Some(Record::Usage { model, tokens: usage.tokens(), cache_ttl: usage.cache_ttl, effort, tier });
             }
             Event::Compacted | Event::Cleared => return Some(Record::Compacted),
+            Event::Pin(pin) if !pin.turn && (pin.model.is_some() || pin.effort.is_some()) => return Some(Record::Pin),
+            Event::ModelSwitch(switch) if switch.is_pin() => return Some(Record::Pin),
             Event::Stop(stop) => stop.has_checks = stop.has_checks.or_else(|| Some(self.project.has_checks())),
             Event::Recall(recall) => recall.salt = salt,
             // Paths are judged from the project's root, wherever the shell has wandered.

@@ -100,7 +100,7 @@ impl<V: FnMut(Item)> Output<V> {
                     self.prompt(open, command);
                 }
                 let is_reply = !text.is_empty() && response.request.tokens.context() > 0;
-                self.block(open, id, response);
+                self.block(open, id, *response);
                 if is_reply {
                     open.last_reply = Some(text);
                 }
@@ -129,7 +129,9 @@ impl<V: FnMut(Item)> Output<V> {
     fn block(&mut self, open: &mut Open, id: Option<u64>, response: Response) {
         match &mut open.message {
             Some((same, earlier)) if id.is_some() && *same == id => {
-                if response.request.tokens.output >= earlier.request.tokens.output {
+                let output =
+                    |it: &Response| it.earlier.iter().chain([&it.request]).map(|it| it.tokens.output).sum::<u64>();
+                if output(&response) >= output(earlier) {
                     *earlier = response;
                 }
             }

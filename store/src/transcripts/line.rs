@@ -33,7 +33,7 @@ pub(super) enum Meaning {
     /// One content block of a response, with the end of its text.
     Block {
         id: Option<u64>,
-        response: Response,
+        response: Box<Response>,
         text: String,
         tool_calls: Vec<ToolPart>,
     },
@@ -86,9 +86,19 @@ fn block(row: Row<'_>) -> Option<Meaning> {
         request.is_us_only |= is_us_only(&usage);
         (short(model), request)
     });
+    // They also sum the steps before and after its advice, each of which read the whole conversation.
+    let steps: Vec<_> =
+        usage.iterations.iter().flatten().filter(|step| step.kind.as_deref() == Some("message")).collect();
+    let whole = RecordedRequest { effort: row.effort.and_then(|it| it.as_str()?.parse().ok()), ..request(&usage, at) };
+    let of_step = |step: &Usage| {
+        let RecordedRequest { tokens, cache_write_1h, .. } = request(step, at);
+        RecordedRequest { tokens, cache_write_1h, ..whole }
+    };
+    let mut earlier: Vec<_> = steps.iter().filter(|_| steps.len() > 1).map(|step| of_step(step)).collect();
     let response = Response {
         model: short(&message.model?),
-        request: RecordedRequest { effort: row.effort.and_then(|it| it.as_str()?.parse().ok()), ..request(&usage, at) },
+        request: earlier.pop().unwrap_or(whole),
+        earlier,
         understates_output: row.version.is_some_and(|version| understates_output(&version)),
         advice: advice.collect(),
         folder: None,
@@ -97,7 +107,7 @@ fn block(row: Row<'_>) -> Option<Meaning> {
     let text = text[text.ceil_char_boundary(text.len().saturating_sub(REPLY_BYTES))..].to_owned();
     Some(Meaning::Block {
         id: message.id.as_deref().map(hash),
-        response,
+        response: response.into(),
         text,
         tool_calls: ToolPart::all_of(tool_calls),
     })

@@ -90,6 +90,8 @@ pub struct Response {
     pub model: String,
     /// Its usage. [`RecordedRequest::counted_output`] is set where a resumed or forked session repeats the message.
     pub request: RecordedRequest,
+    /// The requests before it that belong to the same message, as when the model asked an advisor.
+    pub earlier: Vec<RecordedRequest>,
     /// Whether it was written by Claude Code 2.1.56 or older, which records too little output.
     pub understates_output: bool,
     /// Each request to an advisor within the message, with the advisor's model. They are not in `request`.

@@ -8,7 +8,7 @@ pub use self::actions::Overhead;
 pub use self::call::RecordedCall;
 pub use self::request::RecordedRequest;
 use crate::base::catalogue::{Known, Route};
-use crate::base::{CacheTtl, Effort, Money, Rung, Tier, Timestamp};
+use crate::base::{CacheTtl, Decimal, Effort, Money, Rung, Tier, Timestamp};
 use crate::pipeline::cache::Caches;
 use crate::router::{Decision, GuardRequest, RouteRequest, Router, SpawnRequest};
 use crate::session::State;
@@ -62,6 +62,8 @@ pub struct Repriced {
     pub switched: bool,
     /// An estimate of its cost on the model that is bound to that rung, at list prices.
     pub cost: Money,
+    /// An estimate of the chance that a turn of this size fails on that model and effort.
+    pub failure: Decimal,
 }
 
 impl<'a> Replay<'a> {
@@ -192,6 +194,7 @@ impl<'a> Replay<'a> {
             model,
             switched,
             cost: catalogue.work_ratio(ran, route, self.tier).scale(cost, request.tokens, growth),
+            failure: catalogue.evidence(known).failure(route.effort, self.tier),
         }
     }
 

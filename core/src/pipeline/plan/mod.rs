@@ -14,7 +14,7 @@ pub(crate) use self::explain::{cap_reason, in_words, too_large};
 pub(crate) use self::job::{Job, Purpose};
 pub(crate) use self::seat::{Seat, keep_eligible, nearest_eligible, room_in, rungs_of};
 use crate::base::catalogue::Known;
-use crate::base::{CacheTtl, Choice, Effort, Money, Rung};
+use crate::base::{CacheTtl, Catalogue, Choice, Decimal, Effort, Money, Rung, Tier};
 use crate::config::Config;
 
 /// The mean number of requests in real turns of each size.
@@ -22,6 +22,12 @@ const REQUESTS: [u32; 4] = [3, 7, 17, 12];
 /// What the detail that a summary loses is worth.
 const LOST_DETAIL: Money = Money::cents(3);
 const SHOWN_CANDIDATES: usize = 3;
+
+/// How many requests a plan expects a turn of this size to take, on this model and effort.
+pub fn assumed_requests(catalogue: &Catalogue, known: Known<'_>, effort: Option<Effort>, tier: Tier) -> Decimal {
+    let requests = u64::from(REQUESTS[tier.min(Tier::T3) as usize]);
+    Decimal::from_millionths(catalogue.evidence(known).work(effort, tier).millionths().saturating_mul(requests))
+}
 
 /// All that a plan is made from.
 #[derive(Debug, Clone, Copy)]

@@ -240,6 +240,7 @@ impl Router {
             && control.pinned().model.is_none()
             && session.host.abilities.judges
             && control.mode() != Mode::Off
+            && !control.is_held_out()
             && !control.is_on_unknown_model();
         let has_choice = session.turn.as_ref().is_some_and(|turn| turn.eligible.len() > 1);
         let could_matter = match self.config.judges {

@@ -9,7 +9,7 @@ use super::host::Host;
 use super::turn::Turn;
 use crate::base::catalogue::Known;
 use crate::base::{Choice, Model, Reason, Risk, Rule, Rung};
-use crate::config::{Config, Mode};
+use crate::config::{Arm, Config, Mode};
 use crate::pipeline::plan::Seat;
 
 /// The configuration, the host and the user's choices, read together.
@@ -38,7 +38,16 @@ pub(crate) struct AllowedChanges {
 
 impl<'a> Control<'a> {
     pub(crate) fn mode(&self) -> Mode {
-        self.choices.mode.unwrap_or(self.config.mode)
+        self.choices.mode.unwrap_or(if self.is_held_out() { Mode::Shadow } else { self.config.mode })
+    }
+
+    /// A mode that the user sets for the session takes it out of the comparison.
+    pub(crate) fn arm(&self) -> Option<Arm> {
+        self.choices.arm.filter(|_| self.choices.mode.is_none())
+    }
+
+    pub(crate) fn is_held_out(&self) -> bool {
+        self.arm() == Some(Arm::HeldOut)
     }
 
     pub(crate) fn session_pins(&self) -> Choice {
@@ -192,6 +201,7 @@ impl<'a> Control<'a> {
                 (Rule::ModeUnknownModel, "the session's model is not in the catalogue")
             }
             Mode::On => return None,
+            Mode::Shadow if self.is_held_out() => (Rule::ModeShadow, "this session is held out for comparison"),
             Mode::Shadow => (Rule::ModeShadow, "shadow mode applies nothing"),
             Mode::EffortOnly => (Rule::ModeEffortOnly, "only the effort is applied"),
             Mode::SubagentsOnly => (Rule::ModeSubagentsOnly, "only subagents are routed"),

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::parts::Session;
 use crate::base::{Choice, Effort, Error, ErrorCode, Tier, text};
-use crate::config::{Config, Mode};
+use crate::config::{Arm, Config, Mode};
 
 /// A field may be added with a default. Any other change needs a new number and a migration.
 const FORMAT: u32 = 2;
@@ -43,6 +43,13 @@ impl State {
     #[doc(hidden)]
     pub fn mode(&self, config: &Config) -> Mode {
         self.0.control(config).mode()
+    }
+
+    /// Puts the session on its side of the comparison that `holdout` makes, and returns that side.
+    #[doc(hidden)]
+    pub fn draw_arm(&mut self, config: &Config, session_id: &str) -> Option<Arm> {
+        self.0.choices.arm = config.arm_of(session_id);
+        self.0.control(config).arm()
     }
 
     /// The catalogue's id for a model as this session's host spells it.

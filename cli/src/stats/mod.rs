@@ -1,22 +1,30 @@
 //! `tierwise stats`: what the plugin routed, from its decision log.
 
-use std::collections::BTreeMap;
-use std::fmt::{self, Display, Write};
+mod comparison;
+mod outcomes;
+mod report;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::Context as _;
 use serde::Serialize;
 use tierwise::event::{Charge, Purpose, Sign, Step};
 use tierwise::guard::{Class, Ruling};
-use tierwise::internal::{RecordedRequest, Replay};
+use tierwise::internal::{Arm, RecordedRequest, Replay};
 use tierwise::{CacheTtl, Choice, Effort, Mode, Money, Router, Rung, Timestamp, Tokens};
 use tierwise_store::log::{self, Audit, Entry, Record};
+use tierwise_store::private;
+use walkdir::WalkDir;
 
+use self::comparison::{Comparison, Sessions};
+use self::outcomes::{ByRoute, Turn, is_pinned};
 use crate::Outcome;
 use crate::context::Context;
 use crate::replay::since;
 use crate::split::{Costs, Split, UNKNOWN, add_tokens};
-use crate::style::{self, BOLD, DIM};
-use crate::table::table;
-use crate::words::{ESTIMATED_WORK, count, day, difference, dollars, thousands};
+use crate::style;
+use crate::words::{ESTIMATED_WORK, count};
 
 const SIDE_COSTS: &str =
     "Judges, summaries and agents that Tierwise started are in no baseline; other subagents cost the same in each.";
@@ -25,12 +33,18 @@ const CALLS_PER_JUDGING: u64 = 2;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Count only from this date (2026-12-01, in UTC) or over this span (7d, 12h, 2w)
+    /// Logs, or folders of them, such as a team's [default: your own]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Count only from this date (2026-12-01) or over this span (7d, 12h, 2w)
     #[arg(long, value_name = "WHEN", value_parser = since::parse)]
     since: Option<Timestamp>,
     /// Print the summary as JSON, with money in millionths of a dollar
     #[arg(long)]
     json: bool,
+    /// Also write the summary as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 type Counter<K> = BTreeMap<K, u64>;
@@ -44,10 +58,17 @@ struct Stats {
     prompts: u64,
     /// Turns whose model Tierwise set.
     routed: Turns,
-    /// Turns in shadow mode.
+    /// Turns whose model or effort the user set.
+    pinned: Turns,
+    /// Turns in shadow mode, or held out.
     shadow: Turns,
     /// Other turns on the host's own model, such as those in effort-only mode.
     unrouted: Turns,
+    outcomes: ByRoute,
+    /// Absent unless `holdout` has been set.
+    comparison: Option<Comparison>,
+    #[serde(skip)]
+    by_arm: Sessions,
     /// The rule that did most to settle each route.
     reasons: Counter<String>,
     #[serde(flatten)]
@@ -91,6 +112,7 @@ struct Turns {
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
     Routed,
+    Pinned,
     Shadow,
     Unrouted,
 }
@@ -111,6 +133,9 @@ struct LoggedSession<'a> {
     is_counted: bool,
     /// The model of a routed prompt that no request has followed yet.
     awaited_model: Option<Rung>,
+    arm: Option<Arm>,
+    /// The latest turn, if it counts.
+    turn: Option<Turn>,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
@@ -119,24 +144,60 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let mut sessions = BTreeMap::new();
     // Lines before `--since` are played too, since they warm the caches, but go into no figure.
     let mut earlier = Stats::default();
-    stats.damaged_lines = log::read(project.places(), |Entry { at, session, record, project: folder, .. }| {
-        let session = sessions.entry(session).or_insert_with(|| LoggedSession::new(project.router()));
+    let visit = |Entry { at, session: id, record, project: folder, .. }| {
+        let session = sessions.entry(id.clone()).or_insert_with(|| LoggedSession::new(project.router()));
         if let Some(folder) = folder {
             session.project = folder;
         }
+        if let Some(turn) = &mut session.turn {
+            turn.follow(&record);
+        }
+        if matches!(record, Record::Route { .. }) {
+            stats.end_turn(&id, session);
+        }
         if Some(at) < args.since {
             earlier.add(project.router(), session, at, record);
-            session.awaited_model = None;
+            (session.awaited_model, session.turn) = (None, None);
         } else {
             stats.sessions += u64::from(!session.is_counted);
             session.is_counted = true;
             stats.add(project.router(), session, at, record);
         }
-    })?;
+    };
+    stats.damaged_lines = if args.paths.is_empty() {
+        log::read(project.places(), visit)?
+    } else {
+        log::read_files(logs_in(&args.paths)?, visit)?
+    };
+    for (id, session) in &mut sessions {
+        stats.end_turn(id, session);
+    }
+    stats.comparison = stats.by_arm.compare();
     if stats.damaged_lines > 0 {
         style::warn(&[format!("{} of the log could not be read", count(stats.damaged_lines as u64, "line"))]);
     }
-    if args.json { style::print_json(&stats) } else { style::print(&stats.render()?) }
+    if let Some(page) = &args.html {
+        anyhow::ensure!(!is_log(page), "--html takes the page to write, and {} is a log", page.display());
+        private::write(page, &stats.page()?).with_context(|| format!("cannot write {}", page.display()))?;
+    }
+    if args.json { style::print_json(&stats) } else { style::print(&stats.text()?) }
+}
+
+fn is_log(path: &std::path::Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"))
+}
+
+/// Each file once. In order of their names, a folder's older log comes before its newer one.
+fn logs_in(paths: &[PathBuf]) -> anyhow::Result<BTreeSet<PathBuf>> {
+    let mut files = BTreeSet::new();
+    for entry in paths.iter().flat_map(WalkDir::new) {
+        let entry = entry?;
+        if entry.path().is_file() && (entry.depth() == 0 || is_log(entry.path())) {
+            files.insert(entry.path().canonicalize()?);
+        }
+    }
+    anyhow::ensure!(!files.is_empty(), "no logs (.jsonl files) are in the given folders");
+    Ok(files)
 }
 
 impl<'a> LoggedSession<'a> {
@@ -158,6 +219,8 @@ impl<'a> LoggedSession<'a> {
             cache_ttl: CacheTtl::default(),
             is_counted: false,
             awaited_model: None,
+            arm: None,
+            turn: None,
         }
     }
 
@@ -193,7 +256,8 @@ impl Stats {
         self.first = self.first.into_iter().chain([at]).min();
         self.last = self.last.max(Some(at));
         match record {
-            Record::Route { decision, judged, cache_ttl, own } => {
+            Record::Route { decision, judged, cache_ttl, own, arm } => {
+                (session.arm, session.turn) = (arm, Some(Turn::new(&decision)));
                 session.start_turn(&decision, own);
                 session.cache_ttl = cache_ttl.unwrap_or(session.cache_ttl);
                 self.judge_calls += CALLS_PER_JUDGING * u64::from(judged);
@@ -212,6 +276,9 @@ impl Stats {
                 let [own, opus, sonnet, advised] =
                     session.replays().map(|replay| replay.request(ran_on, &request).cost);
                 let spent = request.cost(ran_on.model);
+                if let Some(turn) = &mut session.turn {
+                    turn.add_request(router.config(), ran_on, request.effort, spent);
+                }
                 let as_routed = if session.part == Part::Shadow { advised } else { spent };
                 let costs = Costs { prompts: 0, spent, routed: as_routed, always_sonnet: sonnet };
                 self.split.add(&session.project, Some(at), &session.rule, costs);
@@ -248,6 +315,7 @@ impl Stats {
     fn add_route(&mut self, session: &mut LoggedSession<'_>, at: Timestamp, decision: Audit) {
         session.part = match decision.mode {
             Mode::Shadow => Part::Shadow,
+            _ if is_pinned(&decision) => Part::Pinned,
             _ if decision.applied.model.is_some() => Part::Routed,
             _ => Part::Unrouted,
         };
@@ -263,11 +331,14 @@ impl Stats {
         tally(&mut turns.efforts, decision.recommended.effort);
     }
 
-    fn add_charge(&mut self, session: &LoggedSession<'_>, at: Timestamp, Charge { purpose, cost, .. }: Charge) {
+    fn add_charge(&mut self, session: &mut LoggedSession<'_>, at: Timestamp, Charge { purpose, cost, .. }: Charge) {
         let Some(spent) = cost else {
             self.unpriced_requests += 1;
             return;
         };
+        if let Some(turn) = &mut session.turn {
+            turn.outcomes.cost += spent;
+        }
         let in_baseline = if purpose.is_overhead() { Money::default() } else { spent };
         *self.side_costs.entry(purpose).or_default() += spent;
         let costs = Costs { prompts: 0, spent, routed: spent, always_sonnet: in_baseline };
@@ -286,48 +357,18 @@ impl Stats {
     const fn turns(&mut self, part: Part) -> &mut Turns {
         match part {
             Part::Routed => &mut self.routed,
+            Part::Pinned => &mut self.pinned,
             Part::Shadow => &mut self.shadow,
             Part::Unrouted => &mut self.unrouted,
         }
     }
 
-    fn render(&self) -> Result<String, fmt::Error> {
-        if self.sessions == 0 {
-            return Ok(match self.since {
-                Some(_) => format!("Nothing is logged since {}.\n", day(self.since)),
-                None => "Nothing is logged yet. `tierwise doctor` checks the plugin.\n".to_owned(),
-            });
+    fn end_turn(&mut self, id: &str, session: &mut LoggedSession<'_>) {
+        let Some(turn) = session.turn.take() else { return };
+        if let Some(arm) = session.arm.filter(|_| turn.outcomes.requests > 0) {
+            self.by_arm.add(arm, id, &turn.outcomes);
         }
-        let (sessions, prompts) = (count(self.sessions, "session"), count(self.prompts, "prompt"));
-        let mut out = format!("{sessions}, {prompts}; {} to {}\n", day(self.first), day(self.last));
-        self.routed.render(&mut out, "Routed", Part::Routed)?;
-        self.shadow.render(&mut out, "Advised in shadow mode, and not applied", Part::Shadow)?;
-        self.unrouted.render(&mut out, "Advised, and left on the host's model", Part::Unrouted)?;
-
-        // Routing differs from what was spent only where shadow mode held it back.
-        for (title, lines) in self.split.tables(self.shadow.advised.map(|_| "as advised")) {
-            writeln!(out, "\n{BOLD}{title}{BOLD:#}")?;
-            table(&mut out, &lines, None)?;
-        }
-        writeln!(out, "\n{BOLD}Tokens of the main thread{BOLD:#}")?;
-        field(&mut out, "input", thousands(self.tokens.input))?;
-        field(&mut out, "cache writes", thousands(self.tokens.cache_write))?;
-        field(&mut out, "cache reads", thousands(self.tokens.cache_read))?;
-        field(&mut out, "output", thousands(self.tokens.output))?;
-        writeln!(out, "\n{BOLD}Along the way{BOLD:#}")?;
-        field(&mut out, "judge calls", self.judge_calls)?;
-        let side_costs = self.side_costs.iter().map(|(purpose, &cost)| (purpose, dollars(cost))).collect();
-        field(&mut out, "side costs", listed(&side_costs))?;
-        field(&mut out, "escalations", listed(&self.escalations) + &in_brackets(&self.signs))?;
-        field(&mut out, "guards", listed(&self.guards) + &in_brackets(&self.guarded))?;
-        field(&mut out, "subagents", format!("{}; {} denied", listed(&self.subagents), self.subagents_denied))?;
-
-        writeln!(out, "\n{DIM}Costs are estimates at list prices.\n{ESTIMATED_WORK}\n{SIDE_COSTS}{DIM:#}")?;
-        if self.unpriced_requests > 0 {
-            let requests = count(self.unpriced_requests, "request");
-            writeln!(out, "{DIM}Left out: {requests} to models that the catalogue has no price for.{DIM:#}")?;
-        }
-        Ok(out)
+        self.outcomes.add(turn);
     }
 }
 
@@ -340,53 +381,8 @@ impl Turns {
             self.models.retain(|_, prompts| *prompts > 0);
         }
     }
-
-    fn render(&self, out: &mut String, title: &str, part: Part) -> fmt::Result {
-        if self.prompts == 0 && self.requests == 0 {
-            return Ok(());
-        }
-        writeln!(out, "\n{BOLD}{title}: {}{BOLD:#}", count(self.prompts, "prompt"))?;
-        field(out, "models", listed(&self.models))?;
-        field(out, "efforts", listed(&self.efforts))?;
-        field(out, "holds", self.holds)?;
-        if self.requests == 0 {
-            return field(out, "spent", "unknown: no usage is logged");
-        }
-        field(out, "spent", format!("{} in {}", dollars(self.spent), count(self.requests, "request")))?;
-        if let Some(advised) = self.advised {
-            field(out, "as advised", format!("{}, which is {}", dollars(advised), difference(advised, self.spent)))?;
-        }
-        if part != Part::Unrouted {
-            let (cost, verb) = self.advised.map_or((self.spent, "cost"), |advised| (advised, "would cost"));
-            for (name, baseline) in [
-                ("your setting", self.own_setting),
-                ("always-Opus", self.always_opus),
-                ("always-Sonnet", self.always_sonnet),
-            ] {
-                field(
-                    out,
-                    name,
-                    format!("about {}; routing {verb} {}", dollars(baseline), difference(cost, baseline)),
-                )?;
-            }
-        }
-        Ok(())
-    }
 }
 
 fn tally<K: Ord>(counter: &mut Counter<K>, keys: impl IntoIterator<Item = K>) {
     keys.into_iter().for_each(|key| *counter.entry(key).or_default() += 1);
-}
-
-fn field(out: &mut String, name: &str, value: impl Display) -> fmt::Result {
-    writeln!(out, "  {name:14} {value}")
-}
-
-fn listed(counter: &BTreeMap<impl Display, impl Display>) -> String {
-    let parts: Vec<_> = counter.iter().map(|(key, number)| format!("{number} {key}")).collect();
-    if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
-}
-
-fn in_brackets(counter: &Counter<impl Display>) -> String {
-    if counter.is_empty() { String::new() } else { format!(" ({})", listed(counter)) }
 }
