@@ -40,7 +40,7 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=data/agents/topics.txt");
     println!("cargo::rerun-if-changed=data/catalogue.toml");
     println!("cargo::rerun-if-changed=data/commands/words.txt");
-    // Tests read two pages of the manual. `docs` is a link, which a checkout on Windows may lack.
+    // A test reads a page of the manual. `docs` is a link, which a checkout on Windows may lack.
     println!("cargo::rustc-env=MANUAL={}", if Path::new("docs").is_dir() { "docs" } else { "../docs" });
     let words = Path::new("data/words");
     let grammar = Lists::read(&[words.join("grammar.toml")])?;

@@ -17,6 +17,7 @@ mod plugin;
 mod prompt;
 mod replay;
 mod route;
+mod rules;
 mod split;
 mod stats;
 mod style;
@@ -74,6 +75,8 @@ enum Command {
     Gaps(gaps::Args),
     /// List or clear what this project has learned
     Learned(learned::Args),
+    /// Explain the rule ids that reasons carry
+    Rules(rules::Args),
     #[command(hide = true)]
     PluginPath,
 }
@@ -95,6 +98,7 @@ fn main() -> ExitCode {
         Command::Agents(args) => agents::run(&args, &context),
         Command::Gaps(args) => gaps::run(&args, &context),
         Command::Learned(args) => learned::run(&args, &context),
+        Command::Rules(args) => rules::run(&args),
         Command::PluginPath => plugin::print_path(),
     };
     outcome.unwrap_or_else(|error| report(&error))

@@ -174,3 +174,16 @@ fn the_guard_protects_a_home_that_has_been_moved() {
         ["deny", "deny", "pass"]
     );
 }
+
+#[test]
+fn rules_explains_the_ids_of_a_route() {
+    let home = Home::new();
+    assert_eq!(home.text(&["rules", "Floor.Critical"], ""), "floor.critical  Critical risk sets a floor\n");
+    let all = home.text(&["rules"], "");
+    for reason in home.json(&["route", "--json", "deploy the payment system"], "")["reasons"].as_array().unwrap() {
+        assert!(all.lines().any(|line| line.split(' ').next() == reason["rule"].as_str()), "{reason}");
+    }
+    let unknown = home.run(&["rules", "flor"], "");
+    assert_eq!(unknown.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&unknown.stderr).contains("no rule id has \"flor\""));
+}
