@@ -921,6 +921,8 @@ export interface TurnOutcome {
   status: TurnStatus;
   /** Why. Its words are the name of the check, if one is to blame. */
   cause: Reason;
+  /** Whether this turn changed files. If not, the status is that of the task's earlier edits. */
+  edited: boolean;
 }
 
 /** Where the task's changes stand. */

@@ -847,6 +847,8 @@ class TurnOutcome(TypedDict):
     """Whether the work can be relied on."""
     cause: Reason
     """Why. Its words are the name of the check, if one is to blame."""
+    edited: bool
+    """Whether this turn changed files. If not, the status is that of the task's earlier edits."""
 
 
 TaskStatus: TypeAlias = Literal["clear", "unverified", "failing", "verified"]

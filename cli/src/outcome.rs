@@ -83,7 +83,7 @@ fn turns_of(session: &str, places: &Places) -> tierwise::Result<Vec<Turn>> {
             rule: Rule::GateUnverified.id().to_owned(),
             cause: "the turn did not reach its end".to_owned(),
         }),
-        Record::Outcome { status, rule, cause } => {
+        Record::Outcome { status, rule, cause, .. } => {
             turns.pop();
             turns.push(Turn { status, rule, cause });
         }

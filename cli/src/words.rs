@@ -46,6 +46,12 @@ pub(crate) fn day(time: Option<Timestamp>) -> String {
     time.map_or_else(|| "undated".to_owned(), |time| ZONE.to_datetime(time).date().to_string())
 }
 
+/// A span of days, or the one day that it lies in.
+pub(crate) fn days(first: Option<Timestamp>, last: Option<Timestamp>) -> String {
+    let (first, last) = (day(first), day(last));
+    if first == last { first } else { format!("{first} to {last}") }
+}
+
 /// Dollars and cents, with more places for an amount under a cent.
 pub(crate) fn dollars(amount: Money) -> String {
     match amount.micro_dollars() {

@@ -110,6 +110,9 @@ pub enum Record {
         rule: String,
         /// That rule's own words.
         cause: String,
+        /// Whether the turn itself changed files.
+        #[serde(default)]
+        edited: bool,
     },
     /// A kind of line from a later release.
     #[serde(other)]
@@ -160,8 +163,8 @@ impl From<&Decision> for Audit {
 }
 
 impl From<&TurnOutcome> for Record {
-    fn from(TurnOutcome { status, cause, .. }: &TurnOutcome) -> Self {
-        Self::Outcome { status: *status, rule: cause.rule.to_string(), cause: cause.text.to_string() }
+    fn from(TurnOutcome { status, cause, edited, .. }: &TurnOutcome) -> Self {
+        Self::Outcome { status: *status, rule: cause.rule.to_string(), cause: cause.text.to_string(), edited: *edited }
     }
 }
 

@@ -11,7 +11,7 @@ use super::lanes::FIXED;
 use super::moves::Moves;
 use crate::cause::for_words;
 use crate::split::Split;
-use crate::words::{ESTIMATED_WORK, count, day, dollars, float, percent, points, ratio, thousands};
+use crate::words::{ESTIMATED_WORK, count, day, days, dollars, float, percent, points, ratio, thousands};
 
 /// The name under which Claude Code records messages that it wrote itself.
 pub(super) const SYNTHETIC: &str = "<synthetic>";
@@ -318,8 +318,8 @@ impl Report {
             return format!("No request to a known model is recorded{since}.");
         }
         let counts = [(sessions, "session"), (subagents, "subagent"), (prompts, "prompt"), (requests, "request")];
-        let days = first.map(|_| format!("; {} to {}", day(first), day(last))).unwrap_or_default();
-        counts.map(|(number, noun)| count(number, noun)).join(", ") + &days
+        let span = first.map(|_| format!("; {}", days(first, last))).unwrap_or_default();
+        counts.map(|(number, noun)| count(number, noun)).join(", ") + &span
     }
 
     fn baselines(&self) -> [Money; 3] {

@@ -19,10 +19,10 @@ pub(super) struct Outcomes {
     assumed_requests: f64,
     /// With the judges, reviews and subagents.
     pub cost: Money,
-    /// Turns that ended with code changed, and those of them that were verified with no send-back or escalation.
+    /// Turns that changed code, and those of them that were verified with no send-back or escalation.
     changed_code: u64,
     verified_at_first_try: u64,
-    /// Turns that ended on a failing check.
+    /// Turns whose edits ended on a failing check.
     pub left_failing: u64,
     /// Turns that the next prompt complained of.
     pub complaints: u64,
@@ -82,7 +82,7 @@ impl Turn {
             Record::Escalation(_) => outcomes.escalations += 1,
             Record::UncheckedEdit => outcomes.unchecked_edits_caught += 1,
             Record::Blocker => outcomes.blockers += 1,
-            Record::Outcome { status, rule, .. } => {
+            Record::Outcome { status, rule, edited: true, .. } => {
                 let is_verified = *status == TurnStatus::Verified;
                 outcomes.changed_code = (*status != TurnStatus::Clear).into();
                 outcomes.verified_at_first_try = (is_verified && !self.needed_help).into();

@@ -11,7 +11,7 @@ use super::{Part, SIDE_COSTS, Stats, Turns};
 use crate::charts::Timeline;
 use crate::style::{BOLD, DIM};
 use crate::table::table;
-use crate::words::{ESTIMATED_WORK, count, day, difference, dollars, thousands};
+use crate::words::{ESTIMATED_WORK, count, day, days, difference, dollars, thousands};
 
 const COLUMNS: &str = "\"First try\" is the share of turns with changed code that were verified with no send-back or escalation. \
     \"Overrides\" are your own pins after a turn, \"unchecked\" the edits that the gate caught, and \"assumed\" the \
@@ -68,7 +68,7 @@ impl Stats {
             (0, None) => "Nothing is logged yet. `tierwise doctor` checks the plugin.".to_owned(),
             (sessions, _) => {
                 let (sessions, prompts) = (count(sessions, "session"), count(self.prompts, "prompt"));
-                format!("{sessions}, {prompts}; {} to {}", day(self.first), day(self.last))
+                format!("{sessions}, {prompts}; {}", days(self.first, self.last))
             }
         }
     }

@@ -123,3 +123,20 @@ fn where_there_is_no_difference_one_is_seldom_seen() {
     let seen = runs.flat_map(|run| ["cost_a_prompt", "setbacks_in_100_prompts"].map(|name| !holds(&run[name], 0.0)));
     assert!(seen.filter(|&is_seen| is_seen).count() <= 2);
 }
+
+#[test]
+fn only_a_turn_that_edits_counts_as_verified_and_a_bare_command_is_no_turn() {
+    let edit = event(json!({ "type": "tool", "tool": "Edit", "input": { "file_path": "list.rs", "new_string": "a" } }));
+    let pass = json!({ "type": "tool", "tool": "Bash", "input": { "command": "cargo test" }, "output": "test result: ok. 1 passed" });
+    let stop = event(json!({ "type": "stop", "has_checks": true }));
+    let home = Home::new();
+    home.stored("a", &[route(EDIT), usage("sonnet"), edit, event(pass), stop.clone()]);
+    home.stored("a", &[route("what does it print now?"), usage("sonnet"), stop, route("am:reset")]);
+
+    let stats = home.json(&["stats", "--json"], "");
+    let rows = stats["outcomes"].as_array().unwrap();
+    let sum = |name: &str| rows.iter().map(|row| row[name].as_u64().unwrap()).sum::<u64>();
+    assert_eq!(["turns", "changed_code", "verified_at_first_try"].map(sum), [2, 1, 1]);
+    assert_eq!(stats["prompts"], 2);
+    assert_eq!(home.json(&["outcome", "--json", "a"], "")["status"], "verified");
+}

@@ -96,7 +96,7 @@ fn days_are_local_days() {
         let output = home.command(&["replay", SHOP]).env("TZ", zone).output().unwrap();
         String::from_utf8(output.stdout).unwrap().lines().next().unwrap().to_owned()
     };
-    assert!(first_line("UTC0").contains("; 2026-12-01 to") && first_line("EAST-23").contains("; 2026-12-02 to"));
+    assert!(first_line("UTC0").contains("; 2026-12-01") && first_line("EAST-23").contains("; 2026-12-02"));
 }
 
 #[test]

@@ -91,6 +91,7 @@ impl<'a> StoredSession<'a> {
         let arm = state.draw_arm(self.project.router().config(), self.id);
         let mut judged = false;
         let mut cache_ttl = None;
+        let has_attachments = matches!(&request, Request::Route(route) if route.attachments > 0);
         let mut records = Vec::new();
         let mut load_learned = || ok_or_warn(learned::load(self.project.places(), warnings), warnings);
         match &mut request {
@@ -107,13 +108,10 @@ impl<'a> StoredSession<'a> {
         let mut answer = self.project.call(request.with_state(state.clone()));
         if let Some(after) = answer.state_to_keep() {
             state.clone_from(after);
-            records.extend(Record::all_of(
-                &answer,
-                judged,
-                cache_ttl,
-                state.own_setting(self.project.router().config()),
-                arm,
-            ));
+            if has_attachments || !has_only_commands(&answer) {
+                let own = state.own_setting(self.project.router().config());
+                records.extend(Record::all_of(&answer, judged, cache_ttl, own, arm));
+            }
             self.log(records, state, warnings);
             self.learn(&mut answer, warnings);
         }
@@ -168,6 +166,11 @@ impl<'a> StoredSession<'a> {
         }
         None
     }
+}
+
+/// A prompt such as `am:reset` goes to no model, so it starts no turn.
+fn has_only_commands(answer: &Answer) -> bool {
+    matches!(answer, Answer::Route(decision) if decision.prompt.as_ref().is_some_and(|rest| rest.trim().is_empty()))
 }
 
 /// What is known of a session, and whether only its file has that.

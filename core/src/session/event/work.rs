@@ -98,6 +98,8 @@ pub struct TurnOutcome {
     pub status: TurnStatus,
     /// Why. Its words are the name of the check, if one is to blame.
     pub cause: Reason,
+    /// Whether this turn changed files. If not, the status is that of the task's earlier edits.
+    pub edited: bool,
 }
 
 word_enum! {

@@ -34,7 +34,8 @@ impl Supervisor<'_> {
         let goes_on =
             |action: &Action| matches!(action, Action::SendBack { .. } | Action::Spawn(_) | Action::SecondLook(_));
         if !self.notes.actions.iter().any(goes_on) {
-            self.notes.outcome = Some(gate::outcome(&self.task.work));
+            let edited = self.turn.as_ref().is_some_and(|turn| turn.progress.edited);
+            self.notes.outcome = Some(gate::outcome(&self.task.work, edited));
         }
     }
 

@@ -96,7 +96,7 @@ pub(crate) fn report(work: &Work, notes: &mut Notes) {
 }
 
 /// How a turn ends if it ends now.
-pub(crate) fn outcome(work: &Work) -> TurnOutcome {
+pub(crate) fn outcome(work: &Work, edited: bool) -> TurnOutcome {
     let (status, cause) = match (work.status(), work.review) {
         (TaskStatus::Failing, _) => (TurnStatus::Blocked, state_of_checks(work)),
         (_, Some(Review::Block)) => (TurnStatus::Blocked, Review::Block.reason()),
@@ -105,7 +105,7 @@ pub(crate) fn outcome(work: &Work) -> TurnOutcome {
         (TaskStatus::Verified, _) => (TurnStatus::Verified, state_of_checks(work)),
         (TaskStatus::Clear, _) => (TurnStatus::Clear, state_of_checks(work)),
     };
-    TurnOutcome { status, cause }
+    TurnOutcome { status, cause, edited }
 }
 
 fn state_of_checks(work: &Work) -> Reason {
