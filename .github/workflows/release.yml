@@ -1,5 +1,5 @@
 # Runs both CI scripts, and tests and builds every platform.
-# On a tag it also publishes; docs/releases.md says what that needs.
+# On a tag it also publishes; docs/contributing/releases.md says what that needs.
 name: Release
 
 on:

@@ -10,7 +10,7 @@ import pytest
 from .build import ROOT, run
 
 README = ROOT / "README.md"
-PAGES = [README, *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [README, *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(language, pages):
@@ -25,7 +25,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page
@@ -35,7 +35,8 @@ def test_links_lead_somewhere(page):
 
 def test_the_error_codes_are_those_of_the_wire():
     schema = json.loads((ROOT / "docs/wire.schema.json").read_text(encoding="utf-8"))
-    section = (ROOT / "docs/wire.md").read_text(encoding="utf-8").partition("## Errors")[2].partition("\n## ")[0]
+    page = (ROOT / "docs/reference/wire.md").read_text(encoding="utf-8")
+    section = page.partition("## Errors")[2].partition("\n## ")[0]
     assert set(re.findall(r"^\| `(\w+)`", section, re.MULTILINE)) == {"code", *schema["$defs"]["ErrorCode"]["enum"]}
 
 

@@ -1,1 +1,1 @@
-"""Today's build keeps the promise of every release. docs/releases.md has the method."""
+"""Today's build keeps the promise of every release. docs/contributing/releases.md has the method."""

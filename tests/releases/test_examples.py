@@ -28,7 +28,7 @@ def since(name):
 
 
 def pages(release):
-    return [release.root / "README.md", *sorted(release.root.glob("docs/*.md"))]
+    return [release.root / "README.md", *sorted(release.root.glob("docs/**/*.md"))]
 
 
 def scripts(release, language):

@@ -7,7 +7,7 @@ use std::path::Path;
 use syn::visit::Visit;
 use syn::{ItemUse, UseTree};
 
-/// Lowest first, as in `docs/architecture.md`.
+/// Lowest first, as in `docs/contributing/architecture.md`.
 const LAYERS: [&str; 8] = ["base", "config", "pipeline", "commands", "agents", "session", "router", "hosts"];
 
 type ModulePath = Vec<String>;
@@ -141,7 +141,7 @@ fn no_modules_import_each_other() {
 
 #[test]
 fn the_manual_names_every_layer() {
-    let manual = include_str!("../../../docs/architecture.md");
+    let manual = include_str!("../../../docs/contributing/architecture.md");
     for layer in LAYERS {
         assert!(manual.contains(&format!("| `{layer}/` |")), "{layer}");
     }
