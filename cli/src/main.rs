@@ -12,6 +12,7 @@ mod gaps;
 mod hook;
 mod learned;
 mod outcome;
+mod page;
 mod pipe;
 mod plugin;
 mod prompt;

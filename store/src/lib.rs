@@ -53,7 +53,7 @@ pub use project::Project;
 #[doc(hidden)]
 pub use {
     clock::now,
-    disk::{Lock, private},
+    disk::{Lock, is_json_lines, private},
     places::HostFlags,
     purge::purge,
     session::{SessionMemory, StoredSession},

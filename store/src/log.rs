@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tierwise::event::{Charge, Escalation, Gap, TaskStatus, TurnOutcome, TurnStatus};
 use tierwise::guard::{Class, Ruling};
-use tierwise::internal::{Answer, Arm, Rule};
+use tierwise::internal::{Answer, Arm, Rule, without_bom};
 use tierwise::{
     Action, CacheTtl, Category, Choice, Decision, Effort, Kind, Mode, Result, Risk, Rung, Tier, Timestamp, Tokens,
 };
@@ -287,7 +287,7 @@ fn read_file(path: &Path, visit: &mut impl FnMut(Entry)) -> io::Result<usize> {
     let mut damaged = 0;
     for line in BufReader::new(File::open(path)?).split(b'\n') {
         let line = line?;
-        match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line)) {
+        match serde_json::from_slice(without_bom(line.as_slice())) {
             Ok(entry @ Entry { v: FORMAT, .. }) => visit(entry),
             _ => damaged += usize::from(!line.trim_ascii().is_empty()),
         }

@@ -12,19 +12,16 @@ mod trade;
 
 use std::path::PathBuf;
 
-use anyhow::Context as _;
 use indicatif::{ProgressBar, ProgressStyle};
 use tierwise::{Config, Timestamp};
-use tierwise_store::private;
 use tierwise_store::transcripts::{Item, Transcripts};
 
 use self::advice::Advice;
 use self::lanes::Ways;
 use self::report::Report;
 use self::tally::Tally;
-use crate::Outcome;
 use crate::context::Context;
-use crate::style;
+use crate::{Outcome, page, style};
 
 /// Less than this is read before a progress bar could be.
 const LONG_RUN_BYTES: u64 = 50_000_000;
@@ -68,9 +65,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         !args.paths.is_empty() || own[0].exists(),
         "no transcripts in {place}; give their path, or set CLAUDE_CONFIG_DIR"
     );
-    if let Some(page) = &args.html {
-        let is_transcript = page.extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"));
-        anyhow::ensure!(!is_transcript, "--html takes the page to write, and {} is a transcript", page.display());
+    if let Some(path) = &args.html {
+        page::check(path, "transcript")?;
     }
 
     let mut report = replay(&Transcripts::find(paths)?, project.router().config(), args.since)?;
@@ -80,8 +76,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     style::warn(&report.warnings());
     anyhow::ensure!(report.files > 0, "no transcripts (.jsonl files) in {place}");
     anyhow::ensure!(report.has_responses, "no model's response is recorded in {place}");
-    if let Some(page) = &args.html {
-        private::write(page, &html::render(&report)?).with_context(|| format!("cannot write {}", page.display()))?;
+    if let Some(path) = &args.html {
+        page::write(path, &html::render(&report)?)?;
     }
     if args.json {
         style::print_json(&Json { advice: Advice::of(&report), report })

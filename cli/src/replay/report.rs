@@ -218,9 +218,13 @@ impl Report {
         self.is_small_sample = self.small_sample().is_some();
     }
 
+    fn offers_compaction(&self) -> bool {
+        self.with_compaction.presets.values().any(|with| with.compactions > 0)
+    }
+
     /// The ways to choose among, with the heading first. Only a preset offers to compact.
     pub(super) fn summary_table(&self, best: &Fixed) -> Vec<Vec<String>> {
-        let compacts = self.with_compaction.presets.values().any(|with| with.compactions > 0);
+        let compacts = self.offers_compaction();
         let line = |name: String, row: &Row, with: Option<&Compacted>| {
             let cells = [name, dollars(row.cost), ratio(row.cost, self.same_rungs.cost), points(row.quality)];
             cells.into_iter().chain(compacts.then(|| with.map(|with| dollars(with.cost)).unwrap_or_default())).collect()
@@ -245,7 +249,7 @@ impl Report {
     /// Each further table that has something to say, with its title.
     pub(super) fn detail_tables(&self) -> Vec<(&'static str, Vec<Vec<String>>)> {
         let mut tables = vec![("Models and switches", self.table())];
-        if self.with_compaction.presets.values().any(|with| with.compactions > 0) {
+        if self.offers_compaction() {
             tables.push(("If every offer to compact is accepted", self.compaction_table()));
         }
         tables.push(("Spent, and tokens", self.spending_table()));

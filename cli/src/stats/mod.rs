@@ -7,24 +7,22 @@ mod report;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::Context as _;
 use serde::Serialize;
 use tierwise::event::{Charge, Purpose, Sign, Step};
 use tierwise::guard::{Class, Ruling};
 use tierwise::internal::{Arm, RecordedRequest, Replay};
 use tierwise::{CacheTtl, Choice, Effort, Mode, Money, Router, Rung, Timestamp, Tokens};
+use tierwise_store::is_json_lines;
 use tierwise_store::log::{self, Audit, Entry, Record};
-use tierwise_store::private;
 use walkdir::WalkDir;
 
 use self::comparison::{Comparison, Sessions};
 use self::outcomes::{ByRoute, Turn, is_pinned};
-use crate::Outcome;
 use crate::context::Context;
 use crate::replay::since;
 use crate::split::{Costs, Split, UNKNOWN, add_tokens};
-use crate::style;
 use crate::words::{ESTIMATED_WORK, count};
+use crate::{Outcome, page, style};
 
 const SIDE_COSTS: &str =
     "Judges, summaries and agents that Tierwise started are in no baseline; other subagents cost the same in each.";
@@ -176,15 +174,11 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if stats.damaged_lines > 0 {
         style::warn(&[format!("{} of the log could not be read", count(stats.damaged_lines as u64, "line"))]);
     }
-    if let Some(page) = &args.html {
-        anyhow::ensure!(!is_log(page), "--html takes the page to write, and {} is a log", page.display());
-        private::write(page, &stats.page()?).with_context(|| format!("cannot write {}", page.display()))?;
+    if let Some(path) = &args.html {
+        page::check(path, "log")?;
+        page::write(path, &stats.page()?)?;
     }
     if args.json { style::print_json(&stats) } else { style::print(&stats.text()?) }
-}
-
-fn is_log(path: &std::path::Path) -> bool {
-    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"))
 }
 
 /// Each file once. In order of their names, a folder's older log comes before its newer one.
@@ -192,7 +186,7 @@ fn logs_in(paths: &[PathBuf]) -> anyhow::Result<BTreeSet<PathBuf>> {
     let mut files = BTreeSet::new();
     for entry in paths.iter().flat_map(WalkDir::new) {
         let entry = entry?;
-        if entry.path().is_file() && (entry.depth() == 0 || is_log(entry.path())) {
+        if entry.path().is_file() && (entry.depth() == 0 || is_json_lines(entry.path())) {
             files.insert(entry.path().canonicalize()?);
         }
     }
@@ -287,14 +281,7 @@ impl Stats {
                 if let Some(decided) = session.awaited_model.take() {
                     turns.recount(decided, ran_on.rung);
                 }
-                turns.requests += 1;
-                turns.spent += spent;
-                turns.own_setting += own;
-                turns.always_opus += opus;
-                turns.always_sonnet += sonnet;
-                if session.part == Part::Shadow {
-                    *turns.advised.get_or_insert_default() += advised;
-                }
+                turns.add_request(spent, [own, opus, sonnet], (session.part == Part::Shadow).then_some(advised));
             }
             Record::Charge(charge) => self.add_charge(session, at, charge),
             Record::Compacted => session.replays().into_iter().for_each(Replay::compact),
@@ -343,15 +330,7 @@ impl Stats {
         *self.side_costs.entry(purpose).or_default() += spent;
         let costs = Costs { prompts: 0, spent, routed: spent, always_sonnet: in_baseline };
         self.split.add(&session.project, Some(at), &session.rule, costs);
-        let turns = self.turns(session.part);
-        turns.requests += 1;
-        turns.spent += spent;
-        turns.own_setting += in_baseline;
-        turns.always_opus += in_baseline;
-        turns.always_sonnet += in_baseline;
-        if session.part == Part::Shadow {
-            *turns.advised.get_or_insert_default() += spent;
-        }
+        self.turns(session.part).add_request(spent, [in_baseline; 3], (session.part == Part::Shadow).then_some(spent));
     }
 
     const fn turns(&mut self, part: Part) -> &mut Turns {
@@ -373,6 +352,17 @@ impl Stats {
 }
 
 impl Turns {
+    fn add_request(&mut self, spent: Money, [own, opus, sonnet]: [Money; 3], advised: Option<Money>) {
+        self.requests += 1;
+        self.spent += spent;
+        self.own_setting += own;
+        self.always_opus += opus;
+        self.always_sonnet += sonnet;
+        if let Some(advised) = advised {
+            *self.advised.get_or_insert_default() += advised;
+        }
+    }
+
     /// Moves a prompt to the model that ran.
     fn recount(&mut self, decided: Rung, ran: Rung) {
         if let Some(prompts) = self.models.get_mut(&decided) {

@@ -46,7 +46,7 @@ pub(super) struct Turn {
 #[derive(Default)]
 pub(super) struct ByRoute(BTreeMap<(String, Option<Effort>), Outcomes>);
 
-pub(super) fn gives(decision: &Audit, rule: Rule) -> bool {
+fn gives(decision: &Audit, rule: Rule) -> bool {
     decision.rules.iter().any(|id| id == rule.id())
 }
 
@@ -63,7 +63,7 @@ impl Turn {
     pub(super) fn add_request(&mut self, config: &Config, ran_on: Known<'_>, effort: Option<Effort>, cost: Money) {
         if self.route.is_none() {
             let assumed = assumed_requests(&config.catalogue, ran_on, effort, self.tier);
-            self.outcomes.assumed_requests = float(assumed.millionths()) / 1e6;
+            self.outcomes.assumed_requests = assumed.into();
             self.route = Some((ran_on.id.to_owned(), effort));
         }
         self.outcomes.requests += 1;

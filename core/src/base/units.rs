@@ -193,6 +193,11 @@ impl Tokens {
         self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)
     }
 
+    /// The size of the prefix that the request leaves in the cache.
+    pub(crate) const fn cached(self) -> u64 {
+        self.cache_read.saturating_add(self.cache_write)
+    }
+
     /// An average request in the middle of a warm conversation of this size.
     pub(crate) const fn typical(context: u64) -> Self {
         Self { input: 0, cache_read: context, cache_write: 1_500, output: 500 }

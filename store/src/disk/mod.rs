@@ -18,6 +18,11 @@ pub(crate) use self::lock::file_for as lock_file_for;
 pub(crate) use self::own::{file_name, keep_newest};
 pub(crate) use self::stored::{LockedFile, load};
 
+/// Whether a path is named like a transcript or a log.
+pub fn is_json_lines(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"))
+}
+
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// Turns an I/O error into a storage error that names the path.

@@ -170,10 +170,9 @@ impl Transcripts {
     }
 
     fn add_folder(&mut self, folder: &Path) {
-        let is_transcript = |path: &Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"));
         for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
             match entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path()))) {
-                Ok((metadata, path)) if metadata.is_file() && is_transcript(&path) => {
+                Ok((metadata, path)) if metadata.is_file() && disk::is_json_lines(&path) => {
                     self.files.insert(path, metadata.len());
                 }
                 Ok(_) => {}

@@ -149,7 +149,7 @@ impl Follower<'_> {
             attachments: prompt.attachments,
             plan_mode: prompt.plan_mode,
             context_tokens: Some(self.size(prompt.tokens)),
-            verdict: (prompt.sort == Sort::Summary).then(|| opinion(Tier::T2, Kind::Edit)),
+            verdict: (prompt.sort == Sort::Summary).then(|| Opinion::new(Tier::T2, Kind::Edit)),
             ..RouteRequest::new(&*prompt.text)
         }
     }
@@ -157,7 +157,7 @@ impl Follower<'_> {
     fn last_prompt(&self, prompt: &Prompt<'_>, steps: &Steps<'_>, about_host: RouteRequest) -> RouteRequest {
         let (request, mut own) = (self.request, self.prompt(prompt));
         if let Some(ask) = self.ask_for_label(prompt, steps) {
-            (own.prompt, own.verdict) = (ask.to_owned(), Some(opinion(Tier::T0, Kind::Question)));
+            (own.prompt, own.verdict) = (ask.to_owned(), Some(Opinion::new(Tier::T0, Kind::Question)));
         }
         RouteRequest {
             prompt: own.prompt,
@@ -239,10 +239,6 @@ impl Follower<'_> {
         decision.reasons.retain(|reason| !reason.is(Rule::RouteUnchanged));
         decision.reasons.append(&mut notes.reasons);
     }
-}
-
-fn opinion(tier: Tier, kind: Kind) -> Opinion {
-    Opinion { tier: Some(tier), kind: Some(kind), ..Opinion::default() }
 }
 
 fn place_after(steps: &[Step<'_>], tokens: u64) -> Place {

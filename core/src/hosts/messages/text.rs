@@ -119,7 +119,7 @@ fn without_prefaces(mut text: &str) -> &str {
 }
 
 /// What a summary says after its first heading of unfinished work, or else after its first line.
-pub(super) fn unfinished(summary: &str) -> &str {
+fn unfinished(summary: &str) -> &str {
     let summary = &summary[..Marker::Closing.find(summary).unwrap_or(summary.len())];
     let after_opening =
         || summary.split_once('\n').filter(|_| Marker::Summary.opens(summary)).map_or(summary, |it| it.1);

@@ -201,7 +201,7 @@ impl<'a> Replay<'a> {
     /// Updates the caches and the session for a request.
     fn send(&mut self, model: Rung, request: &RecordedRequest) {
         let ran_on = self.router.config.catalogue.bound_to(model).map(|known| Route { known, effort: self.effort });
-        self.caches.record(ran_on, request.cached(), request.at);
+        self.caches.record(ran_on, request.tokens.cached(), request.at);
         self.latest_model = Some(model);
         self.observe(Event::Usage(Usage::new(model.as_str(), request.at, request.tokens)));
     }
@@ -216,7 +216,7 @@ impl<'a> Replay<'a> {
     fn cache_read(&self, model: Rung, ran_on: Known<'_>, recorded: &RecordedRequest) -> u64 {
         let really_read = recorded.tokens.cache_read;
         let (Some(last), Some(_)) = (self.last, self.model) else { return really_read };
-        let simulated = self.caches.readable(model, recorded.cached(), recorded.at, self.cache_ttl);
+        let simulated = self.caches.readable(model, recorded.tokens.cached(), recorded.at, self.cache_ttl);
         if last.is_summarised || last.ran_on != ran_on.id {
             simulated
         } else if self.latest_model == Some(model) {

@@ -74,11 +74,6 @@ impl RecordedRequest {
         self.tokens.context().saturating_mul(100) / density(ran_on)
     }
 
-    /// The size of the prefix that it leaves in the cache.
-    pub(super) const fn cached(&self) -> u64 {
-        self.tokens.cache_read.saturating_add(self.tokens.cache_write)
-    }
-
     /// The lifetime of most of what it wrote, if it wrote anything.
     pub(super) fn cache_ttl(&self) -> Option<CacheTtl> {
         let is_long = self.cache_write_1h > self.tokens.cache_write / 2;
@@ -98,7 +93,7 @@ impl RecordedRequest {
         if cache_read == self.tokens.cache_read {
             return *self;
         }
-        let cache_write = self.cached().saturating_sub(cache_read);
+        let cache_write = self.tokens.cached().saturating_sub(cache_read);
         let cache_write_1h = if ttl == CacheTtl::OneHour { cache_write } else { 0 };
         Self { tokens: Tokens { cache_read, cache_write, ..self.tokens }, cache_write_1h, ..*self }
     }

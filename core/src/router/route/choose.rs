@@ -23,6 +23,13 @@ pub(super) struct Opening<'a> {
     pub starts_task: bool,
 }
 
+impl Opening<'_> {
+    /// Whether the prompt only carries the last work on, and so keeps its route.
+    fn continues(self) -> bool {
+        self.verdict.stance == Stance::Continue && !self.reading.commands().reset
+    }
+}
+
 /// Plans the turn, stores it, and offers a compaction if the plan has one.
 pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Opening<'_>, notes: &mut Notes) -> Planned {
     let Opening { request, reading, verdict, starts_task } = opening;
@@ -42,7 +49,7 @@ pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Openin
     let control = Control { config, host: &session.host, choices: &session.choices };
     session.conversation.ledger.explain_shortage(control, notes);
 
-    let continued = last_work.filter(|_| verdict.stance == Stance::Continue && !commands.reset);
+    let continued = last_work.filter(|_| opening.continues());
     let (job, need) = job_of(config, session, opening, last_work, notes);
     let (pinned, mut pin_reasons) = pins(control, commands, request.role);
     let may_compact = !reading.is_blank() && !verdict.complaint && !session.task.needs_detail();
@@ -93,7 +100,7 @@ fn job_of(
     last: Option<PastTurn>,
     notes: &mut Notes,
 ) -> (Job, Option<Reason>) {
-    let Opening { request, reading, verdict, .. } = opening;
+    let Opening { request, verdict, .. } = opening;
     if let Some(role) = request.role {
         let mut of_role = verdict.without_words();
         of_role.set_tier(role.tier());
@@ -101,7 +108,7 @@ fn job_of(
     }
     let (mut job, need) = Job::of(config, verdict, request.plan_mode);
     let Some(last) = last else { return (job, need) };
-    if verdict.stance == Stance::Continue && !reading.commands().reset {
+    if opening.continues() {
         notes.reasons.push(Reason::new(Rule::RouteContinue, "carrying on keeps the route"));
         let own_model = job.least.model;
         job = last.job;

@@ -123,8 +123,7 @@ impl Conversation {
             });
             self.ledger.count(ran_on.model.cost(tokens, ttl), on_sonnet, on_own_model);
         }
-        let cached = tokens.cache_read.saturating_add(tokens.cache_write);
-        self.note_request(ran_on.map(|known| Route { known, effort }), tokens.context(), cached, usage.at);
+        self.note_request(ran_on.map(|known| Route { known, effort }), tokens.context(), tokens.cached(), usage.at);
         if let Some(place) = &mut self.place {
             place.is_answered = true;
         }
@@ -142,7 +141,7 @@ impl Conversation {
     fn tokens_without_switch(&self, usage: &Usage, model: Rung, ttl: CacheTtl) -> Tokens {
         let tokens = usage.tokens();
         let Some(before) = self.last_model.filter(|&before| before != model) else { return tokens };
-        let cached = tokens.cache_read.saturating_add(tokens.cache_write);
+        let cached = tokens.cached();
         let cache_read = self.caches.readable(before, cached, usage.at, ttl).max(tokens.cache_read);
         Tokens { cache_read, cache_write: cached - cache_read, ..tokens }
     }

@@ -70,7 +70,7 @@ pub(crate) fn demand_check(work: &mut Work, has_been_sent_back: bool) -> Option<
         ),
         None if work.silenced => {
             "A test was skipped or removed while tests were failing. Put it back and fix the cause. If \
-                                  it had to go, tell the user which test and why."
+             it had to go, tell the user which test and why."
                 .to_owned()
         }
         None => format!(

@@ -18,7 +18,7 @@ pub(crate) struct Check {
     pub name: String,
     pub summary: String,
     pub(super) scope: CheckScope,
-    pub(super) result: Run,
+    result: Run,
     revision: u32,
     /// A fingerprint of what failed.
     failure: u32,
@@ -41,6 +41,11 @@ pub(super) enum Run {
 }
 
 impl Check {
+    /// Whether it failed, through the task's work or from before it.
+    pub(super) const fn is_red(&self) -> bool {
+        matches!(self.result, Run::Failed | Run::FailedBefore)
+    }
+
     pub(crate) fn name_and_summary(&self) -> String {
         if self.summary.is_empty() { self.name.clone() } else { format!("{}: {}", self.name, self.summary) }
     }
@@ -106,7 +111,7 @@ impl Work {
     /// Whether a pass has fewer tests than the failure that it would clear, after a change to the tests.
     fn has_lost_tests(&self, pass: &Check) -> bool {
         self.checks.iter().any(|earlier| {
-            matches!(earlier.result, Run::Failed | Run::FailedBefore)
+            earlier.is_red()
                 && earlier.revision < self.test_revision
                 && pass.supersedes(earlier)
                 && (1..earlier.tests_run).contains(&pass.tests_run)

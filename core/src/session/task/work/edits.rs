@@ -134,8 +134,8 @@ impl Work {
 
     /// The code around the task's edits has changed, so each of them needs a new pass.
     pub(crate) fn outdate_checks(&mut self) {
-        let ids: Vec<_> = self.checkable_files().map(|file| fingerprint(file)).collect();
         if self.revision > 0 && !self.reverted {
+            let ids: Vec<_> = self.checkable_files().map(|file| fingerprint(file)).collect();
             self.revision = self.revision.saturating_add(1);
             self.owes_check |= !ids.is_empty() || self.history.has_unlisted;
             self.history.unchecked = ids;

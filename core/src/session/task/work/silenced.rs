@@ -1,7 +1,6 @@
 //! Failing tests that were skipped or removed in place of being mended.
 
 use super::Work;
-use super::checks::Run;
 
 /// What declares a test, at the start of a line.
 const DECLARATIONS: [&str; 14] = [
@@ -58,8 +57,7 @@ pub(crate) fn tests_gained(before: &str, after: &str) -> isize {
 impl Work {
     /// Whether an edit to the tests could hide a failure, or take that back.
     pub(crate) fn watches_tests(&self) -> bool {
-        let is_red = |result| matches!(result, Run::Failed | Run::FailedBefore);
-        self.silenced || self.checks.iter().any(|check| check.scope.sort.runs_tests() && is_red(check.result))
+        self.silenced || self.checks.iter().any(|check| check.scope.sort.runs_tests() && check.is_red())
     }
 
     /// Takes in an edit that changes how many tests run.
