@@ -61,7 +61,7 @@ def test_a_prompt_waits_where_a_wrong_first_request_would_be_dear(scene: Scene) 
     scene.api.on(FACT, Reply(usage={"cache_read_input_tokens": 300_000}))
     with scene.session() as session:
         session.say(FACT)
-        assert scene.route_of(session, UNSURE) == ("opus", "high")
+        assert scene.route_of(session, UNSURE) == ("opus", "medium")
 
 
 def test_a_slow_failing_or_babbling_judge_leaves_the_local_route(scene: Scene) -> None:

@@ -240,7 +240,7 @@ pub struct SwitchSettings {
 
 impl Default for SwitchSettings {
     fn default() -> Self {
-        Self { requests: 20, return_weight: Decimal::from_millionths(1_000_000) }
+        Self { requests: 25, return_weight: Decimal::from_millionths(1_000_000) }
     }
 }
 

@@ -20,7 +20,7 @@ impl Preset {
         Decimal::from_millionths(match self {
             Self::Thrifty => 1_000_000,
             Self::Balanced => 2_800_000,
-            Self::Careful => 6_500_000,
+            Self::Careful => 6_000_000,
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::cache::PREAMBLE_TOKENS;
 use crate::base::{CacheTtl, Model, Money, Tokens};
 
-/// A smaller conversation has too little to summarise.
+/// A smaller conversation has too little to summarise, or for a fresh builder to leave behind.
 pub(crate) const LEAST_TOKENS: u64 = 60_000;
 /// What a conversation comes to afterwards: the system prompt, the summary, and files that are read again.
 pub(crate) const COMPACTED_TOKENS: u64 = 45_000;

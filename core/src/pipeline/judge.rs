@@ -13,7 +13,7 @@ use crate::pipeline::assess::Context;
 use crate::pipeline::plan::in_words;
 use crate::pipeline::read::Reading;
 use crate::pipeline::verdict::{Settled, need_of};
-use crate::pipeline::{CERTAIN, LIKELY, Stance, Verdict, either, floor};
+use crate::pipeline::{CERTAIN, Stance, Verdict, either, floor};
 
 const PROMPT_BYTES: usize = 4_000;
 const LAST_REPLY_BYTES: usize = 800;
@@ -27,9 +27,11 @@ const OWN_WORD_BYTES: usize = 60;
 const MAX_GIVEN_REASONS: usize = 64;
 // How far, in percent, the odds of each size move toward what the effort judge says, and then the tier judge.
 const TRUST_IN_EFFORT: u32 = 40;
-const TRUST_IN_TIER: u32 = 50;
+const TRUST_IN_TIER: u32 = 70;
+/// The chance of risk where a judge names one, which is more than words alone imply.
+const CHANCE_WHEN_NAMED: u32 = 65;
 /// How much of a suspicion is left when the judges see no risk.
-pub(crate) const LEFT_WHEN_CLEARED: u32 = 30;
+pub(crate) const LEFT_WHEN_CLEARED: u32 = 15;
 
 /// Two calls to make side by side. They share the model and the prompt, and differ in the system prompt.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -263,7 +265,7 @@ impl Opinion {
 /// Takes over a whole verdict, but keeps every risk of the local one, and ends no task on its word.
 fn adopt(verdict: &mut Verdict, given: &Verdict) {
     verdict.tier = given.tier;
-    verdict.sizes = given.sizes;
+    (verdict.sizes, verdict.odds) = (given.sizes, given.odds);
     verdict.kind = given.kind;
     verdict.need = given.need;
     verdict.effort = given.effort;
@@ -336,7 +338,7 @@ pub(crate) fn hear(config: &Config, verdict: &mut Verdict, replies: &JudgeReplie
     let own_area = add_own_areas(&config.risk, replies, verdict);
     let named = if opinion.risks.is_empty() { own_area } else { Risk::Critical };
     verdict.risk_chance = match named {
-        Risk::Critical => either(of_words, LIKELY),
+        Risk::Critical => either(of_words, CHANCE_WHEN_NAMED),
         Risk::None if opinion.tier.is_some() && of_words < CERTAIN => of_words * LEFT_WHEN_CLEARED / 100,
         Risk::None | Risk::Elevated => of_words,
     };

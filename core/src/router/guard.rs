@@ -14,6 +14,9 @@ use crate::config::guard::{Class, Ruling};
 use crate::config::{Config, Mode};
 use crate::session::{Control, Session, State};
 
+/// The cache writes that a stronger model's ruling on one command is worth, for each rung that it is stronger.
+const LIFT_BUDGET: Money = Money::cents(50);
+
 /// A tool call that is about to run.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -197,10 +200,11 @@ fn caller(request: &GuardRequest, control: Control<'_>, session: &Session) -> Ca
     let pinned = control.pinned().model;
     let strongest = pinned.or(turn.and_then(|turn| turn.eligible.last().copied())).map(|rung| config.capped(rung));
     let needed = config.floors.at(Risk::Critical).map(|(model, _)| model);
-    // The user is asked where bringing in the model costs more than a failed turn does. A script has nobody to ask.
+    // Asking is as safe and costs nothing, where someone is there: one who has selected a model, and is no script.
+    let has_user = session.choices.selected_model().is_some() && !session.host.setup.script;
     let is_affordable = |model| {
-        let (conversation, failure_cost) = (&session.conversation, Money::dollars(config.failure_cost()));
-        session.host.setup.script || conversation.catch_up_cost(model, control) <= failure_cost
+        let rungs = (model as u64).saturating_sub(running.map_or(0, |running| running as u64));
+        !has_user || session.conversation.catch_up_cost(model, control) <= LIFT_BUDGET.times(rungs)
     };
     if session.task.is_handoff_due() {
         Caller::ReadOnly

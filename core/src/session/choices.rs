@@ -77,7 +77,7 @@ impl Choices {
     }
 
     /// The model that would run without Tierwise.
-    pub(super) fn selected_model(&self) -> Option<&str> {
+    pub(crate) fn selected_model(&self) -> Option<&str> {
         self.session_model_pin().or(self.unpinned_model())
     }
 

@@ -70,7 +70,7 @@ fn score(preset: &str, compact: bool) -> (f64, f64) {
 fn each_preset_keeps_its_cost_and_quality_against_the_default() {
     // Each limit is a little beyond what these days come to.
     let limits = [
-        ("thrifty", true, 0.42, -5.5),
+        ("thrifty", true, 0.4, -5.1),
         ("balanced", true, 0.78, -1.0),
         ("balanced", false, 0.95, -0.7),
         ("careful", true, 1.0, -0.2),

@@ -37,6 +37,9 @@ fn the_judges_are_late_only_where_a_wrong_first_request_is_cheap() {
     assert_eq!(WireSession::new("").route(UNSURE)["judges"]["late"], false, "the host has not offered it");
     let suspected = ask(&mut WireSession::new(""), "add a strength meter under the password input");
     assert_eq!(suspected["judges"]["late"], false, "opus would need another effort");
+    let delegated =
+        ask(&mut WireSession::new("judges = 'always'"), "find all callers of parse_date across the codebase");
+    assert_eq!((delegated["directive"].is_string(), &delegated["judges"]["late"]), (true, &json!(true)));
 }
 
 #[test]

@@ -77,14 +77,34 @@ fn a_pinned_effort_leaves_the_choice_of_model_alone() {
 }
 
 #[test]
-fn the_guard_asks_where_bringing_in_opus_costs_more_than_a_failed_turn() {
-    let verdict = |tokens| {
-        let mut session = WireSession::editing("");
-        session.used("sonnet", tokens);
-        let answer = session.guard("git push --force origin main");
-        ["verdict", "model"].map(|field| answer[field].clone())
+fn the_guard_asks_a_user_who_is_there_where_bringing_in_opus_is_dear() {
+    let verdict = |model, tokens, host: Value| {
+        let mut session = WireSession::new(if model == "haiku" { "preset = 'thrifty'" } else { "" });
+        session.observe(host);
+        assert_eq!(session.ask("x", "T2", "edit")["model"], model);
+        session.used(model, tokens);
+        let request = json!({ "tool": "Bash", "input": { "command": "git push --force origin main" }, "model": model });
+        session.call("guard", request)["verdict"].clone()
     };
-    assert_eq!([verdict(300_000), verdict(500_000)], [["deny", "opus"], ["ask", "sonnet"]]);
+    let user = || json!({ "type": "session", "model": "opus" });
+    assert_eq!([verdict("sonnet", 60_000, user()), verdict("sonnet", 100_000, user())], ["deny", "ask"]);
+    assert_eq!([verdict("haiku", 100_000, user()), verdict("haiku", 140_000, user())], ["deny", "ask"]);
+    let script = json!({ "type": "session", "model": "opus", "setup": { "script": true } });
+    for nobody in [script, json!({ "type": "session" })] {
+        assert_eq!(verdict("sonnet", 500_000, nobody), "deny");
+    }
+}
+
+#[test]
+fn only_a_question_that_stands_alone_gets_low_effort() {
+    let effort = |prompt| {
+        let mut session = WireSession::editing("");
+        session.used("sonnet", 300_000);
+        session.call("route", json!({ "prompt": prompt, "verdict": { "tier": "T0", "kind": "question" } }))["effort"]
+            .clone()
+    };
+    assert_eq!(effort("what does the -r flag of cp do?"), "low");
+    assert_ne!(effort("why did you change that?"), "low");
 }
 
 #[test]

@@ -159,7 +159,7 @@ fn a_hold_ends_when_the_cache_has_expired_or_been_compacted() {
         if compacted {
             session.observe(json!({ "type": "compacted" }));
         }
-        let request = json!({ "prompt": "x", "verdict": { "tier": "T0", "kind": "question" }, "now": 1000 + seconds, "cache_ttl": "1h" });
+        let request = json!({ "prompt": "what is a monad?", "verdict": { "tier": "T0", "kind": "question" }, "now": 1000 + seconds, "cache_ttl": "1h" });
         route_of(&session.call("route", request))
     };
     assert_eq!([after(60, false), after(3600, false), after(60, true)], ["sonnet/low", "haiku/medium", "haiku/medium"]);
@@ -177,9 +177,9 @@ fn a_hold_keeps_its_effort_where_a_change_would_lose_the_cache() {
 #[test]
 fn continue_keeps_the_route() {
     let mut session = WireSession::new("");
-    assert_eq!(route_of(&session.ask("x", "T3", "design")), "opus/high");
-    assert_eq!(route_of(&session.route("continue")), "opus/high");
-    assert_eq!(route_of(&session.route("go ahead")), "opus/high");
+    assert_eq!(route_of(&session.ask("x", "T3", "design")), "opus/medium");
+    assert_eq!(route_of(&session.route("continue")), "opus/medium");
+    assert_eq!(route_of(&session.route("go ahead")), "opus/medium");
 }
 
 #[test]
@@ -205,7 +205,7 @@ fn judges_decide_an_unsure_prompt_and_bad_ones_change_nothing() {
         WireSession::new("").call("route", json!({ "prompt": prompt, "judge_replies": replies }))
     };
     let good = json!({ "tier": "```json\n{\"tier\": \"t3\", \"kind\": \"design\"}\n```", "effort": "{\"effort\": \"xhigh\"}" });
-    assert_eq!(route_of(&judged(UNCLEAR, good)), "opus/high");
+    assert_eq!(route_of(&judged(UNCLEAR, good)), "opus/medium");
     for bad in [json!({}), json!({ "tier": "Sure! It is T0.", "effort": "}{" }), json!({ "tier": "{\"tier\": 9}" })] {
         let answer = judged(UNCLEAR, bad);
         assert_eq!((route_of(&answer), answer.get("judges")), (route_of(&WireSession::new("").route(UNCLEAR)), None));

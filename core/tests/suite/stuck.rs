@@ -127,12 +127,39 @@ fn the_conversation_moves_unless_a_builder_is_expected_to_cost_less() {
 }
 
 #[test]
-fn when_the_builder_has_failed_too_its_model_gets_the_conversation() {
-    let (mut session, _) = stuck("", 300_000, &["sonnet"]);
-    assert_eq!(action(&session.stop(), "spawn")["model"], "opus");
-    session.finish("Fixed.");
-    session.stop();
-    assert_eq!(session.route("that still doesn't work")["model"], "opus");
+fn builders_take_over_until_together_they_cost_more_than_a_move() {
+    let builders = |tokens| {
+        let (mut session, mut answer) = stuck("", tokens, &["sonnet"]);
+        (0..50).position(|_| {
+            if answer["model"] == "opus" {
+                return true;
+            }
+            assert_eq!(action(&session.stop(), "spawn")["model"], "opus");
+            session.finish("Fixed.");
+            session.stop();
+            answer = session.route("that still doesn't work");
+            false
+        })
+    };
+    assert_eq!([builders(50_000), builders(90_000), builders(300_000)], [Some(0), Some(2), Some(7)]);
+}
+
+#[test]
+fn a_turn_that_changed_nothing_is_no_failed_round_until_the_third_complaint() {
+    let rounds = [
+        ("Fix the thumbnail's size", "src/thumb.rs"),
+        ("that still doesn't work", ""),
+        ("no, that's wrong", ""),
+        ("still broken", ""),
+    ];
+    assert_eq!(models(&rounds), ["sonnet", "sonnet", "sonnet", "opus"]);
+}
+
+#[test]
+fn a_fault_that_comes_before_an_order_is_a_fault_report() {
+    let kind = |prompt| WireSession::new("").route(prompt)["kind"].clone();
+    assert_eq!(kind("the nightly job failed, have a look"), "debug");
+    assert_eq!(kind("add a message for when the nightly job fails, in red"), "edit");
 }
 
 fn answer(reply: &str, prompt: &str) -> Value {

@@ -194,13 +194,36 @@ fn an_exercise_a_template_or_a_data_frame_sets_no_floor() {
 }
 
 #[test]
+fn the_name_of_an_agent_is_no_risky_word() {
+    let risk = |prompt| WireSession::new("").route(prompt)["risk"].clone();
+    assert_eq!(risk("let managers export the list"), "critical");
+    assert_eq!(risk("let @\"product-manager (agent)\" export the list"), "none");
+}
+
+#[test]
+fn a_step_that_has_waited_is_dropped_when_the_user_moves_on() {
+    let mut session = WireSession::editing("");
+    session.used("sonnet", 300_000);
+    for prompt in ["that still doesn't work", "fix the order of the rows"] {
+        session.edit("src/list.rs", "x");
+        session.route(prompt);
+    }
+    assert!(rules(&session.edit("src/list.rs", "y")).contains(&"ladder.waiting"));
+    let answer = session.ask(OTHER_WORK, "T1", "edit");
+    assert_eq!(answer["directive"], Value::Null);
+    assert!(!rules(&answer).contains(&"ladder.rescue"));
+}
+
+#[test]
 fn the_steps_of_the_ladder_end_when_the_work_is_right_and_the_user_moves_on() {
     let mut session = WireSession::editing("");
     session.edit("src/list.rs", "x");
     session.route("that still doesn't work");
-    assert_eq!(route_of(&session.route("still broken, same error")), "opus/high");
     session.edit("src/list.rs", "y");
-    assert_eq!(session.clone().ask(OTHER_WORK, "T1", "edit")["model"], "opus", "nothing has passed");
+    assert_eq!(route_of(&session.route("still broken, same error")), "opus/high");
+    session.edit("src/list.rs", "z");
+    session.fail("lists");
+    assert_eq!(session.clone().ask(OTHER_WORK, "T1", "edit")["model"], "opus", "a check fails");
     session.pass();
     let answer = session.ask(OTHER_WORK, "T1", "edit");
     assert_eq!(route_of(&answer), "sonnet/high");

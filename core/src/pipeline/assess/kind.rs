@@ -18,7 +18,7 @@ pub(super) fn of(own: &Prose<'_>, complaint: bool) -> Kind {
         Kind::Debug
     } else if is_plain_search(own) {
         Kind::Search
-    } else if own.tags.has(Tags::DEBUG) {
+    } else if own.tags.has(Tags::DEBUG) || opens_with_fault(own) {
         Kind::Debug
     } else if own.is_question() {
         if own.tags.has(Tags::FAULT) { Kind::Debug } else { Kind::Question }
@@ -53,6 +53,15 @@ pub(super) fn named(tags: Tags) -> Kind {
     } else {
         Kind::Edit
     }
+}
+
+/// Whether it reports a fault before it says what to do, as in "the build failed, have a look".
+fn opens_with_fault(own: &Prose<'_>) -> bool {
+    let first = own.tokens.split_inclusive(|token| token.stop >= Stop::Pause).next().unwrap_or_default();
+    own.tags.has(Tags::FAULT)
+        && first.len() < own.tokens.len()
+        && first.iter().any(|token| token.is(Tags::FAULT))
+        && !verbs(first).has(Tags::ACTION)
 }
 
 /// Whether it asks to look for something that is wrong: "find the deadlock", "see why it hangs".

@@ -13,7 +13,7 @@ const REQUESTS_A_TURN: u64 = 10;
 /// The harm of risky work on Sonnet in place of Opus. On Haiku it is twice that.
 const HARM: Money = Money::cents(175);
 /// What any change of model costs beyond the cache: the new one lacks the last one's thinking.
-const HANDOVER: Money = Money::cents(8);
+const HANDOVER: Money = Money::cents(20);
 /// The size of a conversation whose host cannot tell it yet, as before the first request.
 const OPENING_TOKENS: u64 = 35_000;
 

@@ -7,6 +7,9 @@ use crate::base::{Choice, Effort, Kind, Reason, Risk, Rule, Rung, Tier};
 use crate::config::Config;
 use crate::pipeline::{SUSPECTED, Sizes, Stance, Verdict};
 
+/// From here on, a question is likelier than not to be about the work before it.
+const FOLLOW_UP_PERCENT: u32 = 50;
+
 /// The work of one turn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Job {
@@ -84,9 +87,11 @@ impl Job {
         let least = Choice { model: need.map(|(model, ..)| model), effort: least_effort.max(verdict.least.effort) };
         let tier = if sure { tier } else { tier.clamp(Tier::T1, Tier::T2) };
         let purpose = Purpose::of(verdict);
-        // No price covers the user's wait, and for a quick answer that is most of what effort costs.
-        let effort =
-            effort.or((tier == Tier::T0 && kind == Kind::Question && purpose == Purpose::Talk).then_some(Effort::Low));
+        // No price covers the user's wait, which for a quick fact is most of what effort costs. A question about the
+        // work may take reading.
+        let stands_alone = verdict.odds.follow_up < FOLLOW_UP_PERCENT;
+        let is_fact = tier == Tier::T0 && kind == Kind::Question && purpose == Purpose::Talk && stands_alone;
+        let effort = effort.or(is_fact.then_some(Effort::Low));
         let reason = need.map(|(model, rule, cause)| Reason::new(rule, format!("{cause} {model} or better")));
         (Self { sizes, tier, least, effort, held_to: None, purpose }, reason)
     }

@@ -20,7 +20,7 @@ use crate::config::Config;
 /// The mean number of requests in real turns of each size.
 const REQUESTS: [u32; 4] = [3, 7, 17, 12];
 /// What the detail that a summary loses is worth.
-const LOST_DETAIL: Money = Money::cents(3);
+const LOST_DETAIL: Money = Money::cents(5);
 const SHOWN_CANDIDATES: usize = 3;
 
 /// How many requests a plan expects a turn of this size to take, on this model and effort.
@@ -144,15 +144,15 @@ impl<'a> Question<'a> {
     }
 
     /// Whether the job costs less with a fresh builder on `to`, after which the conversation stays on `from`, than with
-    /// a move. A builder starts as a summary would leave it, and if it fails, the conversation moves after all.
-    pub(crate) fn builder_pays(&self, from: Rung, to: Rung) -> Option<bool> {
+    /// a move. A builder starts as a summary would leave it. The starts of `earlier` ones count too, so that work
+    /// which keeps failing gets the conversation moved in the end.
+    pub(crate) fn builder_pays(&self, from: Rung, to: Rung, earlier: u8) -> Option<bool> {
         let best = |summary, rung| {
             Pricer::new(self, summary).all().into_iter().filter(|it| it.rung() == rung).min_by_key(Priced::total)
         };
         let (stay, go, builder) = (best(None, from)?, best(None, to)?, best(Some(Money::default()), to)?);
-        let rescue = builder.of_work() + builder.catch_up + builder.summary + stay.catch_up + stay.later.total();
-        let chance_of_failing = go.seat.evidence.failure(go.effort, self.job.tier);
-        Some(rescue + (go.work + go.catch_up).scaled(chance_of_failing) < go.total())
+        let starts = (builder.catch_up + builder.summary).times(u64::from(earlier) + 1);
+        Some(starts + builder.of_work() + stay.catch_up + stay.later.total() < go.total())
     }
 
     /// What a move saves on requests, and what it costs in cache writes, the way back included.

@@ -6,6 +6,7 @@ use super::lexicon::WordId;
 use super::spelling::{EMPTY, Glyph, glyph, mix, short};
 use super::tags::Tags;
 
+const MAX_AGENT_BYTES: usize = 128;
 const WE: u64 = mix(mix(EMPTY, b'w' as u64), b'e' as u64);
 
 /// What separates a word from the next, weakest first.
@@ -88,8 +89,17 @@ pub(crate) fn tokenise(text: &str, part: Range<usize>, tokens: &mut Vec<Token>) 
         // An address is one word, its scheme: the rest names things and asks for nothing.
         if text.as_bytes()[at..].starts_with(b"://") {
             at += text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_graphic()).count();
+        } else if text.as_bytes()[..start].ends_with(b"@\"") {
+            // So is an agent, as the host's menu writes it: `@"product-manager (agent)"` says who works, not on what.
+            at += past_agent(&text.as_bytes()[at..]);
         }
     }
+}
+
+/// How far it is to the end of an agent's name, if one ends soon.
+fn past_agent(rest: &[u8]) -> usize {
+    let quote = rest.iter().take(MAX_AGENT_BYTES).position(|&byte| byte == b'"');
+    quote.filter(|&end| rest[..end].ends_with(b" (agent)")).unwrap_or(0)
 }
 
 #[inline]

@@ -63,7 +63,7 @@ impl Router {
         verdict.risk = own_risk;
         if let Some(judges) = &mut judges
             && session.host.abilities.late_judges
-            && directive.is_none()
+            && !session.task.is_handoff_due()
             && verdict.risk_chance < SUSPECTED
             && planned.as_ref().is_some_and(is_cheap_to_undo)
             && let Some(turn) = &mut session.turn

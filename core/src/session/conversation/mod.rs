@@ -15,6 +15,7 @@ use crate::base::text::{self, redact_and_shorten};
 use crate::base::tools::is_agent_task;
 use crate::base::{CacheTtl, Money, Rung, Tier, Timestamp, Tokens};
 use crate::pipeline::cache::Caches;
+use crate::pipeline::compaction::LEAST_TOKENS;
 use crate::pipeline::plan::{Job, Question, Seat};
 
 const LAST_REPLY_BYTES: usize = 800;
@@ -74,8 +75,8 @@ impl Conversation {
         price.unwrap_or_default().times(uncached).into()
     }
 
-    /// Whether a fresh builder on `model` is expected to cost less than handing it the conversation.
-    pub(crate) fn builder_pays(&self, control: Control<'_>, running: Rung, model: Rung) -> bool {
+    /// Whether one more fresh builder on `model` is expected to cost less than handing it the conversation.
+    pub(crate) fn builder_pays(&self, control: Control<'_>, running: Rung, model: Rung, earlier: u8) -> bool {
         let seat = |rung| Some(self.with_cache(control.seat(control.serving(rung)?), control));
         let Some(seats) = seat(running).zip(seat(model)).map(<[_; 2]>::from) else { return false };
         let question = Question {
@@ -85,7 +86,7 @@ impl Conversation {
             cache_ttl: self.cache_ttl,
             ..Question::new(control.config, Job::of_size(Tier::T3), &seats)
         };
-        question.builder_pays(running, model).unwrap_or_default()
+        self.tokens >= LEAST_TOKENS && question.builder_pays(running, model, earlier).unwrap_or_default()
     }
 
     /// How much of the conversation a request to this model would find cached now.

@@ -2,7 +2,7 @@
 
 use super::Supervisor;
 use crate::base::text::wrap_in_tag;
-use crate::base::{Reason, Role, Rule, Rung, Tier};
+use crate::base::{Effort, Reason, Role, Rule, Rung, Tier};
 use crate::pipeline::plan::nearest_eligible;
 use crate::pipeline::read::Reading;
 use crate::session::event::{Action, Assignment, Sign, Step, Stop, WorkflowStage};
@@ -179,10 +179,11 @@ impl Supervisor<'_> {
             _ => None,
         };
         let model = self.control.config.capped(eligible.unwrap_or(wanted));
-        let mut effort = self.control.serving(model).and_then(|known| known.model.effort(tier));
-        if role == Role::Builder && effort.is_some() {
-            effort = effort.max(self.task.floor.least.effort);
-        }
+        let effort = self.control.serving(model).and_then(|known| known.model.effort(tier));
+        // An agent starts small, so more effort for hard work costs little.
+        let of_tier = (tier >= Tier::T3).then_some(Effort::High);
+        let of_floor = self.task.floor.least.effort.filter(|_| role == Role::Builder);
+        let effort = effort.and(effort.max(of_tier).max(of_floor));
         let effort = effort.map(|asked| self.control.effort_sent(Some(model), asked));
         let (agent, model_id) = (role.agent(), self.control.model_id(model).to_owned());
         let fallback_id = self.control.fallback_id(&model_id);

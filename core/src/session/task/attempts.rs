@@ -11,12 +11,19 @@ use crate::session::event::Sign;
 use crate::session::stored::is_default;
 
 const MAX_FILES: usize = 12;
+const STUCK_COMPLAINTS: u8 = 3;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Attempts {
     /// How many have failed in a row.
     failed: u8,
+    /// How often the user has found fault since code last changed.
+    #[serde(skip_serializing_if = "is_default")]
+    complaints: u8,
+    /// Whether the latest prompt answers a turn that changed nothing, in a task that has changed code.
+    #[serde(skip_serializing_if = "is_default")]
+    answers_talk: bool,
     /// Fingerprints of the files that the latest attempt changed, until the user answers it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     latest: Vec<u32>,
@@ -60,10 +67,11 @@ impl Attempts {
         }
         // Nothing has confirmed the last doubt, and the edits have gone to other files.
         if self.doubt.take().is_some_and(|doubt| doubt == Doubt::MovedOn || self.awaits_answer()) {
-            self.failed = 0;
+            (self.failed, self.complaints) = (0, 0);
         }
+        self.answers_talk = !self.awaits_answer() && !self.is_empty();
         if self.awaits_answer() {
-            self.earlier = std::mem::take(&mut self.latest);
+            (self.earlier, self.complaints) = (std::mem::take(&mut self.latest), 0);
         }
         if !verdict.kind.is_talk() && verdict.stance != Stance::GoAhead {
             self.is_for_fault = verdict.kind == Kind::Debug || verdict.asks_nothing;
@@ -106,8 +114,12 @@ impl Attempts {
         Some(self.count_failure()).filter(|_| is_news)
     }
 
+    /// A turn that changed nothing made no attempt, so a complaint about it counts only once the user is plainly stuck.
     const fn count_failure(&mut self) -> Sign {
-        self.failed = self.failed.saturating_add(1);
+        self.complaints = self.complaints.saturating_add(1);
+        if !self.answers_talk || self.complaints >= STUCK_COMPLAINTS {
+            self.failed = self.failed.saturating_add(1);
+        }
         sign_after(self.failed)
     }
 }

@@ -2,7 +2,6 @@
 
 use super::Task;
 use super::floor::RiskyEdits;
-use super::ladder::Ladder;
 use crate::base::{Kind, Reason, Risk, Rule};
 use crate::pipeline::judge::{Hearing, LEFT_WHEN_CLEARED};
 use crate::pipeline::{Stance, Verdict};
@@ -48,9 +47,11 @@ impl Task {
             let left = if edits == RiskyEdits::Open { LEFT_WHILE_OPEN } else { LEFT_BY_DEFAULT };
             self.fade(left, "several prompts have had nothing to do with it", notes);
         }
-        // What failure has added lasts until the work is right and the user asks for something else.
-        if self.ladder.has_climbed() && !self.work.is_open() && !verdict.stays_on_work() {
-            self.ladder = Ladder::default();
+        // What failure has added, or has yet to, lasts until no check fails and the user asks for something else.
+        if self.work.status() != TaskStatus::Failing
+            && !verdict.stays_on_work()
+            && std::mem::take(&mut self.ladder).has_climbed()
+        {
             let text = "no check fails and the work has moved on, so failure no longer raises the route";
             notes.reasons.push(Reason::new(Rule::TaskEnded, text));
         }

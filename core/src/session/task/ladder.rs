@@ -7,6 +7,7 @@ use crate::config::StrongStep;
 use crate::session::control::Control;
 use crate::session::conversation::Conversation;
 use crate::session::event::{Sign, Step};
+use crate::session::stored::is_default;
 use crate::session::turn::Turn;
 
 /// A model that takes over failed work starts here.
@@ -45,6 +46,9 @@ pub(crate) struct Ladder {
     effort_raised_on: Option<Rung>,
     /// The model of the latest rescue builder.
     rescued_on: Option<Rung>,
+    /// How many builders it has had.
+    #[serde(skip_serializing_if = "is_default")]
+    builders: u8,
 }
 
 /// Where the work runs now, which decides the steps that are open to it.
@@ -113,6 +117,7 @@ impl Ladder {
                 (Rule::LadderModel, format!("moves the task to {model}"))
             }
             Step::Rescue => {
+                self.builders = self.builders_on(model).saturating_add(1);
                 self.rescued_on = Some(model);
                 (Rule::LadderRescue, format!("hands the task to a fresh builder on {model}"))
             }
@@ -166,19 +171,21 @@ impl Ladder {
         is_sent.then_some(Move { step: Step::Effort, model: running, effort: Some(higher) })
     }
 
-    /// The next model takes over the conversation or, where that costs more, a fresh agent's. When the strongest model's
-    /// builder has failed too, that model gets the conversation.
+    fn builders_on(&self, model: Rung) -> u8 {
+        if self.rescued_on == Some(model) { self.builders } else { 0 }
+    }
+
+    /// The next model takes over the conversation or, where that costs more, a fresh agent's.
     pub(crate) fn stronger_model(&self, at: Position<'_>, running: Rung) -> Option<Move> {
         let allowed = at.control.allowed_changes();
         let tried = self.rescued_on.unwrap_or(running).max(running);
         let untried = at.turn.eligible.iter().copied().find(|&rung| rung > tried);
         let model = untried.or(Some(tried)).filter(|&model| model > running && at.pinned.model.is_none())?;
-        let may_rescue = untried.is_some() && allowed.agents && allowed.send_back;
         let is_too_large = at.control.config.rescue_tokens.map(|tokens| at.conversation.tokens >= tokens);
         let may_move = allowed.model && is_too_large != Some(true);
-        let step = if may_rescue
-            && (!may_move || is_too_large.is_none() && at.conversation.builder_pays(at.control, running, model))
-        {
+        let builders = self.builders_on(model);
+        let pays = || is_too_large.is_none() && at.conversation.builder_pays(at.control, running, model, builders);
+        let step = if allowed.agents && allowed.send_back && if may_move { pays() } else { builders == 0 } {
             Step::Rescue
         } else if may_move {
             Step::Model
