@@ -1,5 +1,6 @@
 //! `tierwise._native`. The package adds methods to `Router` and `Session` for the entries of `OPERATIONS`.
 
+mod answer;
 mod convert;
 mod session;
 
@@ -8,6 +9,7 @@ use pyo3::types::{PyDict, PyTuple};
 use tierwise::internal::encode;
 use tierwise_store::embed::{self, Embedded};
 
+use crate::answer::to_python;
 use crate::convert::{Fields, json_text};
 
 /// A smaller request is answered in well under a millisecond, and taking the GIL back from another thread can take five.
@@ -20,10 +22,9 @@ fn raise(error: tierwise::Error) -> PyErr {
     TierwiseError::new_err((error.code().as_str(), error.message().to_owned()))
 }
 
-/// Through JSON, so that an array of fixed length becomes a list too.
 fn plain(py: Python<'_>, value: serde_json::Result<serde_json::Value>) -> PyResult<Bound<'_, PyAny>> {
     let value = value.map_err(|error| raise(tierwise::Error::new(tierwise::ErrorCode::Internal, error.to_string())))?;
-    Ok(pythonize::pythonize(py, &value)?)
+    to_python(py, &value)
 }
 
 fn run_sized<T: Send>(py: Python<'_>, bytes: usize, work: impl FnOnce() -> T + Send) -> T {
@@ -81,7 +82,7 @@ impl Router {
         let mut request = Fields::of(fields)?;
         request.add("op", op)?;
         let answer = run_sized(op.py(), request.bytes, || self.0.call(request.map)).map_err(raise)?;
-        Ok(pythonize::pythonize(op.py(), &answer)?)
+        to_python(op.py(), &answer)
     }
 
     /// Answers a JSON request with one line of JSON, as `tierwise pipe` does. An error is an answer too.

@@ -7,6 +7,7 @@ use pyo3::types::{PyDict, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
 use tierwise_store::embed::{self, EmbeddedSession};
 
+use crate::answer::to_python;
 use crate::convert::Fields;
 use crate::{Router, raise, run_sized};
 
@@ -51,7 +52,7 @@ impl PySession {
         let work = || self.lock().call(op, map, judge_api);
         // A stored session waits for the disk.
         let reply = if self.id.is_some() { py.detach(work) } else { run_sized(py, bytes, work) };
-        Ok(pythonize::pythonize(py, &reply.map_err(raise)?)?)
+        to_python(py, &reply.map_err(raise)?)
     }
 
     #[staticmethod]
@@ -74,7 +75,7 @@ impl PySession {
     fn __getnewargs_ex__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyTuple>, Bound<'py, PyDict>)> {
         let options = PyDict::new(py);
         options.set_item("id", &self.id)?;
-        options.set_item("cwd", pythonize::pythonize(py, &self.cwd)?)?;
+        options.set_item("cwd", to_python(py, &self.cwd)?)?;
         options.set_item("state", self.id.is_none().then(|| self.state()))?;
         Ok((PyTuple::new(py, [&self.router])?, options))
     }

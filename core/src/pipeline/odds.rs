@@ -1,6 +1,6 @@
 //! Chances, in whole percent: of each size of work, and of risk.
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::base::Tier;
 
@@ -36,12 +36,7 @@ pub struct Odds {
 /// How likely the work is to be of each size, in percent: T0, T1, T2, and T3 or above.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Sizes(#[serde(serialize_with = "as_list")] pub [u8; 4]);
-
-/// An array would reach Python as a tuple.
-fn as_list<S: Serializer>(percents: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    percents.serialize(serializer)
-}
+pub struct Sizes(pub [u8; 4]);
 
 impl Sizes {
     /// Work that is certain to be of this size.
