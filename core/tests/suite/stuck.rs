@@ -44,6 +44,15 @@ fn a_commit_or_a_question_between_the_rounds_changes_nothing() {
         ("what does that function return?", ""),
     ];
     assert_eq!(models(&rounds)[3..], ["opus", "opus"]);
+
+    let rounds = [
+        ("Fix the thumbnail's size", "src/thumb.rs"),
+        ("what does that function return?", ""),
+        ("that still doesn't work", "src/thumb.rs"),
+        ("what does that function return?", ""),
+        ("still broken", ""),
+    ];
+    assert_eq!(models(&rounds)[4], "opus");
 }
 
 #[test]
@@ -127,21 +136,20 @@ fn the_conversation_moves_unless_a_builder_is_expected_to_cost_less() {
 }
 
 #[test]
-fn builders_take_over_until_together_they_cost_more_than_a_move() {
-    let builders = |tokens| {
-        let (mut session, mut answer) = stuck("", tokens, &["sonnet"]);
-        (0..50).position(|_| {
-            if answer["model"] == "opus" {
-                return true;
-            }
-            assert_eq!(action(&session.stop(), "spawn")["model"], "opus");
-            session.finish("Fixed.");
-            session.stop();
-            answer = session.route("that still doesn't work");
-            false
-        })
+fn a_builder_whose_edits_fail_is_followed_by_another_and_one_without_edits_by_a_move() {
+    let after_builder = |edits: bool| {
+        let (mut session, _) = stuck("", 300_000, &["sonnet"]);
+        assert_eq!(action(&session.stop(), "spawn")["model"], "opus");
+        if edits {
+            session.edit("src/list.rs", "x");
+            session.pass();
+        }
+        session.finish("Fixed.");
+        session.stop();
+        let answer = session.route("that still doesn't work");
+        [answer["model"].clone(), action(&answer, "escalation")["step"].clone()]
     };
-    assert_eq!([builders(50_000), builders(90_000), builders(300_000)], [Some(0), Some(2), Some(7)]);
+    assert_eq!([after_builder(true), after_builder(false)], [["sonnet", "rescue"], ["opus", "model"]]);
 }
 
 #[test]

@@ -144,15 +144,13 @@ impl<'a> Question<'a> {
     }
 
     /// Whether the job costs less with a fresh builder on `to`, after which the conversation stays on `from`, than with
-    /// a move. A builder starts as a summary would leave it. The starts of `earlier` ones count too, so that work
-    /// which keeps failing gets the conversation moved in the end.
-    pub(crate) fn builder_pays(&self, from: Rung, to: Rung, earlier: u8) -> Option<bool> {
+    /// a move. A builder starts as a summary would leave it.
+    pub(crate) fn builder_pays(&self, from: Rung, to: Rung) -> Option<bool> {
         let best = |summary, rung| {
             Pricer::new(self, summary).all().into_iter().filter(|it| it.rung() == rung).min_by_key(Priced::total)
         };
         let (stay, go, builder) = (best(None, from)?, best(None, to)?, best(Some(Money::default()), to)?);
-        let starts = (builder.catch_up + builder.summary).times(u64::from(earlier) + 1);
-        Some(starts + builder.of_work() + stay.catch_up + stay.later.total() < go.total())
+        Some(builder.of_work() + builder.catch_up + builder.summary + stay.catch_up + stay.later.total() < go.total())
     }
 
     /// What a move saves on requests, and what it costs in cache writes, the way back included.

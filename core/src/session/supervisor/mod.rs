@@ -204,7 +204,8 @@ impl<'a> Supervisor<'a> {
         'a: 't,
     {
         let (control, least_effort) = (self.control, self.task.floor.least.effort);
-        Position { control, turn, pinned, least_effort, conversation: self.conversation }
+        let has_fresh_edits = self.task.attempts.has_fresh_edits();
+        Position { control, turn, pinned, least_effort, conversation: self.conversation, has_fresh_edits }
     }
 
     /// All evidence so far is used up by a step.

@@ -21,7 +21,7 @@ pub(crate) struct Attempts {
     /// How often the user has found fault since code last changed.
     #[serde(skip_serializing_if = "is_default")]
     complaints: u8,
-    /// Whether the latest prompt answers a turn that changed nothing, in a task that has changed code.
+    /// Whether the latest prompt answers a turn that changed nothing.
     #[serde(skip_serializing_if = "is_default")]
     answers_talk: bool,
     /// Fingerprints of the files that the latest attempt changed, until the user answers it.
@@ -55,6 +55,11 @@ impl Attempts {
         !self.latest.is_empty()
     }
 
+    /// Whether this turn, or the one that it answers, has changed code.
+    pub(crate) const fn has_fresh_edits(&self) -> bool {
+        self.awaits_answer() || !self.answers_talk
+    }
+
     pub(crate) const fn is_empty(&self) -> bool {
         self.latest.is_empty() && self.earlier.is_empty()
     }
@@ -62,14 +67,17 @@ impl Attempts {
     /// Takes in a prompt, and returns the sign of failure that it is, if any.
     pub(crate) fn on_prompt(&mut self, verdict: &Verdict) -> Option<Sign> {
         let purpose = Purpose::of(verdict);
-        if purpose == Purpose::Chore || verdict.stance == Stance::Continue && !verdict.complaint {
+        // A chore, or a question about the edits, says nothing yet of whether they work.
+        let is_aside = purpose == Purpose::Chore
+            || purpose == Purpose::Talk && verdict.kind == Kind::Question && verdict.stays_on_work();
+        if is_aside || verdict.stance == Stance::Continue && !verdict.complaint {
             return None;
         }
         // Nothing has confirmed the last doubt, and the edits have gone to other files.
         if self.doubt.take().is_some_and(|doubt| doubt == Doubt::MovedOn || self.awaits_answer()) {
             (self.failed, self.complaints) = (0, 0);
         }
-        self.answers_talk = !self.awaits_answer() && !self.is_empty();
+        self.answers_talk = !self.awaits_answer();
         if self.awaits_answer() {
             (self.earlier, self.complaints) = (std::mem::take(&mut self.latest), 0);
         }
@@ -114,10 +122,10 @@ impl Attempts {
         Some(self.count_failure()).filter(|_| is_news)
     }
 
-    /// A turn that changed nothing made no attempt, so a complaint about it counts only once the user is plainly stuck.
+    /// Among rounds of edits, a turn without any is no attempt, until the user is plainly stuck.
     const fn count_failure(&mut self) -> Sign {
         self.complaints = self.complaints.saturating_add(1);
-        if !self.answers_talk || self.complaints >= STUCK_COMPLAINTS {
+        if !self.answers_talk || self.is_empty() || self.complaints >= STUCK_COMPLAINTS {
             self.failed = self.failed.saturating_add(1);
         }
         sign_after(self.failed)

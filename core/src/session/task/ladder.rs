@@ -7,7 +7,6 @@ use crate::config::StrongStep;
 use crate::session::control::Control;
 use crate::session::conversation::Conversation;
 use crate::session::event::{Sign, Step};
-use crate::session::stored::is_default;
 use crate::session::turn::Turn;
 
 /// A model that takes over failed work starts here.
@@ -46,9 +45,6 @@ pub(crate) struct Ladder {
     effort_raised_on: Option<Rung>,
     /// The model of the latest rescue builder.
     rescued_on: Option<Rung>,
-    /// How many builders it has had.
-    #[serde(skip_serializing_if = "is_default")]
-    builders: u8,
 }
 
 /// Where the work runs now, which decides the steps that are open to it.
@@ -60,6 +56,8 @@ pub(crate) struct Position<'a> {
     /// The effort that the task's risk demands.
     pub least_effort: Option<Effort>,
     pub conversation: &'a Conversation,
+    /// Whether the attempt that has failed changed code.
+    pub has_fresh_edits: bool,
 }
 
 impl Position<'_> {
@@ -117,7 +115,6 @@ impl Ladder {
                 (Rule::LadderModel, format!("moves the task to {model}"))
             }
             Step::Rescue => {
-                self.builders = self.builders_on(model).saturating_add(1);
                 self.rescued_on = Some(model);
                 (Rule::LadderRescue, format!("hands the task to a fresh builder on {model}"))
             }
@@ -171,11 +168,8 @@ impl Ladder {
         is_sent.then_some(Move { step: Step::Effort, model: running, effort: Some(higher) })
     }
 
-    fn builders_on(&self, model: Rung) -> u8 {
-        if self.rescued_on == Some(model) { self.builders } else { 0 }
-    }
-
-    /// The next model takes over the conversation or, where that costs more, a fresh agent's.
+    /// The next model takes over the conversation or, where that costs more, a fresh agent's. A builder that has changed
+    /// nothing leaves the next one nothing new, so then its model gets the conversation.
     pub(crate) fn stronger_model(&self, at: Position<'_>, running: Rung) -> Option<Move> {
         let allowed = at.control.allowed_changes();
         let tried = self.rescued_on.unwrap_or(running).max(running);
@@ -183,9 +177,9 @@ impl Ladder {
         let model = untried.or(Some(tried)).filter(|&model| model > running && at.pinned.model.is_none())?;
         let is_too_large = at.control.config.rescue_tokens.map(|tokens| at.conversation.tokens >= tokens);
         let may_move = allowed.model && is_too_large != Some(true);
-        let builders = self.builders_on(model);
-        let pays = || is_too_large.is_none() && at.conversation.builder_pays(at.control, running, model, builders);
-        let step = if allowed.agents && allowed.send_back && if may_move { pays() } else { builders == 0 } {
+        let may_rescue = allowed.agents && allowed.send_back && (untried.is_some() || may_move && at.has_fresh_edits);
+        let pays = || is_too_large.is_none() && at.conversation.builder_pays(at.control, running, model);
+        let step = if may_rescue && (!may_move || pays()) {
             Step::Rescue
         } else if may_move {
             Step::Model
