@@ -149,7 +149,7 @@ impl<'a, 'py> Serializer for &'a mut Writer<'py> {
     }
 
     fn serialize_seq(self, _: Option<usize>) -> Result<List<'a, 'py>, Failure> {
-        Ok(List { list: PyList::empty(self.py), writer: self })
+        Ok(List { items: PyList::empty(self.py), writer: self })
     }
 
     fn serialize_tuple(self, _: usize) -> Result<List<'a, 'py>, Failure> {
@@ -157,7 +157,7 @@ impl<'a, 'py> Serializer for &'a mut Writer<'py> {
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Dict<'a, 'py>, Failure> {
-        Ok(Dict { dict: PyDict::new(self.py), key: None, writer: self })
+        Ok(Dict { entries: PyDict::new(self.py), key: None, writer: self })
     }
 
     fn serialize_struct(self, _: &'static str, _: usize) -> Result<Dict<'a, 'py>, Failure> {
@@ -186,7 +186,7 @@ fn refuse<'py>(name: &str) -> Refused<'py> {
 
 struct List<'a, 'py> {
     writer: &'a mut Writer<'py>,
-    list: Bound<'py, PyList>,
+    items: Bound<'py, PyList>,
 }
 
 impl<'py> ser::SerializeSeq for List<'_, 'py> {
@@ -194,11 +194,11 @@ impl<'py> ser::SerializeSeq for List<'_, 'py> {
     type Error = Failure;
 
     fn serialize_element<T: ?Sized + Serialize>(&mut self, value: &T) -> Result<(), Failure> {
-        Ok(self.list.append(value.serialize(&mut *self.writer)?)?)
+        Ok(self.items.append(value.serialize(&mut *self.writer)?)?)
     }
 
     fn end(self) -> Written<'py> {
-        Ok(self.list.into_any())
+        Ok(self.items.into_any())
     }
 }
 
@@ -217,7 +217,7 @@ impl<'py> ser::SerializeTuple for List<'_, 'py> {
 
 struct Dict<'a, 'py> {
     writer: &'a mut Writer<'py>,
-    dict: Bound<'py, PyDict>,
+    entries: Bound<'py, PyDict>,
     /// The key whose value comes next.
     key: Option<Bound<'py, PyAny>>,
 }
@@ -232,11 +232,11 @@ impl<'py> ser::SerializeMap for Dict<'_, 'py> {
     }
 
     fn serialize_value<T: ?Sized + Serialize>(&mut self, value: &T) -> Result<(), Failure> {
-        Ok(self.dict.set_item(self.key.take(), value.serialize(&mut *self.writer)?)?)
+        Ok(self.entries.set_item(self.key.take(), value.serialize(&mut *self.writer)?)?)
     }
 
     fn end(self) -> Written<'py> {
-        Ok(self.dict.into_any())
+        Ok(self.entries.into_any())
     }
 }
 
@@ -246,7 +246,7 @@ impl<'py> ser::SerializeStruct for Dict<'_, 'py> {
 
     fn serialize_field<T: ?Sized + Serialize>(&mut self, name: &'static str, value: &T) -> Result<(), Failure> {
         let value = value.serialize(&mut *self.writer)?;
-        Ok(self.dict.set_item(self.writer.name(name), value)?)
+        Ok(self.entries.set_item(self.writer.name(name), value)?)
     }
 
     fn end(self) -> Written<'py> {
