@@ -14,6 +14,13 @@ word_enum! {
     }
 }
 
+impl Rung {
+    /// How many rungs it stands under another, if it does.
+    pub(crate) const fn rungs_under(self, other: Self) -> u64 {
+        (other as u64).saturating_sub(self as u64)
+    }
+}
+
 word_enum! {
     /// How hard a model is asked to think, least first.
     #[non_exhaustive]

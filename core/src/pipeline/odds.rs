@@ -6,7 +6,7 @@ use crate::base::Tier;
 
 /// The `risk_chance` of a plain order.
 pub(crate) const CERTAIN: u32 = 100;
-/// That of words which imply a critical risk, of a judge who names one, and of an edit in the very area that was suspected.
+/// That of words which imply a critical risk, and of an edit in the very area that was suspected.
 pub(crate) const LIKELY: u32 = 50;
 /// That of words which may mean a critical risk. From here on, the work counts as a suspected risk.
 pub(crate) const SUSPECTED: u32 = 10;

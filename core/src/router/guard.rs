@@ -203,7 +203,7 @@ fn caller(request: &GuardRequest, control: Control<'_>, session: &Session) -> Ca
     // Asking is as safe and costs nothing, where someone is there: one who has selected a model, and is no script.
     let has_user = session.choices.selected_model().is_some() && !session.host.setup.script;
     let is_affordable = |model| {
-        let rungs = (model as u64).saturating_sub(running.map_or(0, |running| running as u64));
+        let rungs = running.unwrap_or(Rung::Haiku).rungs_under(model);
         !has_user || session.conversation.catch_up_cost(model, control) <= LIFT_BUDGET.times(rungs)
     };
     if session.task.is_handoff_due() {

@@ -57,11 +57,11 @@ pub(super) fn named(tags: Tags) -> Kind {
 
 /// Whether it reports a fault before it says what to do, as in "the build failed, have a look".
 fn opens_with_fault(own: &Prose<'_>) -> bool {
+    if !own.tags.has(Tags::FAULT) {
+        return false;
+    }
     let first = own.tokens.split_inclusive(|token| token.stop >= Stop::Pause).next().unwrap_or_default();
-    own.tags.has(Tags::FAULT)
-        && first.len() < own.tokens.len()
-        && first.iter().any(|token| token.is(Tags::FAULT))
-        && !verbs(first).has(Tags::ACTION)
+    first.len() < own.tokens.len() && first.iter().any(|token| token.is(Tags::FAULT)) && !verbs(first).has(Tags::ACTION)
 }
 
 /// Whether it asks to look for something that is wrong: "find the deadlock", "see why it hangs".

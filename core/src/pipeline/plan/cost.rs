@@ -160,7 +160,7 @@ impl<'a> Pricer<'a> {
             failure += u64::from(percent) * seat.evidence.failure(actual, tier).millionths();
         }
         let is_change = self.question.running.is_some_and(|running| running != seat.known.rung);
-        let rungs_under_opus = (Rung::Opus as u64).saturating_sub(seat.known.rung as u64);
+        let rungs_under_opus = seat.known.rung.rungs_under(Rung::Opus);
         Priced {
             seat,
             effort,

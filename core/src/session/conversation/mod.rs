@@ -77,6 +77,9 @@ impl Conversation {
 
     /// Whether a fresh builder on `model` is expected to cost less than handing it the conversation.
     pub(crate) fn builder_pays(&self, control: Control<'_>, running: Rung, model: Rung) -> bool {
+        if self.tokens < LEAST_TOKENS {
+            return false;
+        }
         let seat = |rung| Some(self.with_cache(control.seat(control.serving(rung)?), control));
         let Some(seats) = seat(running).zip(seat(model)).map(<[_; 2]>::from) else { return false };
         let question = Question {
@@ -86,7 +89,7 @@ impl Conversation {
             cache_ttl: self.cache_ttl,
             ..Question::new(control.config, Job::of_size(Tier::T3), &seats)
         };
-        self.tokens >= LEAST_TOKENS && question.builder_pays(running, model).unwrap_or_default()
+        question.builder_pays(running, model).unwrap_or_default()
     }
 
     /// How much of the conversation a request to this model would find cached now.

@@ -48,12 +48,12 @@ impl Task {
             self.fade(left, "several prompts have had nothing to do with it", notes);
         }
         // What failure has added, or has yet to, lasts until no check fails and the user asks for something else.
-        if self.work.status() != TaskStatus::Failing
-            && !verdict.stays_on_work()
-            && std::mem::take(&mut self.ladder).has_climbed()
-        {
-            let text = "no check fails and the work has moved on, so failure no longer raises the route";
-            notes.reasons.push(Reason::new(Rule::TaskEnded, text));
+        if self.work.status() != TaskStatus::Failing && !verdict.stays_on_work() {
+            let ended = std::mem::take(&mut self.ladder);
+            if ended.has_climbed() {
+                let text = "no check fails and the work has moved on, so failure no longer raises the route";
+                notes.reasons.push(Reason::new(Rule::TaskEnded, text));
+            }
         }
         false
     }
