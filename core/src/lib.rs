@@ -62,9 +62,9 @@ pub use config::{Config, Mode};
 pub use hosts::messages::{Messages, MessagesRequest};
 pub use hosts::router_session::RouterSession;
 pub use pipeline::delegation::{Delegation, Points};
-pub use pipeline::{Estimate, Odds, Sizes, Stance, Verdict, assess, authority, floor, judge, optimize, read, switch};
+pub use pipeline::{Estimate, Odds, Sizes, Stance, Verdict, assess, authority, floor, judge, read, switch};
 pub use router::{
-    Decision, GuardDecision, GuardRequest, Observation, RouteRequest, Router, SpawnDecision, SpawnRequest,
+    Decision, GuardDecision, GuardRequest, Observation, RouteRequest, Router, SpawnDecision, SpawnRequest, optimize,
 };
 pub use session::event::{Action, Event};
 pub use session::learning::{Learned, Lesson};

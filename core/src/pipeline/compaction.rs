@@ -12,17 +12,11 @@ const HOSTS_NOTE_TOKENS: u64 = 1_000;
 /// The requests that it takes to read those files again.
 pub(crate) const CATCH_UP_REQUESTS: u64 = 3;
 
-/// A model, and how much of the conversation it has cached.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Reader<'a> {
-    pub model: &'a Model,
-    pub cached: u64,
-}
-
-/// What a summary costs. `host` is the model of the host's own compaction, if that then runs over another's summary.
-pub(crate) fn summary_cost(tokens: u64, ttl: CacheTtl, writer: Reader<'_>, host: Option<&Model>) -> Money {
-    let uncached = tokens.saturating_sub(writer.cached);
-    let summary = Tokens { input: uncached, cache_read: writer.cached, cache_write: 0, output: SUMMARY_TOKENS };
+/// What a summary costs from a writer that has so much cached. `host` is the model of the host's own compaction, if that
+/// then runs over another's summary.
+pub(crate) fn summary_cost(tokens: u64, cached: u64, ttl: CacheTtl, writer: &Model, host: Option<&Model>) -> Money {
+    let summary =
+        Tokens { input: tokens.saturating_sub(cached), cache_read: cached, cache_write: 0, output: SUMMARY_TOKENS };
     let hosts_pass = Tokens { input: PREAMBLE_TOKENS + SUMMARY_TOKENS, output: HOSTS_NOTE_TOKENS, ..Tokens::default() };
-    writer.model.cost(summary, ttl) + host.map(|model| model.cost(hosts_pass, ttl)).unwrap_or_default()
+    writer.cost(summary, ttl) + host.map(|model| model.cost(hosts_pass, ttl)).unwrap_or_default()
 }

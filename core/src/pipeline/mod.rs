@@ -9,7 +9,6 @@ pub(crate) mod file_risk;
 pub mod floor;
 pub mod judge;
 mod odds;
-pub mod optimize;
 pub(crate) mod plan;
 pub mod read;
 pub mod switch;

@@ -40,8 +40,13 @@ pub struct Sizes(pub [u8; 4]);
 
 impl Sizes {
     /// Work that is certain to be of this size.
-    pub(crate) fn of(tier: Tier) -> Self {
-        Self([Tier::T0, Tier::T1, Tier::T2, Tier::T3].map(|size| if size == tier.min(Tier::T3) { 100 } else { 0 }))
+    pub(crate) const fn of(tier: Tier) -> Self {
+        Self(match tier {
+            Tier::T0 => [100, 0, 0, 0],
+            Tier::T1 => [0, 100, 0, 0],
+            Tier::T2 => [0, 0, 100, 0],
+            Tier::T3 | Tier::T4 => [0, 0, 0, 100],
+        })
     }
 
     /// These odds, moved by a share of the way toward one size.
@@ -62,10 +67,6 @@ impl Sizes {
     /// The chance that it is substantial or hard.
     pub(crate) const fn large(self) -> u8 {
         self.0[2].saturating_add(self.0[3])
-    }
-
-    pub(crate) fn by_tier(self) -> impl Iterator<Item = (Tier, u32)> {
-        Tier::ALL.iter().copied().zip(self.0.map(u32::from))
     }
 
     fn from_percents(percents: [u32; 4]) -> Self {

@@ -100,7 +100,7 @@ pub fn switch_check(config: &Config, request: &SwitchRequest) -> Switch {
         cache_ttl,
         ..Question::new(config, Job::of_size(Tier::T2), &seats)
     };
-    let (saving, rewrite) = question.compare(running, target);
+    let (saving, rewrite) = question.compare(running, target).unwrap_or_default();
 
     let forced = running != target && running < request.minimum.unwrap_or(target);
     let held = running != target && !forced && saving <= rewrite;

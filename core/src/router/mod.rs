@@ -2,6 +2,7 @@
 
 mod guard;
 mod observe;
+pub mod optimize;
 mod route;
 mod spawn;
 

@@ -180,10 +180,9 @@ impl Router {
         keep_eligible(config, &mut seats, 0);
         let (job, _) = Job::of(config, &verdict, false);
         let question = Question {
-            least: job.least.at_least(floor),
             risk_chance,
             failure_cost: session.conversation.ledger.failure_cost(config),
-            ..Question::new(config, job, &seats)
+            ..Question::new(config, job.at_least(floor), &seats)
         };
         let (eligible, weakest) = (rungs_of(&seats), floor.model.max(config.min_model));
         let lifted = |rung: Rung| nearest_eligible(&eligible, weakest.unwrap_or(rung).max(rung));
@@ -215,12 +214,10 @@ impl Router {
                 rung
             }
             Source::Brief => {
-                let plan = question.plan();
-                reasons.extend(plan.as_ref().map(|plan| plan.reason(&in_words(&verdict), risk_chance, None)));
-                reasons.extend(question.obstacles(plan.as_ref(), 0));
-                let plan = plan?;
-                exact_id = plan.rival().map(|id| control.as_listed(id));
-                plan.model().rung
+                let plan = question.plan(Some(&in_words(&verdict)));
+                reasons.extend(plan.reasons);
+                exact_id = plan.rival.and_then(|id| Some(control.as_listed(catalogue.find(&id)?.id)));
+                plan.route.model?
             }
         };
         let rung = config.capped(wanted);
@@ -232,7 +229,7 @@ impl Router {
         let chosen_effort = request.effort.map(|asked| asked.max(floor.effort.unwrap_or(asked)));
         let chosen_effort = chosen_effort.max(agent.and_then(|agent| agent.effort));
         let seats = &[control.seat(known)];
-        let effort = Question { seats, pinned_effort: chosen_effort, ..question }.plan()?.route().effort;
+        let effort = Question { seats, pinned_effort: chosen_effort, ..question }.plan(None).route.effort;
         let route = Choice { model: Some(rung), effort: effort.map(|asked| control.effort_sent(Some(rung), asked)) };
         reasons.extend(authority::floor_unmet(route, floor));
         let model_id = Some(exact_id.unwrap_or(control.model_id(rung)).to_owned());

@@ -54,10 +54,10 @@ impl Session {
         {
             self.supervisor(config, notes).climb_between_calls(sign);
         }
-        let Some(planned) = self.replan(config, running.filter(|_| has_acted), true, notes) else { return };
+        let Some(plan) = self.replan(config, running.filter(|_| has_acted), true, notes) else { return };
         if let Some(turn) = &mut self.turn {
-            turn.progress.is_overtaken = planned.route.model > running;
+            turn.progress.is_overtaken = plan.route.model > running;
         }
-        notes.candidates = planned.candidates;
+        notes.candidates = plan.candidates;
     }
 }

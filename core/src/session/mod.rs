@@ -37,7 +37,7 @@ pub(crate) use self::conversation::Place;
 pub use self::host::Abilities;
 pub(crate) use self::notes::Notes;
 pub(crate) use self::parts::Session;
-pub(crate) use self::planning::{Planned, TurnToPlan};
+pub(crate) use self::planning::TurnToPlan;
 pub use self::setup::Setup;
 pub use self::state::State;
 pub(crate) use self::supervisor::Signs;

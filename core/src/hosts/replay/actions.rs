@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{RecordedRequest, Replay};
 use crate::base::{Money, Rung, Tokens};
-use crate::pipeline::compaction::{self, CATCH_UP_REQUESTS, COMPACTED_TOKENS, Reader};
+use crate::pipeline::compaction::{self, CATCH_UP_REQUESTS, COMPACTED_TOKENS};
 use crate::session::event::{Action, AgentReport, Event, Stop};
 
 /// The output of each added request.
@@ -87,7 +87,7 @@ impl Replay<'_> {
         let config = &self.router.config;
         let host = self.state.as_ref().and_then(|state| state.0.control(config).compacts_after(writer));
         if let Some(model) = config.catalogue.on(writer) {
-            self.overhead.cost += compaction::summary_cost(size, self.cache_ttl, Reader { model, cached }, host);
+            self.overhead.cost += compaction::summary_cost(size, cached, self.cache_ttl, model, host);
         }
         self.overhead.compactions += 1;
         if let Some(last) = &mut self.last {

@@ -21,8 +21,8 @@ use crate::pipeline::authority::Resolution;
 use crate::pipeline::delegation::Delegation;
 use crate::pipeline::floor::Floor;
 use crate::pipeline::judge::JudgeRequests;
-use crate::pipeline::optimize::Candidate;
 use crate::pipeline::switch::{Switch, SwitchRequest, switch_check};
+use crate::router::optimize::Candidate;
 use crate::router::{
     Decision, GuardDecision, GuardRequest, Observation, RouteRequest, Router, SpawnDecision, SpawnRequest,
 };

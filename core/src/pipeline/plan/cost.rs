@@ -60,159 +60,149 @@ impl Priced<'_> {
         self.work + self.failure
     }
 
+    /// The cache writes, the way back included.
+    pub(super) fn writes(&self) -> Money {
+        self.catch_up + self.later.way_back
+    }
+
     pub(super) fn total(&self) -> Money {
         self.of_work() + self.risk + self.handover + self.catch_up + self.later.total() + self.summary
     }
 }
 
-/// Prices the candidates on the conversation as it is, or as a summary would leave it.
-pub(super) struct Pricer<'a> {
-    question: Question<'a>,
-    tokens: u64,
-    /// How much of any cache is left.
-    kept_tokens: u64,
-    summary: Option<Money>,
-}
-
-/// One model's prices at the conversation's size.
-#[derive(Clone, Copy)]
-struct Rates {
+/// One model on a conversation of some size.
+struct Pricer<'q, 'a> {
+    question: &'q Question<'a>,
+    seat: &'a Seat<'a>,
+    size: Size,
     request: Money,
-    /// For each token that has to be written to the cache, in place of being read from it.
+    /// The price of a token that has to be written to the cache, in place of being read from it.
     rewrite: Decimal,
 }
 
-/// The rest of the session on one model, at the effort that is best for it.
-struct Outlook {
-    rates: Rates,
-    effort: Option<Effort>,
-    later: Later,
+#[derive(Clone, Copy)]
+struct Size {
+    tokens: u64,
+    /// How much of any cache is left.
+    kept: u64,
 }
 
-impl<'a> Pricer<'a> {
-    pub(super) fn new(&question: &Question<'a>, summary: Option<Money>) -> Self {
-        let (tokens, kept_tokens) = match (summary, question.tokens) {
-            (Some(_), _) => (COMPACTED_TOKENS, PREAMBLE_TOKENS),
-            (None, tokens) if question.is_restarted => (tokens.max(COMPACTED_TOKENS), PREAMBLE_TOKENS),
-            (None, 0) => (OPENING_TOKENS, 0),
-            (None, tokens) => (tokens, tokens),
+impl<'a> Question<'a> {
+    /// Each model at each effort that it may have, on the conversation as it is or, given the cost of one, after a summary.
+    pub(super) fn priced(&self, summary: Option<Money>) -> Vec<Priced<'a>> {
+        let size = match (summary, self.tokens) {
+            (Some(_), _) => Size { tokens: COMPACTED_TOKENS, kept: PREAMBLE_TOKENS },
+            (None, tokens) if self.is_restarted => Size { tokens: tokens.max(COMPACTED_TOKENS), kept: PREAMBLE_TOKENS },
+            (None, 0) => Size { tokens: OPENING_TOKENS, kept: 0 },
+            (None, tokens) => Size { tokens, kept: tokens },
         };
-        Self { question, tokens, kept_tokens, summary }
-    }
-
-    /// Each model, at each effort that it may have.
-    pub(super) fn all(&self) -> Vec<Priced<'a>> {
-        let Question { seats, job, .. } = self.question;
-        let outlooks: Vec<_> = seats.iter().map(|seat| self.outlook(seat)).collect();
-        let weakest_later = self.weakest_later().min(seats.last().map_or(Rung::Haiku, |seat| seat.known.rung));
-        let may_stay = |seat: &Seat<'_>| seat.known.rung >= weakest_later;
-        let moves = seats.iter().zip(&outlooks).filter(|(seat, _)| may_stay(seat)).map(|(seat, outlook)| Later {
-            way_back: self.way_back(seat, outlook.rates, outlook.effort),
-            handover: self.handover(),
-            ..outlook.later
+        let models: Vec<_> = self.pricers(size).map(|model| (model.best_later(), model)).collect();
+        let weakest_later = self.weakest_later(size).min(self.seats.last().map_or(Rung::Haiku, |it| it.known.rung));
+        let may_stay = |model: &Pricer<'_, '_>| model.seat.known.rung >= weakest_later;
+        let moves = models.iter().filter(|(_, model)| may_stay(model)).map(|&((requests, effort), ref model)| Later {
+            requests,
+            way_back: model.way_back(effort),
+            handover: model.handover(),
         });
         let best_move = moves.min_by_key(|later| later.total()).unwrap_or_default();
 
-        let job = Job { least: self.question.least, ..job };
-        let fixed_effort = self.question.pinned_effort.or(self.question.effort_in_force);
-        let mut all = Vec::with_capacity(3 * seats.len());
-        for (seat, Outlook { rates, later: at_any_effort, .. }) in seats.iter().zip(outlooks) {
-            for effort in job.efforts(seat, fixed_effort) {
+        let mut all = Vec::with_capacity(3 * models.len());
+        for ((at_any_effort, _), model) in &models {
+            for &effort in self.job.efforts(model.seat, self.pinned_effort.or(self.effort_in_force)) {
                 // Where another effort would lose the cache, staying is for an effort that will do for later work.
-                let will_do = || self.later_efforts(seat).any(|later| later == effort);
-                let stay = if seat.effort_keeps_cache {
-                    Some(at_any_effort)
-                } else {
-                    will_do().then(|| self.later(seat, rates, effort))
-                };
-                let later =
-                    stay.filter(|stay| may_stay(seat) && stay.total() <= best_move.total()).unwrap_or(best_move);
-                all.push(self.price(seat, rates, effort, later));
+                let at_this_effort = || model.later_efforts().contains(&effort).then(|| model.later(effort));
+                let stay = if model.seat.effort_keeps_cache { Some(*at_any_effort) } else { at_this_effort() };
+                let stay = stay.filter(|&requests| may_stay(model) && requests <= best_move.total());
+                let later = stay.map_or(best_move, |requests| Later { requests, ..Later::default() });
+                all.push(model.price(effort, later, summary));
             }
         }
         all
     }
 
+    fn pricers(&self, size: Size) -> impl Iterator<Item = Pricer<'_, 'a>> {
+        self.seats.iter().map(move |seat| {
+            let (model, midway) = (seat.known.model, Tokens::typical(size.tokens.saturating_add(GROWTH_TOKENS)));
+            let (request, rewrite) =
+                (model.cost(midway, self.cache_ttl), model.rewrite_price(size.tokens, self.cache_ttl));
+            Pricer { question: self, seat, size, request, rewrite }
+        })
+    }
+
     /// The evidence is from short conversations, so length alone never leaves the rest of a session to Haiku.
-    fn weakest_later(&self) -> Rung {
-        let Question { seats, afterwards, .. } = self.question;
-        if self.tokens <= OPENING_TOKENS || afterwards > Rung::Haiku {
-            return afterwards;
+    fn weakest_later(&self, size: Size) -> Rung {
+        if size.tokens <= OPENING_TOKENS || self.afterwards > Rung::Haiku {
+            return self.afterwards;
         }
-        let short = Self { tokens: OPENING_TOKENS, ..*self };
-        let cheapest = seats.iter().min_by_key(|seat| short.outlook(seat).later.requests);
-        cheapest.map_or(afterwards, |seat| seat.known.rung.min(Rung::Sonnet))
+        let cheapest = self.pricers(Size { tokens: OPENING_TOKENS, ..size }).min_by_key(|model| model.best_later().0);
+        cheapest.map_or(self.afterwards, |model| model.seat.known.rung.min(Rung::Sonnet))
     }
 
-    fn outlook(&self, seat: &Seat<'_>) -> Outlook {
-        let rates = self.rates(seat);
-        let at_each = self.later_efforts(seat).map(|effort| (effort, self.later(seat, rates, effort)));
-        let (effort, later) = at_each.min_by_key(|(_, later)| later.requests).unwrap_or_default();
-        Outlook { rates, effort, later }
+    /// Each size of work, with its chance in percent and that chance times its requests.
+    fn weights(&self) -> [(Tier, u64, u64); 4] {
+        let percent = self.job.sizes.0.map(u64::from);
+        std::array::from_fn(|at| (Tier::ALL[at], percent[at], percent[at] * u64::from(self.requests[at])))
     }
+}
 
-    fn price(&self, seat: &'a Seat<'a>, rates: Rates, effort: Option<Effort>, later: Later) -> Priced<'a> {
-        let Question { job, requests, failure_cost, risk_chance, .. } = self.question;
+impl<'a> Pricer<'_, 'a> {
+    fn price(&self, effort: Option<Effort>, later: Later, summary: Option<Money>) -> Priced<'a> {
+        let Self { question, seat, request, .. } = *self;
         let (mut work, mut failure, actual) = (0, 0, seat.sent(effort));
-        for ((tier, percent), requests) in job.sizes.by_tier().zip(requests).filter(|((_, percent), _)| *percent > 0) {
-            let weight = u64::from(percent) * u64::from(requests);
-            work = seat.evidence.work(actual, tier).millionths().saturating_mul(weight).saturating_add(work);
-            failure += u64::from(percent) * seat.evidence.failure(actual, tier).millionths();
+        for (tier, percent, requests) in question.weights() {
+            work = seat.evidence.work(actual, tier).millionths().saturating_mul(requests).saturating_add(work);
+            failure += percent * seat.evidence.failure(actual, tier).millionths();
         }
-        let is_change = self.question.running.is_some_and(|running| running != seat.known.rung);
-        let rungs_under_opus = seat.known.rung.rungs_under(Rung::Opus);
+        let is_change = question.running.is_some_and(|running| running != seat.known.rung);
+        let risk_chance = if question.job.purpose == Purpose::Talk { 0 } else { question.risk_chance };
         Priced {
             seat,
             effort,
-            catch_up: Money::from(rates.rewrite.times(self.uncached(seat, effort))),
+            catch_up: Money::from(self.rewrite.times(self.uncached(effort))),
             handover: if is_change { self.handover() } else { Money::default() },
-            work: rates.request.scaled(Decimal::from_millionths(work / 100)),
-            failure: failure_cost.scaled(Decimal::from_millionths(failure / 100)),
-            risk: HARM.times(rungs_under_opus).percent(if job.purpose == Purpose::Talk { 0 } else { risk_chance }),
+            work: request.scaled(Decimal::from_millionths(work / 100)),
+            failure: question.failure_cost.scaled(Decimal::from_millionths(failure / 100)),
+            risk: HARM.times(seat.known.rung.rungs_under(Rung::Opus)).percent(risk_chance),
             later,
-            summary: self.summary.map(|cost| cost + rates.request.times(CATCH_UP_REQUESTS)).unwrap_or_default(),
+            summary: summary.map(|cost| cost + request.times(CATCH_UP_REQUESTS)).unwrap_or_default(),
         }
     }
 
     /// A new conversation, or a summary, has no thinking to lose.
     fn handover(&self) -> Money {
-        if self.kept_tokens > PREAMBLE_TOKENS { HANDOVER } else { Money::default() }
+        if self.size.kept > PREAMBLE_TOKENS { HANDOVER } else { Money::default() }
     }
 
-    fn rates(&self, seat: &Seat<'_>) -> Rates {
-        let (model, ttl) = (seat.known.model, self.question.cache_ttl);
-        Rates {
-            request: model.cost(Tokens::typical(self.tokens.saturating_add(GROWTH_TOKENS)), ttl),
-            rewrite: model.rewrite_price(self.tokens, ttl),
-        }
-    }
-
-    fn uncached(&self, seat: &Seat<'_>, effort: Option<Effort>) -> u64 {
-        self.tokens - seat.cached_for(effort).min(self.kept_tokens)
+    fn uncached(&self, effort: Option<Effort>) -> u64 {
+        self.size.tokens - self.seat.cached_for(effort).min(self.size.kept)
     }
 
     /// Later work is taken to be substantial, since such turns make most of a session's requests.
-    fn later_efforts(&self, seat: &Seat<'_>) -> impl Iterator<Item = Option<Effort>> + use<'a> {
-        Job::of_size(Tier::T2).efforts(seat, self.question.pinned_effort)
+    fn later_efforts(&self) -> &'static [Option<Effort>] {
+        const { Job::of_size(Tier::T2) }.efforts(self.seat, self.question.pinned_effort)
     }
 
-    fn later(&self, seat: &Seat<'_>, rates: Rates, effort: Option<Effort>) -> Later {
-        let (evidence, effort, requests) = (seat.evidence, seat.sent(effort), self.question.later_requests.into());
-        let work = rates.request.scaled(evidence.work(effort, Tier::T2)).times(requests);
+    /// The requests and failures of the rest of the session.
+    fn later(&self, effort: Option<Effort>) -> Money {
+        let (evidence, effort, requests) =
+            (self.seat.evidence, self.seat.sent(effort), self.question.later_requests.into());
+        let work = self.request.scaled(evidence.work(effort, Tier::T2)).times(requests);
         let failures = self.question.failure_cost.scaled(evidence.failure(effort, Tier::T2)).times(requests);
-        Later { requests: work + Money::from(failures.micro_dollars() / REQUESTS_A_TURN), ..Later::default() }
+        work + Money::from(failures.micro_dollars() / REQUESTS_A_TURN)
+    }
+
+    fn best_later(&self) -> (Money, Option<Effort>) {
+        self.later_efforts().iter().map(|&effort| (self.later(effort), effort)).min().unwrap_or_default()
     }
 
     /// A model loses its cached conversation if this turn runs past the lookback on another. Each request is as likely as
     /// the one before it to be the turn's last.
-    fn way_back(&self, seat: &Seat<'_>, rates: Rates, effort: Option<Effort>) -> Money {
-        let Question { job, requests, config, .. } = self.question;
-        let hundredths =
-            job.sizes.by_tier().zip(requests).map(|((_, percent), count)| u64::from(percent) * u64::from(count));
-        let requests = (hundredths.sum::<u64>() / 100).max(1);
-        let missing = self.uncached(seat, effort);
-        let at_stake = (self.tokens - missing).saturating_sub(PREAMBLE_TOKENS);
-        let lost = (seat.sat_out.saturating_add(1)..LOOKBACK_REQUESTS).fold(at_stake, |lost, _| lost - lost / requests);
-        Money::from(rates.rewrite.times(missing + lost)).scaled(config.switch.return_weight)
+    fn way_back(&self, effort: Option<Effort>) -> Money {
+        let requests = (self.question.weights().iter().map(|&(.., requests)| requests).sum::<u64>() / 100).max(1);
+        let missing = self.uncached(effort);
+        let at_stake = (self.size.tokens - missing).saturating_sub(PREAMBLE_TOKENS);
+        let left = self.seat.sat_out.saturating_add(1)..LOOKBACK_REQUESTS;
+        let lost = left.fold(at_stake, |lost, _| lost - lost / requests);
+        Money::from(self.rewrite.times(missing + lost)).scaled(self.question.config.switch.return_weight)
     }
 }

@@ -5,100 +5,65 @@ use super::{Plan, Question, Seat};
 use crate::base::{Kind, Money, Reason, Rule, Rung, Tier};
 use crate::pipeline::Verdict;
 
-/// What decided the model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Cause {
-    /// The work alone would go to this weaker model.
-    Constraint(Rung),
-    /// Its price against its chance of failing.
-    Work,
-    /// Without the chance of risk, this model would run.
-    Risk(Rung),
-    /// Without the caches, this model would run.
-    Cache(Rung),
-}
-
-impl<'a> Plan<'a> {
-    fn cause(&self) -> Cause {
-        let chosen = self.best().rung();
-        let best_by = |cost: fn(&Priced<'a>) -> Money| {
-            self.allowed.iter().min_by_key(|priced| (cost(priced), priced.rung())).map_or(chosen, Priced::rung)
+impl Question<'_> {
+    /// Gives the plan its reasons. The work alone, without constraints, risk or caches, would go to `unconstrained`.
+    pub(super) fn explain(&self, plan: &mut Plan, ranked: &[Priced<'_>], unconstrained: Rung, work: &str) {
+        let Some(best) = ranked.first() else {
+            plan.reasons.push(Reason::new(Rule::OptimizeNone, "no model is eligible, so the host's choice stands"));
+            return;
         };
-        let (by_work, with_risk) = (best_by(Priced::of_work), best_by(|it| it.of_work() + it.risk));
-        match () {
-            () if chosen == self.minimum && self.unconstrained < chosen => Cause::Constraint(self.unconstrained),
-            () if chosen == by_work => Cause::Work,
-            () if chosen == with_risk => Cause::Risk(by_work),
-            () => Cause::Cache(with_risk),
+        let best_by = |cost: fn(&Priced<'_>) -> Money| {
+            ranked.iter().map(|it| (cost(it), it.rung())).min().map_or(best.rung(), |(_, rung)| rung)
+        };
+        let (model, by_work, with_risk) =
+            (best.rung(), best_by(|it| it.of_work()), || best_by(|it| it.of_work() + it.risk));
+        let (rule, text) = if model == plan.minimum && unconstrained < model {
+            (Rule::OptimizeWork, format!("{unconstrained} would do for {work}, but this needs {model}"))
+        } else if model == by_work {
+            (Rule::OptimizeWork, against_runner_up(best, ranked, work))
+        } else if let Some(rival) = ranked.iter().find(|it| it.rung() != model && it.rung() == with_risk()) {
+            plan.held = self.running == Some(model) && best.seat.cached > 0;
+            let (rival, rewrite) = (rival.rung(), rival.writes().beyond(best.writes()));
+            if plan.held {
+                (
+                    Rule::SwitchHold,
+                    format!("held on {model}: a move to {rival} would not pay for {rewrite} in cache writes"),
+                )
+            } else {
+                (
+                    Rule::OptimizeCheaper,
+                    format!("with cache writes and the work to come, {model} costs less than {rival}"),
+                )
+            }
+        } else {
+            let chance = self.risk_chance;
+            (
+                Rule::OptimizeRisk,
+                format!("the work is {chance}% likely to be risky, which is worth {model} in place of {by_work}"),
+            )
+        };
+        plan.reasons.push(Reason::new(rule, text));
+
+        let (wanted, found) = (self.job.least.model.unwrap_or(Rung::Haiku), plan.minimum);
+        if self.config.capped(wanted) < wanted {
+            plan.reasons.push(cap_reason(wanted, found));
+        } else if found < wanted || found > wanted && model == found {
+            let text = format!("{wanted} is unavailable or its window is too small, so {found} takes its place");
+            plan.reasons.push(Reason::new(Rule::OptimizeIneligible, text));
         }
     }
-
-    /// Whether only its cache keeps the model that answered last.
-    pub(crate) fn holds(&self, running: Option<Rung>) -> bool {
-        running == Some(self.best().rung()) && self.best().seat.cached > 0 && matches!(self.cause(), Cause::Cache(_))
-    }
-
-    /// `work` names the work, and `running` is the model that answered last.
-    pub(crate) fn reason(&self, work: &str, risk_chance: u32, running: Option<Rung>) -> Reason {
-        let (best, model) = (self.best(), self.best().rung());
-        let other = |rung| self.allowed.iter().find(|priced| priced.rung() == rung).unwrap_or(best);
-        let (rule, text) = match self.cause() {
-            Cause::Constraint(weaker) => {
-                (Rule::OptimizeWork, format!("{weaker} would do for {work}, but this needs {model}"))
-            }
-            Cause::Risk(weaker) => (
-                Rule::OptimizeRisk,
-                format!("the work is {risk_chance}% likely to be risky, which is worth {model} in place of {weaker}"),
-            ),
-            Cause::Cache(rival) => {
-                let rewrite =
-                    (other(rival).catch_up + other(rival).later.way_back).beyond(best.catch_up + best.later.way_back);
-                if self.holds(running) {
-                    (
-                        Rule::SwitchHold,
-                        format!("held on {model}: a move to {rival} would not pay for {rewrite} in cache writes"),
-                    )
-                } else {
-                    (
-                        Rule::OptimizeCheaper,
-                        format!("with cache writes and the work to come, {model} costs less than {rival}"),
-                    )
-                }
-            }
-            Cause::Work => {
-                let rival = self.allowed.iter().find(|priced| priced.rung() != model);
-                let model = model.as_str();
-                let text = match rival.map(|it| (it.rung().as_str(), it.work < best.work)) {
-                    Some((cheaper, true)) => {
-                        ["for ", work, ", ", model, " is worth its price, as ", cheaper, " fails more often"].concat()
-                    }
-                    Some((dearer, false)) => {
-                        [model, " is enough for ", work, ", and ", dearer, " would not pay for itself"].concat()
-                    }
-                    None => [model, " takes ", work].concat(),
-                };
-                (Rule::OptimizeWork, text)
-            }
-        };
-        Reason::new(rule, text)
-    }
 }
 
-impl Question<'_> {
-    /// Says which model the work cannot have, and whether a request of this size fits any. `plan` is this question's.
-    pub(crate) fn obstacles(&self, plan: Option<&Plan<'_>>, tokens: u64) -> impl Iterator<Item = Reason> {
-        let wanted = self.least.model.unwrap_or(Rung::Haiku);
-        let missing = match plan.map(|plan| plan.minimum) {
-            None => Some(Reason::new(Rule::OptimizeNone, "no model is eligible, so the host's choice stands")),
-            Some(found) if found == wanted => None,
-            Some(found) if self.config.capped(wanted) < wanted => Some(cap_reason(wanted, found)),
-            Some(found) if found > wanted && plan.is_some_and(|plan| plan.best().rung() > found) => None,
-            Some(found) => Some(Reason::new(
-                Rule::OptimizeIneligible,
-                format!("{wanted} is unavailable or its window is too small, so {found} takes its place"),
-            )),
-        };
-        missing.into_iter().chain(too_large(self.seats, tokens))
+fn against_runner_up(best: &Priced<'_>, ranked: &[Priced<'_>], work: &str) -> String {
+    let model = best.rung().as_str();
+    match ranked.iter().find(|it| it.rung() != best.rung()).map(|it| (it.rung().as_str(), it.work < best.work)) {
+        Some((cheaper, true)) => {
+            ["for ", work, ", ", model, " is worth its price, as ", cheaper, " fails more often"].concat()
+        }
+        Some((dearer, false)) => {
+            [model, " is enough for ", work, ", and ", dearer, " would not pay for itself"].concat()
+        }
+        None => [model, " takes ", work].concat(),
     }
 }
 

@@ -9,6 +9,9 @@ use crate::pipeline::{SUSPECTED, Sizes, Stance, Verdict};
 
 /// From here on, a question is likelier than not to be about the work before it.
 const FOLLOW_UP_PERCENT: u32 = 50;
+/// No effort, for a model that takes none, and then every effort.
+const EFFORTS: [Option<Effort>; 6] =
+    [None, Some(Effort::Low), Some(Effort::Medium), Some(Effort::High), Some(Effort::Xhigh), Some(Effort::Max)];
 
 /// The work of one turn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,15 +70,9 @@ impl Default for Job {
 
 impl Job {
     /// Work that is known to be of this size, and needs nothing else.
-    pub(crate) fn of_size(tier: Tier) -> Self {
-        Self {
-            sizes: Sizes::of(tier),
-            tier,
-            least: Choice::default(),
-            effort: None,
-            held_to: None,
-            purpose: Purpose::Work,
-        }
+    pub(crate) const fn of_size(tier: Tier) -> Self {
+        let least = Choice { model: None, effort: None };
+        Self { sizes: Sizes::of(tier), tier, least, effort: None, held_to: None, purpose: Purpose::Work }
     }
 
     /// The job that a verdict describes, and why it needs its least model, if it has one.
@@ -96,6 +93,11 @@ impl Job {
         (Self { sizes, tier, least, effort, held_to: None, purpose }, reason)
     }
 
+    #[must_use]
+    pub(crate) fn at_least(self, floor: Choice) -> Self {
+        Self { least: self.least.at_least(floor), ..self }
+    }
+
     /// Makes it the code work that it has turned out to be.
     pub(crate) fn grow(&mut self) {
         if self.purpose.is_aside() {
@@ -112,29 +114,17 @@ impl Job {
     }
 
     /// The efforts that a model may have for this job. One that takes no effort gets none, even under a pin.
-    pub(super) fn efforts(
-        self,
-        seat: &Seat<'_>,
-        fixed: Option<Effort>,
-    ) -> impl Iterator<Item = Option<Effort>> + use<> {
-        let range = seat.known.model.efforts.map(|own| {
-            // Under its effort for T0 a model makes mistakes even on quick work.
-            let asked = self.effort.map(|asked| asked.max(own[Tier::T0 as usize]));
-            let lowest =
-                asked.unwrap_or(own[self.tier as usize]).max(self.least_effort(seat.known.rung).unwrap_or(Effort::Low));
-            let highest = asked.unwrap_or(own.into_iter().fold(Effort::Low, Effort::max).min(Effort::High));
-            // The effort that keeps a cache stays a candidate.
-            let highest = seat.effort_to_keep().map_or(highest, |kept| highest.max(kept.min(Effort::High)));
-            fixed.map_or((lowest, highest.max(lowest)), |effort| (effort, effort))
-        });
-        let efforts = range.map_or(&[][..], |(lowest, highest)| &Effort::ALL[lowest as usize..=highest as usize]);
-        efforts.iter().copied().map(Some).chain(range.is_none().then_some(None))
-    }
-
-    /// The least effort on a model. A stronger model than the last turn's need not match its effort.
-    fn least_effort(&self, model: Rung) -> Option<Effort> {
-        let held = self.held_to.filter(|held| held.model >= Some(model)).and_then(|held| held.effort);
-        self.least.effort.max(held)
+    pub(super) fn efforts(&self, seat: &Seat<'_>, fixed: Option<Effort>) -> &'static [Option<Effort>] {
+        let Some(own) = seat.known.model.efforts else { return &EFFORTS[..1] };
+        // Under its effort for T0 a model makes mistakes even on quick work.
+        let asked = self.effort.map(|asked| asked.max(own[Tier::T0 as usize]));
+        // A stronger model than the last turn's need not match its effort.
+        let held = self.held_to.filter(|held| held.model >= Some(seat.known.rung)).and_then(|held| held.effort);
+        let lowest = asked.unwrap_or(own[self.tier as usize]).max(self.least.effort.max(held).unwrap_or(Effort::Low));
+        let highest = asked.unwrap_or(own.into_iter().fold(Effort::Low, Effort::max).min(Effort::High));
+        // The effort that keeps a cache stays a candidate.
+        let highest = seat.effort_to_keep().map_or(highest, |kept| highest.max(kept.min(Effort::High))).max(lowest);
+        &EFFORTS[1..][fixed.unwrap_or(lowest) as usize..=fixed.unwrap_or(highest) as usize]
     }
 }
 

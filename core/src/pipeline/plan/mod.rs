@@ -9,12 +9,12 @@ mod seat;
 
 use serde::{Deserialize, Serialize};
 
-use self::cost::{Priced, Pricer};
+use self::cost::Priced;
 pub(crate) use self::explain::{cap_reason, in_words, too_large};
 pub(crate) use self::job::{Job, Purpose};
-pub(crate) use self::seat::{Seat, keep_eligible, nearest_eligible, room_in, rungs_of};
+pub(crate) use self::seat::{Seat, keep_eligible, nearest_eligible, rungs_of};
 use crate::base::catalogue::Known;
-use crate::base::{CacheTtl, Catalogue, Choice, Decimal, Effort, Money, Rung, Tier};
+use crate::base::{CacheTtl, Catalogue, Choice, Decimal, Effort, Money, Reason, Rung, Tier};
 use crate::config::Config;
 
 /// The mean number of requests in real turns of each size.
@@ -33,11 +33,10 @@ pub fn assumed_requests(catalogue: &Catalogue, known: Known<'_>, effort: Option<
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Question<'a> {
     pub config: &'a Config,
+    /// The work, raised to its floor.
     pub job: Job,
-    /// The eligible models, weakest first, and on each rung the usual one first. Under a pin, that model alone.
+    /// The eligible models, weakest first, and on each rung the usual one first.
     pub seats: &'a [Seat<'a>],
-    /// The floor, together with what the job needs.
-    pub least: Choice,
     pub pinned_effort: Option<Effort>,
     /// The effort of a turn that has begun, which the host keeps to its end.
     pub effort_in_force: Option<Effort>,
@@ -87,17 +86,24 @@ pub struct Estimate {
     pub total: Money,
 }
 
-/// The best candidate, and those that it was chosen from.
+/// The best candidate, with what a caller may want to know of it.
 #[derive(Debug)]
-pub(crate) struct Plan<'a> {
-    /// Those that no constraint forbids, the best first.
-    allowed: Vec<Priced<'a>>,
-    /// The model that the work alone would get, without constraints, risk or caches.
-    unconstrained: Rung,
-    /// The best candidate after a summary, if that is better still.
-    compacted: Option<Priced<'a>>,
+pub(crate) struct Plan {
+    /// Empty where no model is eligible.
+    pub route: Choice,
+    /// The id of the route's model, if another one has served its rung so far.
+    pub rival: Option<String>,
     /// The weakest model that the constraints leave.
     pub minimum: Rung,
+    pub eligible: Vec<Rung>,
+    /// Whether only its cache keeps the model that answered last.
+    pub held: bool,
+    /// What it costs to write the conversation to the cache of the route's model.
+    pub catch_up: Money,
+    /// What a summary is expected to save, if it is worth the detail that it loses.
+    pub compaction_saving: Option<Money>,
+    pub candidates: Vec<Estimate>,
+    pub reasons: Vec<Reason>,
 }
 
 impl<'a> Question<'a> {
@@ -107,7 +113,6 @@ impl<'a> Question<'a> {
             config,
             job,
             seats,
-            least: job.least,
             pinned_effort: None,
             effort_in_force: None,
             risk_chance: 0,
@@ -123,94 +128,86 @@ impl<'a> Question<'a> {
         }
     }
 
-    /// Absent where no model is eligible. Among equals the weaker model wins, and then the lower effort.
-    pub(crate) fn plan(&self) -> Option<Plan<'a>> {
-        let minimum = nearest_eligible(&rungs_of(self.seats), self.least.model.unwrap_or(Rung::Haiku))?;
-        let mut allowed = Pricer::new(self, None).all();
-        let unconstrained = allowed.iter().min_by_key(|priced| priced.of_work())?.rung();
-        // A pinned effort leaves the choice of model alone: `max` must not bring a weaker one for being dear.
-        let unpinned = self.pinned_effort.and_then(|_| Self { pinned_effort: None, summary: None, ..*self }.plan());
-        let model = unpinned.map(|plan| plan.model().id);
-        let is_allowed = |it: &Priced<'_>| it.rung() >= minimum && model.is_none_or(|id| id == it.seat.known.id);
-        allowed.retain(is_allowed);
-        allowed.sort_by_key(Priced::total);
+    /// Makes the plan. Given the `work` as a user would say it, it also lists candidates and reasons.
+    pub(crate) fn plan(&self, work: Option<&str>) -> Plan {
+        let (eligible, wanted) = (rungs_of(self.seats), self.job.least.model.unwrap_or(Rung::Haiku));
+        let all = self.priced(None);
+        let unconstrained = all.iter().min_by_key(|it| it.of_work()).map_or(wanted, Priced::rung);
+        let ranked = self.rank(all);
+        let best = ranked.first();
+        let compacted = self.summary.and_then(|summary| self.rank(self.priced(Some(summary))).first().copied());
+        let saving = best.zip(compacted).map(|(best, compacted)| best.total().beyond(compacted.total()));
+        let mut plan = Plan {
+            route: best.map(|best| Choice { model: Some(best.rung()), effort: best.effort }).unwrap_or_default(),
+            rival: best.filter(|best| best.seat.is_rival).map(|best| best.seat.known.id.to_owned()),
+            minimum: nearest_eligible(&eligible, wanted).unwrap_or(wanted),
+            eligible,
+            held: false,
+            catch_up: best.map(|best| best.catch_up).unwrap_or_default(),
+            compaction_saving: saving.filter(|&saving| saving > LOST_DETAIL),
+            candidates: Vec::new(),
+            reasons: Vec::new(),
+        };
+        if let Some(work) = work {
+            plan.candidates = estimates(&ranked, plan.compaction_saving.and(compacted.as_ref()));
+            self.explain(&mut plan, &ranked, unconstrained, work);
+        }
+        plan
+    }
 
-        let compacted = self.summary.and_then(|summary| {
-            let candidates = Pricer::new(self, Some(summary)).all().into_iter();
-            let best = candidates.filter(is_allowed).min_by_key(Priced::total)?;
-            (best.total() + LOST_DETAIL < allowed.first()?.total()).then_some(best)
-        });
-        Some(Plan { allowed, unconstrained, compacted, minimum })
+    /// Strikes what a constraint forbids, and puts the cheapest first. Among equals that is the weaker model, and then
+    /// the lower effort.
+    fn rank(&self, mut candidates: Vec<Priced<'a>>) -> Vec<Priced<'a>> {
+        let weakest = self.job.least.model.min(self.seats.last().map(|seat| seat.known.rung));
+        candidates.retain(|it| Some(it.rung()) >= weakest);
+        // A pinned effort leaves the choice of model alone: `max` must not bring a weaker one for being dear.
+        let unpinned = self.pinned_effort.map(|_| Self { pinned_effort: None, ..*self });
+        if let Some(best) = unpinned.and_then(|it| it.rank(it.priced(None)).first().copied()) {
+            candidates.retain(|it| it.seat.known.id == best.seat.known.id);
+        }
+        candidates.sort_by_key(Priced::total);
+        candidates
+    }
+
+    /// The best candidate on a rung, whatever the floor.
+    fn best_on(&self, rung: Rung, summary: Option<Money>) -> Option<Priced<'a>> {
+        self.priced(summary).into_iter().filter(|it| it.rung() == rung).min_by_key(Priced::total)
     }
 
     /// Whether the job costs less with a fresh builder on `to`, after which the conversation stays on `from`, than with
     /// a move. A builder starts as a summary would leave it.
     pub(crate) fn builder_pays(&self, from: Rung, to: Rung) -> Option<bool> {
-        let best = |summary, rung| {
-            Pricer::new(self, summary).all().into_iter().filter(|it| it.rung() == rung).min_by_key(Priced::total)
-        };
-        let (stay, go, builder) = (best(None, from)?, best(None, to)?, best(Some(Money::default()), to)?);
+        let (stay, go) = (self.best_on(from, None)?, self.best_on(to, None)?);
+        let builder = self.best_on(to, Some(Money::default()))?;
         Some(builder.of_work() + builder.catch_up + builder.summary + stay.catch_up + stay.later.total() < go.total())
     }
 
     /// What a move saves on requests, and what it costs in cache writes, the way back included.
-    pub(crate) fn compare(&self, from: Rung, to: Rung) -> (Money, Money) {
-        let all = Pricer::new(self, None).all();
-        let [(stay, stay_writes), (go, go_writes)] = [from, to].map(|rung| {
-            let priced = all.iter().find(|priced| priced.rung() == rung);
-            priced.map(|it| (it.work + it.later.requests, it.catch_up + it.later.way_back)).unwrap_or_default()
-        });
-        (stay.beyond(go), go_writes.beyond(stay_writes))
+    pub(crate) fn compare(&self, from: Rung, to: Rung) -> Option<(Money, Money)> {
+        let (stay, go) = (self.best_on(from, None)?, self.best_on(to, None)?);
+        let saving = (stay.work + stay.later.requests).beyond(go.work + go.later.requests);
+        Some((saving, go.writes().beyond(stay.writes())))
     }
 }
 
-impl<'a> Plan<'a> {
-    fn best(&self) -> &Priced<'a> {
-        &self.allowed[0]
-    }
-
-    pub(crate) fn model(&self) -> Known<'a> {
-        self.best().seat.known
-    }
-
-    /// The id of the chosen model, if another one has served its rung so far.
-    pub(crate) fn rival(&self) -> Option<&'a str> {
-        self.best().seat.is_rival.then(|| self.model().id)
-    }
-
-    pub(crate) fn route(&self) -> Choice {
-        Choice { model: Some(self.best().rung()), effort: self.best().effort }
-    }
-
-    /// What it costs to write the conversation to the chosen model's cache.
-    pub(crate) fn catch_up(&self) -> Money {
-        self.best().catch_up
-    }
-
-    /// What a summary is expected to save, if it is worth the detail that it loses.
-    pub(crate) fn compaction_saving(&self) -> Option<Money> {
-        Some(self.best().total().beyond(self.compacted?.total()))
-    }
-
-    /// The route and its runners-up, and then the best candidate after a summary, if one pays.
-    pub(crate) fn estimates(&self) -> Vec<Estimate> {
-        let shown = || self.allowed.iter().take(SHOWN_CANDIDATES).chain(&self.compacted);
-        let least_later = shown().map(|priced| priced.later.total()).min().unwrap_or_default();
-        let estimate = |priced: &Priced<'_>| {
-            let Known { id, rung, .. } = priced.seat.known;
-            let has_rival = self.allowed.iter().any(|other| other.rung() == rung && other.seat.known.id != id);
-            Estimate {
-                model: rung,
-                model_id: has_rival.then(|| id.to_owned()),
-                effort: priced.effort,
-                compact: priced.summary > Money::default(),
-                turn: priced.work + priced.catch_up + priced.summary,
-                failure: priced.failure + priced.handover,
-                risk: priced.risk,
-                later: priced.later.total().beyond(least_later),
-                total: priced.total().beyond(least_later),
-            }
-        };
-        shown().map(estimate).collect()
-    }
+/// The best few candidates, and then the best after a summary, if one pays.
+fn estimates(ranked: &[Priced<'_>], compacted: Option<&Priced<'_>>) -> Vec<Estimate> {
+    let shown = || ranked.iter().take(SHOWN_CANDIDATES).chain(compacted);
+    let least_later = shown().map(|priced| priced.later.total()).min().unwrap_or_default();
+    let estimate = |priced: &Priced<'_>| {
+        let Known { id, rung, .. } = priced.seat.known;
+        let has_rival = ranked.iter().any(|other| other.rung() == rung && other.seat.is_rival);
+        Estimate {
+            model: rung,
+            model_id: has_rival.then(|| id.to_owned()),
+            effort: priced.effort,
+            compact: priced.summary > Money::default(),
+            turn: priced.work + priced.catch_up + priced.summary,
+            failure: priced.failure + priced.handover,
+            risk: priced.risk,
+            later: priced.later.total().beyond(least_later),
+            total: priced.total().beyond(least_later),
+        }
+    };
+    shown().map(estimate).collect()
 }

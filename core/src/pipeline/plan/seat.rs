@@ -19,9 +19,9 @@ pub(crate) struct Seat<'a> {
     pub sent_efforts: [Effort; 5],
     pub effort_keeps_cache: bool,
     /// How much of the conversation it has cached, the effort that wrote that, and the requests that it has sat out.
-    pub(super) cached: u64,
-    pub(super) cached_at: Option<Effort>,
-    pub(super) sat_out: u32,
+    pub cached: u64,
+    pub cached_at: Option<Effort>,
+    pub sat_out: u32,
 }
 
 impl<'a> Seat<'a> {
@@ -47,11 +47,6 @@ impl<'a> Seat<'a> {
         Self { cached, cached_at: cache.effort, sat_out: cache.requests_since, ..self }
     }
 
-    #[must_use]
-    pub(crate) const fn into_rival(self) -> Self {
-        Self { is_rival: true, ..self }
-    }
-
     pub(super) fn sent(&self, asked: Option<Effort>) -> Option<Effort> {
         asked.map(|effort| self.sent_efforts[effort as usize])
     }
@@ -68,13 +63,9 @@ impl<'a> Seat<'a> {
     }
 
     /// The largest request that leaves it room to reply.
-    pub(crate) const fn room(&self) -> u64 {
-        room_in(self.window)
+    pub(crate) fn room(&self) -> u64 {
+        self.window - OUTPUT_ROOM.min(self.window / 4)
     }
-}
-
-pub(crate) const fn room_in(window: u64) -> u64 {
-    window - if window / 4 < OUTPUT_ROOM { window / 4 } else { OUTPUT_ROOM }
 }
 
 /// Keeps the models that routing may choose for a request of this size. A conversation that fits nowhere is about to be

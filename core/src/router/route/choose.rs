@@ -5,11 +5,11 @@ use crate::base::text::BYTES_PER_TOKEN;
 use crate::base::{Choice, Money, Reason, Role, Rule};
 use crate::config::Config;
 use crate::pipeline::authority::{self, Authority, Claims};
-use crate::pipeline::plan::{Job, in_words};
+use crate::pipeline::plan::{Job, Plan, in_words};
 use crate::pipeline::read::{Commands, Reading};
 use crate::pipeline::{Stance, Verdict};
 use crate::session::event::Action;
-use crate::session::{Control, Notes, PastTurn, Planned, Progress, Session, Turn, TurnToPlan};
+use crate::session::{Control, Notes, PastTurn, Progress, Session, Turn, TurnToPlan};
 
 /// A cheaper switch has its price only among the reasons.
 const NOTABLE_SWITCH: Money = Money::cents(50);
@@ -31,7 +31,7 @@ impl Opening<'_> {
 }
 
 /// Plans the turn, stores it, and offers a compaction if the plan has one.
-pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Opening<'_>, notes: &mut Notes) -> Planned {
+pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Opening<'_>, notes: &mut Notes) -> Plan {
     let Opening { request, reading, verdict, starts_task } = opening;
     let commands = reading.commands();
     let mut turn_pins = commands.choice();
@@ -54,7 +54,7 @@ pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Openin
     let (pinned, mut pin_reasons) = pins(control, commands, request.role);
     let may_compact = !reading.is_blank() && !verdict.complaint && !session.task.needs_detail();
     let writer = if may_compact { session.conversation.writer_for_offer(control, job.tier, starts_task) } else { None };
-    let mut planned = session.plan(
+    let mut plan = session.plan(
         config,
         TurnToPlan {
             job,
@@ -66,16 +66,16 @@ pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Openin
         },
     );
 
-    let route = planned.route;
-    notes.reasons.append(&mut planned.reasons);
+    let (route, control) = (plan.route, Control { config, host: &session.host, choices: &session.choices });
+    notes.reasons.append(&mut plan.reasons);
     notes.reasons.extend(need.filter(|_| pinned.model.is_none() && route.model == job.least.model));
     notes.reasons.append(&mut pin_reasons);
     if pinned.model.is_none() && !notes.is_for_past {
-        explain_switch(&planned, session, control, notes);
+        explain_switch(&plan, session, control, notes);
     }
     notes.reasons.extend(authority::floor_unmet(route, session.task.least_for(job.purpose)));
     notes.reasons.extend(session.host.rests.explain(route.model, session.host.clock));
-    if let Some(((writer, _), saving)) = writer.zip(planned.compaction_saving) {
+    if let Some(((writer, _), saving)) = writer.zip(plan.compaction_saving) {
         session.conversation.offer_compaction(control, writer, saving, notes);
     }
 
@@ -83,13 +83,12 @@ pub(super) fn start_turn(config: &Config, session: &mut Session, opening: Openin
         Some(work) => (work.tier, work.kind, work.sure),
         None => (request.role.map_or(verdict.tier, Role::tier), verdict.kind, verdict.sure || request.role.is_some()),
     };
-    let (minimum, eligible) = (planned.minimum, std::mem::take(&mut planned.eligible));
+    let (minimum, eligible) = (plan.minimum, std::mem::take(&mut plan.eligible));
     let (running_model, progress) = (control.model_under(route.model), Progress::default());
     session.task.paused = last_work.filter(|work| job.purpose.is_aside() && !work.job.purpose.is_aside());
     session.turn = Some(Turn { tier, kind, sure, job, route, minimum, eligible, running_model, progress });
-    session.seat_model(&mut planned);
     session.conversation.ledger.start_turn();
-    planned
+    plan
 }
 
 /// The work that the turn does, which may be that of the `last` one, and why it needs its least model.
@@ -135,13 +134,24 @@ fn pins(control: Control<'_>, commands: Commands, role: Option<Role>) -> (Choice
     (Choice { model: resolution.model, effort: resolution.effort }, resolution.reasons)
 }
 
-fn explain_switch(planned: &Planned, session: &Session, control: Control<'_>, notes: &mut Notes) {
-    let running = session.conversation.last_model;
-    let Some((reason, model)) = planned.switch_reason(running).zip(planned.route.model) else { return };
-    notes.reasons.push(reason);
-    if running < Some(model) && planned.catch_up >= NOTABLE_SWITCH && control.allowed_changes().model {
-        let message =
-            format!("this needs {model}, and caching the conversation there costs about {}", planned.catch_up);
+/// Says why the conversation leaves the model that answered last, if it does.
+fn explain_switch(plan: &Plan, session: &Session, control: Control<'_>, notes: &mut Notes) {
+    let running = session.conversation.last_model.filter(|running| plan.eligible.contains(running));
+    let Some((running, model)) = running.zip(plan.route.model).filter(|(running, model)| running != model) else {
+        return;
+    };
+    let rewrite = plan.catch_up;
+    let (rule, text) = if running < plan.minimum {
+        (
+            Rule::SwitchForced,
+            format!("{running} is too weak for this; the switch costs about {rewrite} in cache writes"),
+        )
+    } else {
+        (Rule::SwitchWorthIt, format!("the move from {running} to {model} is worth about {rewrite} in cache writes"))
+    };
+    notes.reasons.push(Reason::new(rule, text));
+    if running < model && rewrite >= NOTABLE_SWITCH && control.allowed_changes().model {
+        let message = format!("this needs {model}, and caching the conversation there costs about {rewrite}");
         notes.actions.push(Action::Notify { message });
     }
 }

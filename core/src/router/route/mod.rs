@@ -17,9 +17,10 @@ use crate::pipeline::assess::{Context, assess, subject_of};
 use crate::pipeline::delegation::score_delegation;
 use crate::pipeline::floor::{Facts, Floor, floor};
 use crate::pipeline::judge::{Hearing, JudgeRequests};
+use crate::pipeline::plan::Plan;
 use crate::pipeline::read::{Reading, read};
 use crate::pipeline::{CERTAIN, SUSPECTED, Stance, Verdict, judge};
-use crate::session::{Notes, Planned, Session, Signs, State, Task, Unjudged};
+use crate::session::{Notes, Session, Signs, State, Task, Unjudged};
 
 /// A first request that writes no more than this to a cache is cheap to undo.
 const CHEAP_CATCH_UP: Money = Money::cents(50);
@@ -28,7 +29,7 @@ const CHEAP_CATCH_UP: Money = Money::cents(50);
 struct Taken {
     verdict: Verdict,
     /// Absent if only the host wrote the text.
-    planned: Option<Planned>,
+    plan: Option<Plan>,
     own_floor: Floor,
     /// The route of the work before it.
     before: Choice,
@@ -52,7 +53,7 @@ impl Router {
         let config = &self.config;
         request.describe_host(&mut session, &self.agents);
         let reading = read(config, &request.prompt);
-        let Taken { mut verdict, planned, own_floor, before, mut judges } =
+        let Taken { mut verdict, plan, own_floor, before, mut judges } =
             self.take_prompt(&mut session, &request, &reading, false, &mut notes);
 
         // Work that may well be critical is not delegated, even where only its chance has moved the route.
@@ -65,7 +66,7 @@ impl Router {
             && session.host.abilities.late_judges
             && !session.task.is_handoff_due()
             && verdict.risk_chance < SUSPECTED
-            && planned.as_ref().is_some_and(is_cheap_to_undo)
+            && plan.as_ref().is_some_and(is_cheap_to_undo)
             && let Some(turn) = &mut session.turn
         {
             judges.late = true;
@@ -81,15 +82,15 @@ impl Router {
             effort,
             recommended: turn.map(|turn| turn.route).unwrap_or_default(),
             minimum: turn.map_or(Rung::Haiku, |turn| turn.minimum),
-            held: planned.as_ref().is_some_and(|planned| planned.held),
-            unchanged: planned.is_none(),
+            held: plan.as_ref().is_some_and(|plan| plan.held),
+            unchanged: plan.is_none(),
             tier: verdict.tier,
             kind: verdict.kind,
             sure: verdict.sure,
             risk: session.task.floor.risk,
             risks: session.task.floor.risks.clone(),
             risk_chance: session.task.floor.chance(),
-            candidates: planned.map(|planned| planned.candidates).unwrap_or_default(),
+            candidates: plan.map(|plan| plan.candidates).unwrap_or_default(),
             delegation,
             prompt: if mode == Mode::Off { None } else { reading.without_commands() },
             directive,
@@ -143,7 +144,7 @@ impl Router {
             session.task.drop_paused_work(&verdict);
         }
         let before = session.last_work().map(|work| work.route).unwrap_or_default();
-        let (mut planned, mut own_floor) = (None, Floor::default());
+        let (mut plan, mut own_floor) = (None, Floor::default());
         if unchanged {
             notes.reasons.push(Reason::new(Rule::RouteUnchanged, "only the host wrote this, so the route stays"));
         } else {
@@ -164,7 +165,7 @@ impl Router {
                 supervisor.record_words(reading, &verdict, last_reply);
             }
             let opening = Opening { request, reading, verdict: &verdict, starts_task };
-            planned = Some(start_turn(config, session, opening, notes));
+            plan = Some(start_turn(config, session, opening, notes));
         }
         if let Some(replies) = &request.judge_replies {
             session.host.judges.record(replies, session.host.clock);
@@ -178,7 +179,7 @@ impl Router {
             let calls = judge::requests(config, model, reading, context, task_so_far.as_deref());
             judges = Some(JudgeRequests { model_id: control.model_id(model.rung).to_owned(), ..calls });
         }
-        Taken { verdict, planned, own_floor, before, judges }
+        Taken { verdict, plan, own_floor, before, judges }
     }
 
     /// Whether anything but the prompt sets a floor. Only the user's own rules ask, so without them it is not worked out.
@@ -279,8 +280,6 @@ fn explain_host(config: &Config, session: &Session, reading: &Reading<'_>, notes
 
 /// Whether the judges may answer after the first request. That must cost little to undo, and have an effort that will do
 /// for any verdict, since the host keeps it for the whole turn.
-fn is_cheap_to_undo(planned: &Planned) -> bool {
-    planned.catch_up <= CHEAP_CATCH_UP
-        && planned.compaction_saving.is_none()
-        && planned.route.effort != Some(Effort::Low)
+fn is_cheap_to_undo(plan: &Plan) -> bool {
+    plan.catch_up <= CHEAP_CATCH_UP && plan.compaction_saving.is_none() && plan.route.effort != Some(Effort::Low)
 }

@@ -173,7 +173,7 @@ impl<'a> Control<'a> {
         let mut seats = Vec::with_capacity(Rung::ALL.len());
         for usual in rungs.into_iter().filter(|&rung| rung < Rung::Fable).filter_map(|rung| self.serving(rung)) {
             seats.push(self.seat(usual));
-            seats.extend(self.rivals(usual).into_iter().map(|known| self.seat(known).into_rival()));
+            seats.extend(self.rivals(usual).into_iter().map(|known| Seat { is_rival: true, ..self.seat(known) }));
         }
         seats
     }
@@ -183,7 +183,7 @@ impl<'a> Control<'a> {
         self.host.rests.has_failed(model)
             && !turn.eligible.contains(&model)
             && model <= self.config.capped(Rung::Opus)
-            && self.serving(model).is_some_and(|known| tokens <= self.seat(known).room())
+            && self.has_room(model, tokens)
     }
 
     /// Why the host sends another effort than the route's, if it does.

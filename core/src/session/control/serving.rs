@@ -49,6 +49,11 @@ impl<'a> Control<'a> {
         seat
     }
 
+    /// Whether a request of this size leaves the model on a rung room to reply.
+    pub(crate) fn has_room(&self, rung: Rung, tokens: u64) -> bool {
+        self.serving(rung).is_some_and(|known| tokens <= self.seat(known).room())
+    }
+
     /// The other models that could serve the rung of this one. The user's own id has none.
     pub(super) fn rivals(&self, serving: Known<'a>) -> Vec<Known<'a>> {
         let (catalogue, rung) = (&self.config.catalogue, serving.rung);

@@ -3,7 +3,7 @@
 use super::Conversation;
 use crate::base::{Money, Reason, Risk, Rule, Rung, Tier};
 use crate::config::{Compact, Mode};
-use crate::pipeline::compaction::{self, LEAST_TOKENS, Reader};
+use crate::pipeline::compaction::{LEAST_TOKENS, summary_cost};
 use crate::session::control::Control;
 use crate::session::event::{Action, Compaction};
 use crate::session::notes::Notes;
@@ -43,22 +43,18 @@ impl Conversation {
     pub(crate) fn summary_writer(&self, control: Control<'_>, turn: Option<&Turn>) -> Option<(Rung, Money)> {
         let hosts = control.hosts_model().map(|known| known.rung);
         let writers = eligible(control, turn).into_iter().chain(self.last_model).chain(hosts);
-        let priced = writers.filter(|&rung| rung > Rung::Haiku || self.is_haikus_alone).filter_map(|rung| {
-            let writer = self.reader(rung, control)?;
-            Some((rung, compaction::summary_cost(self.tokens, self.cache_ttl, writer, control.compacts_after(rung))))
+        let may_write =
+            |&rung: &Rung| (rung > Rung::Haiku || self.is_haikus_alone) && control.has_room(rung, self.tokens);
+        let priced = writers.filter(may_write).filter_map(|rung| {
+            let (writer, cached) = (control.serving(rung)?.model, self.cached_tokens(rung, control.host.clock.now));
+            Some((rung, summary_cost(self.tokens, cached, self.cache_ttl, writer, control.compacts_after(rung))))
         });
         priced.min_by_key(|&(_, cost)| cost)
     }
 
-    /// Absent if the conversation does not fit the model's window.
-    fn reader<'a>(&self, rung: Rung, control: Control<'a>) -> Option<Reader<'a>> {
-        let known = control.serving(rung).filter(|&known| self.tokens <= control.seat(known).room())?;
-        Some(Reader { model: known.model, cached: self.cached_tokens(rung, control.host.clock.now) })
-    }
-
     /// The model for a side question: the one that has the conversation cached, else the weakest that can read it.
     pub(crate) fn cheapest_reader(&self, control: Control<'_>, turn: Option<&Turn>) -> Rung {
-        let can_read = |&rung: &Rung| self.reader(rung, control).is_some();
+        let can_read = |&rung: &Rung| control.has_room(rung, self.tokens);
         let warm = self.last_model.filter(|&rung| self.has_most_cached(rung, control));
         warm.or_else(|| eligible(control, turn).into_iter().find(can_read))
             .or(control.next_model(turn))

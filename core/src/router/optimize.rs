@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::{Estimate, Job, Plan, Question, Seat, in_words, keep_eligible, rungs_of};
 use crate::base::{Choice, Effort, Reason, Rung};
 use crate::config::Config;
-use crate::pipeline::Verdict;
+use crate::pipeline::plan::{Job, Plan, in_words};
+use crate::pipeline::{Estimate, Verdict};
+use crate::session::{Session, TurnToPlan};
 
 /// What limits the choice, besides the verdict.
 #[derive(Debug, Clone, Copy, Default)]
@@ -57,43 +58,17 @@ pub fn optimize(config: &Config, verdict: &Verdict, limits: Limits<'_>) -> Candi
 
 /// [`optimize`], with what is pinned taken as given.
 pub(crate) fn optimize_under(config: &Config, verdict: &Verdict, limits: Limits<'_>, pinned: Choice) -> Candidate {
-    let catalogue = &config.catalogue;
-    let lists: Vec<_> = config.available.as_deref().into_iter().chain(limits.available).collect();
-    let mut seats = Vec::new();
-    for usual in Rung::ALL.iter().filter_map(|&rung| catalogue.newest_allowed(rung, &lists)) {
-        let rivals =
-            catalogue.rivals(usual, &lists).filter(|&it| lists.iter().all(|list| catalogue.allows(list, false, it)));
-        seats.extend([usual].into_iter().chain(rivals).map(|known| Seat::new(catalogue, known)));
-    }
-    if let Some(rung) = pinned.model {
-        let known = catalogue.newest_allowed(rung, &lists).or(catalogue.bound_to(rung));
-        seats = Vec::from_iter(known.map(|known| Seat::new(catalogue, known)));
-    } else {
-        keep_eligible(config, &mut seats, limits.context_tokens);
-    }
+    let mut session = Session::default();
+    session.host.set_available(limits.available);
+    session.conversation.tokens = limits.context_tokens;
+    session.task.floor.revise_prompts_chance(verdict.risk_chance);
 
     let (job, need) = Job::of(config, verdict, limits.plan_mode);
-    let question = Question {
-        least: job.least.at_least(limits.floor),
-        pinned_effort: pinned.effort,
-        risk_chance: verdict.risk_chance,
-        tokens: limits.context_tokens,
-        ..Question::new(config, job, &seats)
-    };
-    let plan = question.plan();
-    let decided = plan.as_ref().map(|plan| plan.reason(&in_words(verdict), verdict.risk_chance, None));
-    let Choice { model, effort } = plan.as_ref().map(Plan::route).unwrap_or_default();
-    Candidate {
-        model,
-        model_id: plan.as_ref().map(|plan| plan.model().id.to_owned()),
-        effort,
-        minimum: plan.as_ref().map(|plan| plan.minimum).or(question.least.model).unwrap_or(Rung::Haiku),
-        eligible: rungs_of(&seats),
-        candidates: plan.as_ref().map(Plan::estimates).unwrap_or_default(),
-        reasons: decided
-            .into_iter()
-            .chain(need)
-            .chain(question.obstacles(plan.as_ref(), limits.context_tokens))
-            .collect(),
-    }
+    let work = Some(&*in_words(verdict));
+    let turn = TurnToPlan { job: job.at_least(limits.floor), work, pinned, ..TurnToPlan::default() };
+    let Plan { route: Choice { model, effort }, minimum, eligible, candidates, mut reasons, .. } =
+        session.plan(config, turn);
+    reasons.extend(need);
+    let model_id = model.map(|rung| session.control(config).model_id(rung).to_owned());
+    Candidate { model, model_id, effort, minimum, eligible, candidates, reasons }
 }
