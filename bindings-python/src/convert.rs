@@ -7,7 +7,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
 use serde_json::{Map, Number, Value};
-use tierwise::internal::MAX_REQUEST_BYTES;
+use tierwise::internal::{MAX_REQUEST_BYTES, OPERATIONS, too_large};
 use tierwise_store::embed::{MAX_DEPTH, Unfit};
 
 use crate::raise;
@@ -25,6 +25,26 @@ impl Fields {
             fields.add(&text(name.cast()?)?, &value)?;
         }
         Ok(fields)
+    }
+
+    /// The arguments of an operation's method. `op` counts toward their size, as it does on the wire.
+    pub(crate) fn of_call(op: &str, values: &Bound<'_, PyTuple>, keywords: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let names = OPERATIONS.iter().find(|operation| operation.name == op).map_or(&[][..], |it| it.positional);
+        if values.len() > names.len() {
+            let (most, given) = (names.len(), values.len());
+            return Err(PyTypeError::new_err(format!(
+                "{op}() takes {most} positional argument(s), but {given} were given"
+            )));
+        }
+        let mut fields = Self::of(Some(keywords))?;
+        fields.bytes += r#""op":"","#.len() + op.len();
+        for (&name, value) in names.iter().zip(values.iter_borrowed()) {
+            if fields.map.contains_key(name) {
+                return Err(PyTypeError::new_err(format!("{op}() got multiple values for argument '{name}'")));
+            }
+            fields.add(name, &value)?;
+        }
+        if fields.bytes > MAX_REQUEST_BYTES { Err(raise(too_large())) } else { Ok(fields) }
     }
 
     pub(crate) fn add(&mut self, field: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {

@@ -85,6 +85,17 @@ impl Router {
         to_python(op.py(), &answer)
     }
 
+    #[pyo3(name = "_call", signature = (op, values, fields, /))]
+    fn call_method<'py>(
+        &self,
+        op: &str,
+        values: &Bound<'py, PyTuple>,
+        fields: &Bound<'py, PyDict>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let Fields { map, bytes } = Fields::of_call(op, values, fields)?;
+        to_python(values.py(), &run_sized(values.py(), bytes, || self.0.run(op, map)).map_err(raise)?)
+    }
+
     /// Answers a JSON request with one line of JSON, as `tierwise pipe` does. An error is an answer too.
     fn call_json(&self, request: &Bound<'_, PyAny>) -> PyResult<String> {
         let text = json_text(request)?;
@@ -126,7 +137,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        let operations = OPERATIONS.iter().map(|operation| (operation.name, operation.summary, operation.positional));
+        let operations = OPERATIONS.iter().map(|operation| operation.name);
         module.add("OPERATIONS", operations.collect::<Vec<_>>())?;
         let help = super::plain(module.py(), serde_json::from_str(include_str!("help.json")))?;
         module.add("_HELP", help)?;

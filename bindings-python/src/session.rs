@@ -46,9 +46,15 @@ impl PySession {
         self.lock().warnings()
     }
 
-    #[pyo3(name = "_call", signature = (op, fields, judge_api = None))]
-    fn call<'py>(&self, op: &str, fields: &Bound<'py, PyDict>, judge_api: Option<&str>) -> PyResult<Bound<'py, PyAny>> {
-        let (py, Fields { map, bytes }) = (fields.py(), Fields::of(Some(fields))?);
+    #[pyo3(name = "_call", signature = (op, values, fields, judge_api = None, /))]
+    fn call<'py>(
+        &self,
+        op: &str,
+        values: &Bound<'py, PyTuple>,
+        fields: &Bound<'py, PyDict>,
+        judge_api: Option<&str>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, Fields { map, bytes }) = (fields.py(), Fields::of_call(op, values, fields)?);
         let work = || self.lock().call(op, map, judge_api);
         // A stored session waits for the disk.
         let reply = if self.id.is_some() { py.detach(work) } else { run_sized(py, bytes, work) };

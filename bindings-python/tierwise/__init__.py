@@ -58,16 +58,6 @@ def plugin_path() -> str:
     return run("plugin-path")
 
 
-def _named(op: str, positional: list[str], values: tuple[object, ...], fields: dict[str, object]) -> dict[str, object]:
-    if len(values) > len(positional):
-        raise TypeError(f"{op}() takes {len(positional)} positional argument(s), but {len(values)} were given")
-    for name, value in zip(positional, values, strict=False):
-        if name in fields:
-            raise TypeError(f"{op}() got multiple values for argument {name!r}")
-        fields[name] = value
-    return fields
-
-
 def _attach(owner: type, name: str, method: "Any") -> None:
     """The core checks the fields, so the method takes any, and `help` shows the generated signature."""
     method.__name__, method.__qualname__ = name, f"{owner.__name__}.{name}"
@@ -75,20 +65,20 @@ def _attach(owner: type, name: str, method: "Any") -> None:
     setattr(owner, name, method)
 
 
-def _router_method(op: str, positional: list[str]) -> "Callable[..., object]":
+def _router_method(op: str) -> "Callable[..., object]":
     def method(self: Router, /, *values: object, **fields: object) -> object:
-        return self.call(op, **_named(op, positional, values, fields))
+        return self._call(op, values, fields)
 
     return method
 
 
-def _call_in_turn(session: Session, op: str, fields: dict[str, object]) -> "dict[str, Any]":
+def _call_in_turn(session: Session, op: str, values: tuple[object, ...], fields: dict[str, object]) -> "dict[str, Any]":
     """Makes a call, after any late judges have had their say."""
     if session._late_judges is not None:
         from ._judges import report_late
 
         report_late(session, is_needed=op not in ("observe", "record", "fall_back"))
-    return session._call(op, fields, _judge_api(session))
+    return session._call(op, values, fields, _judge_api(session))
 
 
 def _judge_api(session: Session) -> "str | None":
@@ -99,9 +89,9 @@ def _judge_api(session: Session) -> "str | None":
     return session.judge_api or api_of(session.judge)
 
 
-def _session_method(op: str, positional: list[str]) -> "Callable[..., object]":
+def _session_method(op: str) -> "Callable[..., object]":
     def method(self: Session, /, *values: object, **fields: object) -> object:
-        reply = _call_in_turn(self, op, _named(op, positional, values, fields))
+        reply = _call_in_turn(self, op, values, fields)
         if "calls" not in reply:
             return reply
         from ._judges import ask, ask_late
@@ -109,14 +99,14 @@ def _session_method(op: str, positional: list[str]) -> "Callable[..., object]":
         if "decision" in reply:
             self._late_judges = ask_late(self, reply["calls"], reply["deadline_ms"])
             return reply["decision"]
-        return self._call(op, {**fields, "judge_replies": ask(self, **reply)}, _judge_api(self))
+        return self._call(op, values, {**fields, "judge_replies": ask(self, **reply)}, _judge_api(self))
 
     return method
 
 
 async def _route_async(self: Session, /, *values: object, **fields: object) -> object:
     await _wait_for_judges(self)
-    reply = self._call("route", _named("route_async", ["prompt"], values, fields), _judge_api(self))
+    reply = self._call("route", values, fields, _judge_api(self))
     if "calls" not in reply:
         return reply
     import asyncio
@@ -127,7 +117,7 @@ async def _route_async(self: Session, /, *values: object, **fields: object) -> o
     if "decision" in reply:
         self._late_judges = asyncio.create_task(asking)
         return reply["decision"]
-    return self._call("route", {**fields, "judge_replies": await asking}, _judge_api(self))
+    return self._call("route", values, {**fields, "judge_replies": await asking}, _judge_api(self))
 
 
 async def _wait_for_judges(self: Session, /) -> object:
@@ -164,17 +154,17 @@ def _picklable(self: Session, /) -> dict[str, object]:
 
 
 def _fall_back(self: Session, /, status: int | None = None) -> object:
-    return _call_in_turn(self, "fall_back", {"status": status})
+    return _call_in_turn(self, "fall_back", (), {"status": status})
 
 
 def _record(self: Session, /, response: object) -> object:
-    return _call_in_turn(self, "record", {"response": response})
+    return _call_in_turn(self, "record", (), {"response": response})
 
 
-for _op, _, _positional in _native.OPERATIONS:
-    _attach(Router, _op, _router_method(_op, _positional))
+for _op in _native.OPERATIONS:
+    _attach(Router, _op, _router_method(_op))
     if f"Session.{_op}" in _native._HELP:
-        _attach(Session, _op, _session_method(_op, _positional))
+        _attach(Session, _op, _session_method(_op))
 _attach(Router, "session", _session)
 _attach(Session, "route_async", _route_async)
 _attach(Session, "record", _record)

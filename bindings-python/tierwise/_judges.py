@@ -72,7 +72,7 @@ def report_late(session: Session, is_needed: bool) -> dict[str, Any] | None:
         return None
     session._late_judges = None
     replies = {} if late.cancelled() else late.result()
-    return session._call("observe", {"event": {"type": "judged", "judge_replies": replies}})
+    return session._call("observe", (), {"event": {"type": "judged", "judge_replies": replies}})
 
 
 def _in_thread(work: Callable[[], object]) -> "Future[object]":

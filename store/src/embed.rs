@@ -155,7 +155,16 @@ impl Embedded {
     ///
     /// Those of [`take_op`] and [`Request::new`].
     pub fn call(&self, mut request: Map<String, Value>) -> Result<Answer> {
-        catch_panic(|| Ok(self.router.call(Request::new(&take_op(&mut request)?, request)?)))
+        self.run(&take_op(&mut request)?, request)
+    }
+
+    /// Runs an operation on its fields.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Request::new`].
+    pub fn run(&self, op: &str, fields: Map<String, Value>) -> Result<Answer> {
+        catch_panic(|| Ok(self.router.call(Request::new(op, fields)?)))
     }
 
     /// Runs a request that is JSON text.

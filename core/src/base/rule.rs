@@ -16,6 +16,10 @@ macro_rules! rules {
                 match self { $(Self::$variant => $id,)+ }
             }
 
+            pub(crate) fn of(id: &str) -> Option<Self> {
+                match id { $($id => Some(Self::$variant),)+ _ => None }
+            }
+
             /// What a reason with this id tells.
             pub const fn meaning(self) -> &'static str {
                 match self { $(Self::$variant => $meaning,)+ }

@@ -21,21 +21,21 @@ pub(super) const CRONTAB: &str = "/crontab";
 #[serde(default)]
 pub(crate) struct Footprint {
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    folders: Vec<u32>,
+    folders: Vec<Fingerprint>,
     /// Files whose whole contents are the task's.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    written: Vec<u32>,
+    written: Vec<Fingerprint>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    edited: Vec<u32>,
+    edited: Vec<Fingerprint>,
     /// Files that it has copied or moved, so that their contents are somewhere else too.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    saved: Vec<u32>,
+    saved: Vec<Fingerprint>,
     /// Where it has moved files that git does not hold. Whatever their names now say, there is no other copy.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    only_copies: Vec<u32>,
+    only_copies: Vec<Fingerprint>,
     /// The folders that a command was about to make, and whether the host found each there already.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    found: Vec<(u32, bool)>,
+    found: Vec<(Fingerprint, bool)>,
 }
 
 impl Footprint {
@@ -152,7 +152,7 @@ impl Footprint {
     }
 }
 
-fn add(list: &mut Vec<u32>, path: &str, cwd: Option<&str>, limit: usize) {
+fn add(list: &mut Vec<Fingerprint>, path: &str, cwd: Option<&str>, limit: usize) {
     let is_exact = !path.is_empty() && !paths::with_slashes(path).contains(['$', '*', '?']);
     let id = fingerprint(&paths::key(&absolute(path, cwd)));
     if is_exact && !list.contains(&id) {
@@ -160,12 +160,12 @@ fn add(list: &mut Vec<u32>, path: &str, cwd: Option<&str>, limit: usize) {
     }
 }
 
-fn has(list: &[u32], path: &str, cwd: Option<&str>, or_parent: bool) -> bool {
+fn has(list: &[Fingerprint], path: &str, cwd: Option<&str>, or_parent: bool) -> bool {
     !list.is_empty() && fingerprints(path, cwd, or_parent).iter().any(|id| list.contains(id))
 }
 
 /// A host may give its folder with one call and not with another, so the path within that folder counts too.
-fn fingerprints(path: &str, cwd: Option<&str>, with_parents: bool) -> Vec<u32> {
+fn fingerprints(path: &str, cwd: Option<&str>, with_parents: bool) -> Vec<Fingerprint> {
     let (path, root) = (absolute(path, cwd), absolute(".", cwd));
     let mut ids = Vec::new();
     let key = paths::key(&path);
@@ -178,9 +178,12 @@ fn fingerprints(path: &str, cwd: Option<&str>, with_parents: bool) -> Vec<u32> {
     ids
 }
 
-/// Half of the hash is ample for a few dozen items, and keeps the state small.
-pub(crate) fn fingerprint(text: &str) -> u32 {
-    (text::fingerprint(text.as_bytes()) >> 32) as u32
+/// Stands for a path or a name in the state. Half of the hash is ample for a few dozen items.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Fingerprint(pub u32);
+
+pub(crate) fn fingerprint(text: &str) -> Fingerprint {
+    Fingerprint((text::fingerprint(text.as_bytes()) >> 32) as u32)
 }
 
 /// The sources of a move, and then its target.

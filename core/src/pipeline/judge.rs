@@ -15,6 +15,12 @@ use crate::pipeline::read::Reading;
 use crate::pipeline::verdict::{Settled, need_of};
 use crate::pipeline::{CERTAIN, Stance, Verdict, either, floor};
 
+const EFFORT_INSTRUCTIONS: &str = include_str!("../../data/judges/effort.txt");
+const TIER_INSTRUCTIONS: &str = include_str!("../../data/judges/tier.txt");
+/// The long texts that many answers share, which a binding need convert only once.
+#[doc(hidden)]
+pub const FIXED_TEXTS: [&str; 2] = [EFFORT_INSTRUCTIONS, TIER_INSTRUCTIONS];
+
 const PROMPT_BYTES: usize = 4_000;
 const LAST_REPLY_BYTES: usize = 800;
 /// A reply is one line of JSON, but a model may think first.
@@ -168,32 +174,29 @@ impl From<Verdict> for Opinion {
 pub(crate) fn requests(
     config: &Config,
     judge: Known<'_>,
+    model_id: &str,
     reading: &Reading<'_>,
     context: Context<'_>,
     task: Option<&str>,
 ) -> JudgeRequests {
     let task = task.map(|task| text::wrap_in_tag("task_in_progress", task));
     let reply = context.last_reply.map(|reply| text::wrap_in_tag("last_reply", text::tail(reply, LAST_REPLY_BYTES)));
-    let prompt = text::wrap_in_tag("prompt", &reading.excerpt(PROMPT_BYTES));
+    let prompt = text::wrap_in_tag("prompt", &reading.shortened(PROMPT_BYTES));
     JudgeRequests {
         model: judge.rung,
-        model_id: judge.id.to_owned(),
+        model_id: model_id.to_owned(),
         effort: judge.model.efforts.map(|_| Effort::Low),
         deadline_ms: config.judge_deadline_ms,
         late: false,
         prompt: [reply, task].into_iter().flatten().fold(prompt, |later, block| block + "\n" + &later),
-        system: JudgePrompts {
-            effort: include_str!("../../data/judges/effort.txt").into(),
-            tier: tier_instructions(&config.risk),
-        },
+        system: JudgePrompts { effort: EFFORT_INSTRUCTIONS.into(), tier: tier_instructions(&config.risk) },
     }
 }
 
 /// What the tier judge is told, with the user's own areas and harmless words as quoted text.
 fn tier_instructions(risk: &RiskRules) -> Cow<'static, str> {
-    const INSTRUCTIONS: &str = include_str!("../../data/judges/tier.txt");
     if risk.areas.is_empty() && risk.ignore_words.is_empty() {
-        return INSTRUCTIONS.into();
+        return TIER_INSTRUCTIONS.into();
     }
     let quoted = |word: &str| Value::from(text::head(word, OWN_WORD_BYTES));
     let list = |words: &[String], most| words.iter().take(most).map(|word| quoted(word)).collect::<Value>();
@@ -202,7 +205,7 @@ fn tier_instructions(risk: &RiskRules) -> Cow<'static, str> {
         areas.map(|(name, area)| format!("{}: {}", quoted(name), list(&area.words, MAX_WORDS_OF_AREA))).collect();
     let areas = text::wrap_in_tag("own_risk_areas", &areas.join("\n"));
     let harmless = text::wrap_in_tag("harmless_words", &list(&risk.ignore_words, MAX_OWN_LINES).to_string());
-    format!("{INSTRUCTIONS}{}{areas}\n{harmless}", include_str!("../../data/judges/own-risks.txt")).into()
+    format!("{TIER_INSTRUCTIONS}{}{areas}\n{harmless}", include_str!("../../data/judges/own-risks.txt")).into()
 }
 
 /// Reads the judges' replies. Whatever is missing or malformed is left open.

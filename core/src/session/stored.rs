@@ -6,6 +6,9 @@ const MAX_MODEL_NAME_BYTES: usize = 256;
 pub(super) const MAX_MODEL_NAMES: usize = 64;
 
 /// Default values are not stored.
+///
+/// Text and lists of plain numbers should use `is_empty` instead. They are compared by `memcmp`, which takes over 100 ns
+/// on some processors when both are empty, since it loads from their dangling addresses.
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -71,15 +71,15 @@ enum Joint {
     Cell,
 }
 
-pub(super) fn is_label(name: &str, before: &str) -> bool {
+#[inline]
+pub(super) fn is_label(name: &[u8], before: &[u8]) -> bool {
     is_secret_name(name)
-        || name == "Bearer"
-        || (name == "key" && before.ends_with(['?', '&', ' ']))
-        || ["pwd", "pass", "--pass", "identified"].iter().any(|label| name.eq_ignore_ascii_case(label))
+        || name == b"Bearer"
+        || (name == b"key" && matches!(before.last(), Some(b'?' | b'&' | b' ')))
+        || ["pwd", "pass", "--pass", "identified"].iter().any(|label| name.eq_ignore_ascii_case(label.as_bytes()))
 }
 
-fn is_secret_name(name: &str) -> bool {
-    let name = name.as_bytes();
+fn is_secret_name(name: &[u8]) -> bool {
     let ends_with = |ending: &&str| {
         name.len().checked_sub(ending.len()).is_some_and(|at| name[at..].eq_ignore_ascii_case(ending.as_bytes()))
     };

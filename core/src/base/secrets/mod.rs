@@ -33,6 +33,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
                 .and_then(labels::after_chinese_name)
                 .map(|found| at + found.start..at + found.end),
             1 => None,
+            _ if is_ordinary(text, at..end) => None,
             _ => secret(text, at..end),
         };
         match found {
@@ -48,19 +49,28 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     if copied == 0 { text.into() } else { (redacted + &text[copied..]).into() }
 }
 
+/// Whether a word is too short for a key, and announces nothing. Most words are dismissed by this alone.
+fn is_ordinary(text: &str, word: Range<usize>) -> bool {
+    let bytes = text.as_bytes();
+    word.len() < shapes::BEGIN.len()
+        && bytes[word.start].is_ascii_alphabetic()
+        && !matches!(bytes.get(word.end), Some(b'/' | b'+' | b':'))
+        && !labels::is_label(&bytes[word.clone()], &bytes[..word.start])
+}
+
 /// The secret that a word is, starts or announces.
 fn secret(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let (before, rest) = text.split_at(word.start);
     let (name, rest) = rest.split_at(word.len());
     let shifted = |found: Range<usize>| word.end + found.start..word.end + found.end;
     let own_length = || shapes::key_length(before, name, rest).or_else(|| shapes::card_length(&text[word.start..]));
-    if name.ends_with("-----BEGIN") {
+    if name.ends_with(shapes::BEGIN) {
         shapes::private_key_end(rest).map(|end| word.start..word.end + end)
     } else if let Some(length) = own_length() {
         Some(word.start..word.start + length)
     } else if rest.starts_with("://") {
         logins::in_url(rest).map(shifted)
-    } else if labels::is_label(name, before) {
+    } else if labels::is_label(name.as_bytes(), before.as_bytes()) {
         labels::value(before, name, rest).map(shifted)
     } else if name.starts_with('-') {
         logins::after_option(text, &word)

@@ -2,6 +2,9 @@
 
 use super::scan::{clip, is_word, run};
 
+/// What opens a private key's block. It is shorter than any other key.
+pub(super) const BEGIN: &str = "-----BEGIN";
+
 /// How providers start their keys. Twelve or more characters must follow.
 const KEY_PREFIXES: &[&str] = &[
     "sk-",

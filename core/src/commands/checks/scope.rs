@@ -218,7 +218,7 @@ fn fingerprints(text: &str) -> String {
     let mut kept = String::new();
     for piece in head(text, MAX_TERM_BYTES).split_inclusive(|c: char| !c.is_alphanumeric()) {
         // `not` turns a filter round.
-        let short = |word: String| if word == "not" { word } else { format!("{:04x}", fingerprint(&word) % 0xfff1) };
+        let short = |word: String| if word == "not" { word } else { format!("{:04x}", fingerprint(&word).0 % 0xfff1) };
         kept.extend(words_of_name(piece).into_iter().map(short));
         kept.extend(piece.chars().next_back().filter(|c| "/|*. ".contains(*c)));
     }

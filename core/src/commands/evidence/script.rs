@@ -2,7 +2,7 @@
 
 use super::edits::Change;
 use crate::base::text::shell_quoted;
-use crate::commands::footprint::fingerprint;
+use crate::commands::footprint::{Fingerprint, fingerprint};
 use crate::commands::shell::{self, Call, Dialect, Place, file_name, table};
 
 /// The endings of scripts, and how their language runs one that is given as text.
@@ -12,8 +12,8 @@ const INTERPRETERS: [(&str, &str); 4] =
 /// What happens to a script, which is known by a fingerprint of its name.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Script {
-    Written { id: u32, edits_project: bool },
-    Run { id: u32 },
+    Written { id: Fingerprint, edits_project: bool },
+    Run { id: Fingerprint },
 }
 
 impl Script {
@@ -39,6 +39,6 @@ fn interpreter_of(path: &str) -> Option<&'static str> {
     INTERPRETERS.iter().find(|(endings, _)| table::fits(endings, path)).map(|&(_, interpreter)| interpreter)
 }
 
-fn id_of(path: &str) -> u32 {
+fn id_of(path: &str) -> Fingerprint {
     fingerprint(&file_name(path).to_ascii_lowercase())
 }

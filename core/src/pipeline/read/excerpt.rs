@@ -1,16 +1,18 @@
 //! Shortens a prompt for a reader with little room.
 
+use std::borrow::Cow;
+
 use super::pastes::Part;
 use crate::base::text::{head, tail};
 
 const CUT: &str = " … ";
 
-pub(super) fn excerpt(prompt: &str, parts: &[Part], max_bytes: usize) -> String {
+pub(super) fn excerpt<'a>(prompt: &'a str, parts: &[Part], max_bytes: usize) -> Cow<'a, str> {
     if let [part] = parts
         && !part.pasted
         && part.range.len() <= max_bytes
     {
-        return prompt[part.range.clone()].trim().to_owned();
+        return prompt[part.range.clone()].trim().into();
     }
     let size = |pasted| parts.iter().filter(|part| part.pasted == pasted).map(|part| part.range.len()).sum::<usize>();
     let (own, pasted) = (size(false), size(true));
@@ -32,7 +34,7 @@ pub(super) fn excerpt(prompt: &str, parts: &[Part], max_bytes: usize) -> String 
     }
     let mut excerpt = String::new();
     shorten(text.trim(), max_bytes, &mut excerpt);
-    excerpt
+    excerpt.into()
 }
 
 /// Appends at most `room` bytes: all of `text`, or its head and tail.

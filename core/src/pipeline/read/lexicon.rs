@@ -1,5 +1,7 @@
 //! The words of `data/words`, as the build script compiled them.
 
+use std::ops::Range;
+
 use super::spelling::{EMPTY, MAX_STEM, MIN_STEM, STEM, STEM_START, letters, mix};
 use super::table::Table;
 
@@ -27,14 +29,14 @@ pub(crate) struct WordId(pub(super) u16);
 impl WordId {
     const UNKNOWN: Self = Self(0);
 
-    /// Finds the word spelt `text`, whose letters hash to `hash`.
+    /// Finds the word at `text[place]`, whose letters hash to `hash`.
     #[inline]
-    pub(super) fn find(text: &str, hash: u64) -> Self {
-        SPELLINGS.get(hash).map_or_else(|| Self::unlisted(text), Self)
+    pub(super) fn find(text: &str, place: Range<usize>, hash: u64) -> Self {
+        SPELLINGS.get(hash).map_or_else(|| Self::unlisted(&text[place]), Self)
     }
 
     fn of(text: &str) -> Self {
-        Self::find(text, letters(text).fold(EMPTY, |hash, letter| mix(hash, letter.into())))
+        Self::find(text, 0..text.len(), letters(text).fold(EMPTY, |hash, letter| mix(hash, letter.into())))
     }
 
     /// A word that no list spells out may still be a number, or start with a listed stem.

@@ -14,6 +14,7 @@ pub(crate) mod table;
 pub(crate) mod tags;
 pub(crate) mod tokens;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub use commands::Commands;
@@ -132,6 +133,11 @@ impl<'a> Reading<'a> {
     ///
     /// Longer text loses the middle of its pastes first, then the middle of the whole. An ellipsis marks each cut.
     pub fn excerpt(&self, max_bytes: usize) -> String {
+        self.shortened(max_bytes).into_owned()
+    }
+
+    /// [`Self::excerpt`], without a copy where all of the text fits.
+    pub(crate) fn shortened(&self, max_bytes: usize) -> Cow<'a, str> {
         excerpt::excerpt(self.prompt, &self.parts, max_bytes)
     }
 

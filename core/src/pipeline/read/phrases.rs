@@ -52,6 +52,7 @@ impl Phrases {
     }
 
     /// Follows the next word, or the one after it if an article comes between.
+    #[inline(never)]
     fn branch(&self, node: u16, tokens: &[Token], length: usize, best: &mut PhraseMatch) {
         let from = mix(EMPTY, node.into());
         for at in length..tokens.len().min(length + 2) {

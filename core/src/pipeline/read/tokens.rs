@@ -61,37 +61,45 @@ impl Token {
 /// Appends the words of `text[part]`.
 pub(crate) fn tokenise(text: &str, part: Range<usize>, tokens: &mut Vec<Token>) {
     let (text, mut at) = (&text[..part.end], part.start);
-    while let Some(c) = text[at..].chars().next() {
+    let bytes = text.as_bytes();
+    while let Some(&byte) = bytes.get(at) {
         let start = at;
-        at += c.len_utf8();
-        let hash = match glyph(c) {
-            Glyph::Letter(first) => finish_word(text, &mut at, mix(EMPTY, first.into())),
-            Glyph::Alone => mix(EMPTY, c.into()),
-            Glyph::Silent | Glyph::Gap => {
-                if c != ' '
-                    && let Some(last) = tokens.last_mut()
-                {
-                    last.stop = last.stop.max(stop(c, &text.as_bytes()[..start], &text.as_bytes()[at..]));
+        // Spaces and lower-case letters are most of any prompt, and need no decoding.
+        let hash = if byte == b' ' {
+            at += 1;
+            continue;
+        } else if byte.is_ascii_lowercase() {
+            finish_word(text, &mut at, EMPTY)
+        } else {
+            let Some(c) = text[at..].chars().next() else { return };
+            at += c.len_utf8();
+            match glyph(c) {
+                Glyph::Letter(first) => finish_word(text, &mut at, mix(EMPTY, first.into())),
+                Glyph::Alone => mix(EMPTY, c.into()),
+                Glyph::Silent | Glyph::Gap => {
+                    if let Some(last) = tokens.last_mut() {
+                        last.stop = last.stop.max(stop(c, &bytes[..start], &bytes[at..]));
+                    }
+                    continue;
                 }
-                continue;
             }
         };
         let Ok(offset) = u32::try_from(start) else { return };
         tokens.push(Token {
             start: offset,
             hash: short(hash),
-            word: WordId::find(&text[start..at], hash),
+            word: WordId::find(text, start..at, hash),
             tag_set: 0,
             length: u8::try_from(at - start).unwrap_or(0),
             stop: Stop::Space,
             continues: false,
         });
         // An address is one word, its scheme: the rest names things and asks for nothing.
-        if text.as_bytes()[at..].starts_with(b"://") {
-            at += text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_graphic()).count();
-        } else if text.as_bytes()[..start].ends_with(b"@\"") {
+        if bytes[at..].starts_with(b"://") {
+            at += bytes[at..].iter().take_while(|byte| byte.is_ascii_graphic()).count();
+        } else if bytes[..start].ends_with(b"@\"") {
             // So is an agent, as the host's menu writes it: `@"product-manager (agent)"` says who works, not on what.
-            at += past_agent(&text.as_bytes()[at..]);
+            at += past_agent(&bytes[at..]);
         }
     }
 }
@@ -104,11 +112,17 @@ fn past_agent(rest: &[u8]) -> usize {
 
 #[inline]
 fn finish_word(text: &str, at: &mut usize, mut hash: u64) -> u64 {
-    // Plain lower-case letters are most of any prompt, and need no decoding.
-    while let Some(&letter @ b'a'..=b'z') = text.as_bytes().get(*at) {
-        hash = mix(hash, letter.into());
+    loop {
+        match text.as_bytes().get(*at) {
+            Some(&letter @ b'a'..=b'z') => hash = mix(hash, letter.into()),
+            Some(b' ') | None => return hash,
+            Some(_) => return finish_any_word(text, at, hash),
+        }
         *at += 1;
     }
+}
+
+fn finish_any_word(text: &str, at: &mut usize, mut hash: u64) -> u64 {
     for c in text[*at..].chars() {
         match glyph(c) {
             Glyph::Letter(letter) => hash = mix(hash, letter.into()),

@@ -41,7 +41,12 @@ const MAIN_RULES: &[(Rule, &str)] = &[
 
 /// A rule that settles routes, as a user would say it. Any other keeps its id.
 pub fn rule_in_words(id: &str) -> &str {
-    MAIN_RULES.iter().find(|(rule, _)| rule.id() == id).map_or(id, |(_, words)| words)
+    place_of(id).map_or(id, |at| MAIN_RULES[at].1)
+}
+
+fn place_of(id: &str) -> Option<usize> {
+    let wanted = Rule::of(id)?;
+    MAIN_RULES.iter().position(|&(rule, _)| rule == wanted)
 }
 
 pub(crate) fn main_rule(config: &Config, session: &Session, reasons: &[Reason]) -> Rule {
@@ -56,6 +61,6 @@ pub(crate) fn main_rule(config: &Config, session: &Session, reasons: &[Reason]) 
         Rule::FloorRetry => turn.is_some_and(|turn| turn.job.least.model >= minimum),
         _ => true,
     };
-    let mut rules = MAIN_RULES.iter().map(|&(rule, _)| rule);
-    rules.find(|&rule| reasons.iter().any(|reason| reason.is(rule)) && binds(rule)).unwrap_or(Rule::OptimizeWork)
+    let places = reasons.iter().filter_map(|reason| place_of(&reason.rule));
+    places.filter(|&at| binds(MAIN_RULES[at].0)).min().map_or(Rule::OptimizeWork, |at| MAIN_RULES[at].0)
 }

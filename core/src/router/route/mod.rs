@@ -73,9 +73,9 @@ impl Router {
             turn.progress.unjudged = Some(Box::new(Unjudged::new(&verdict, &own_floor, before)));
         }
 
-        explain_host(config, &session, &reading, &mut notes);
         let (mode, turn) = (session.control(config).mode(), session.turn.as_ref());
-        let (Choice { model, effort }, model_id) = session.applied(config);
+        let (applied @ Choice { model, effort }, model_id) = session.applied(config);
+        explain_host(config, &session, &reading, applied, &mut notes);
         Decision {
             model,
             model_id,
@@ -135,10 +135,10 @@ impl Router {
             follows_talk: session.turn.as_ref().is_none_or(|turn| turn.kind.is_talk()),
             last_subject: last_subject.as_deref(),
         };
-        let (verdict, hearing) = self.verdict(reading, request, context);
+        let (mut verdict, hearing) = self.verdict(reading, request, context);
         let task_so_far =
             if is_past || verdict.stance == Stance::NewTask { None } else { session.task.brief.outline() };
-        notes.reasons.extend_from_slice(&verdict.reasons);
+        notes.reasons.append(&mut verdict.reasons);
 
         if !unchanged {
             session.task.drop_paused_work(&verdict);
@@ -174,10 +174,10 @@ impl Router {
         if !is_past
             && self.asks_judges(session, reading, request, &verdict, notes)
             && let control = session.control(config)
-            && let Some(model) = control.weakest_callable().and_then(|rung| control.serving(rung))
+            && let Some(model) = control.weakest_callable()
         {
-            let calls = judge::requests(config, model, reading, context, task_so_far.as_deref());
-            judges = Some(JudgeRequests { model_id: control.model_id(model.rung).to_owned(), ..calls });
+            let model_id = control.model_id(model.rung);
+            judges = Some(judge::requests(config, model, model_id, reading, context, task_so_far.as_deref()));
         }
         Taken { verdict, plan, own_floor, before, judges }
     }
@@ -261,7 +261,7 @@ impl Router {
 }
 
 /// Says where the host will not do as the prompt or the route asks.
-fn explain_host(config: &Config, session: &Session, reading: &Reading<'_>, notes: &mut Notes) {
+fn explain_host(config: &Config, session: &Session, reading: &Reading<'_>, applied: Choice, notes: &mut Notes) {
     let (control, turn) = (session.control(config), session.turn.as_ref());
     if config.commands
         && control.mode() != Mode::Off
@@ -272,9 +272,14 @@ fn explain_host(config: &Config, session: &Session, reading: &Reading<'_>, notes
     if let Some(objection) = turn.and_then(|turn| control.objection_to(turn.route.model?)) {
         notes.notify_if(!reading.is_injected() && control.mode() == Mode::On, objection);
     }
-    notes.reasons.extend(control.effort_reason(turn));
+    if let Some((asked, sent)) = turn.and_then(|turn| turn.route.effort).zip(applied.effort)
+        && asked != sent
+    {
+        let text = format!("the model and the host's settings allow {sent} effort in place of {asked}");
+        notes.reasons.push(Reason::new(Rule::AuthorityEffortLimit, text));
+    }
     notes.reasons.extend(control.refusals());
-    notes.reasons.extend(control.mode_reason(turn));
+    notes.reasons.extend(control.mode_reason(applied));
     control.name_models(&mut notes.reasons, &mut notes.actions);
 }
 

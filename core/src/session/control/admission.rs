@@ -5,7 +5,7 @@ use crate::base::catalogue::{AutoMode, Known, is_claude};
 use crate::base::{Effort, Reason, Rule, Rung};
 use crate::session::turn::Turn;
 
-impl Control<'_> {
+impl<'a> Control<'a> {
     /// The rungs that have a model that may run, weakest first.
     pub(crate) fn allowed_rungs(&self) -> Vec<Rung> {
         self.allowed_among(Rung::ALL)
@@ -13,16 +13,19 @@ impl Control<'_> {
 
     pub(super) fn allowed_among(&self, rungs: &[Rung]) -> Vec<Rung> {
         let is_allowed = |&rung: &Rung| self.serving(rung).is_some_and(|known| self.is_admitted(known));
-        rungs.iter().copied().filter(|rung| self.admits_all() || is_allowed(rung)).collect()
+        if self.admits_all() { rungs.to_vec() } else { rungs.iter().copied().filter(is_allowed).collect() }
     }
 
     /// The weakest model that the host may call outside the conversation, where no advisor and no auto mode go along.
-    pub(crate) fn weakest_callable(&self) -> Option<Rung> {
-        Rung::ALL.iter().copied().find(|&rung| {
-            self.config.capped(rung) == rung
-                && !self.host.rests.is_resting(&rung, self.host.clock)
-                && self.serving(rung).is_some_and(|known| self.is_listed(known))
-        })
+    pub(crate) fn weakest_callable(&self) -> Option<Known<'a>> {
+        let is_open =
+            |&rung: &Rung| self.config.capped(rung) == rung && !self.host.rests.is_resting(&rung, self.host.clock);
+        Rung::ALL
+            .iter()
+            .copied()
+            .filter(is_open)
+            .filter_map(|rung| self.serving(rung))
+            .find(|&known| self.is_listed(known))
     }
 
     /// Whether nothing rules any model out.

@@ -186,18 +186,11 @@ impl<'a> Control<'a> {
             && self.has_room(model, tokens)
     }
 
-    /// Why the host sends another effort than the route's, if it does.
-    pub(crate) fn effort_reason(&self, turn: Option<&Turn>) -> Option<Reason> {
-        let (asked, sent) = turn?.route.effort.zip(self.applied(turn).effort)?;
-        let text = || format!("the model and the host's settings allow {sent} effort in place of {asked}");
-        (asked != sent).then(|| Reason::new(Rule::AuthorityEffortLimit, text()))
-    }
-
     /// Why less than the whole route is applied, if that is so.
-    pub(crate) fn mode_reason(&self, turn: Option<&Turn>) -> Option<Reason> {
+    pub(crate) fn mode_reason(&self, applied: Choice) -> Option<Reason> {
         let (rule, text) = match self.mode() {
             Mode::Off => (Rule::ModeOff, "routing is off"),
-            _ if self.is_on_unknown_model() && self.applied(turn).model.is_none() => {
+            _ if self.is_on_unknown_model() && applied.model.is_none() => {
                 (Rule::ModeUnknownModel, "the session's model is not in the catalogue")
             }
             Mode::On => return None,

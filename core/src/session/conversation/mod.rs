@@ -23,8 +23,10 @@ const LAST_REPLY_BYTES: usize = 800;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Conversation {
+    #[serde(skip_serializing_if = "is_default")]
     pub tokens: u64,
     /// The model that answered last.
+    #[serde(skip_serializing_if = "is_default")]
     pub last_model: Option<Rung>,
     /// Whether the conversation is known to hold no work of a stronger model than Haiku.
     #[serde(skip_serializing_if = "is_default")]
@@ -32,9 +34,12 @@ pub(crate) struct Conversation {
     /// Whether it has been compacted or cleared since the last request, so that `tokens` lacks what is read again.
     #[serde(skip_serializing_if = "is_default")]
     pub is_restarted: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub caches: Caches,
+    #[serde(skip_serializing_if = "is_default")]
     pub cache_ttl: CacheTtl,
     /// The end of the last reply. It serves the next prompt alone.
+    #[serde(skip_serializing_if = "is_default")]
     pub last_reply: Option<String>,
     /// What the last prompt asked about, if that would be risky to change. It too serves the next prompt alone.
     #[serde(skip_serializing_if = "is_default")]

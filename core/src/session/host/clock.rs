@@ -9,6 +9,7 @@ use crate::base::Timestamp;
 #[serde(default)]
 pub(crate) struct Clock {
     /// The latest time that the host has given.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub now: Option<Timestamp>,
     /// How many prompts the person has sent.
     pub prompts: u32,

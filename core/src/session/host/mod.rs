@@ -20,6 +20,7 @@ use crate::base::{Catalogue, Rung};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Host {
+    #[serde(skip_serializing_if = "is_default")]
     pub abilities: Abilities,
     pub clock: Clock,
     #[serde(skip_serializing_if = "is_default")]

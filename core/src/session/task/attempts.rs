@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Kind;
 use crate::base::text::remember;
-use crate::commands::footprint::fingerprint;
+use crate::commands::footprint::{Fingerprint, fingerprint};
 use crate::pipeline::plan::Purpose;
 use crate::pipeline::{Stance, Verdict};
 use crate::session::event::Sign;
@@ -17,6 +17,7 @@ const STUCK_COMPLAINTS: u8 = 3;
 #[serde(default)]
 pub(crate) struct Attempts {
     /// How many have failed in a row.
+    #[serde(skip_serializing_if = "is_default")]
     failed: u8,
     /// How often the user has found fault since code last changed.
     #[serde(skip_serializing_if = "is_default")]
@@ -26,10 +27,10 @@ pub(crate) struct Attempts {
     answers_talk: bool,
     /// Fingerprints of the files that the latest attempt changed, until the user answers it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    latest: Vec<u32>,
+    latest: Vec<Fingerprint>,
     /// The same for the attempt before.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    earlier: Vec<u32>,
+    earlier: Vec<Fingerprint>,
     /// Whether the latest ask was about a fault.
     #[serde(skip_serializing_if = "is_default")]
     pub is_for_fault: bool,

@@ -35,10 +35,10 @@ pub(crate) struct Brief {
     #[serde(skip_serializing_if = "is_default")]
     failures: Vec<String>,
     /// The end of what the latest failing check printed.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub failing_output: String,
     /// The latest prompt if it was talk or a chore, in case its turn grows into work.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "String::is_empty")]
     aside: String,
     #[serde(skip_serializing_if = "is_default")]
     latest: Latest,
@@ -206,7 +206,7 @@ fn at_hand(texts: &[String]) -> String {
 }
 
 pub(super) fn excerpt(reading: &Reading<'_>, max_bytes: usize) -> String {
-    redact_and_shorten(&reading.excerpt(2 * max_bytes), max_bytes)
+    redact_and_shorten(&reading.shortened(2 * max_bytes), max_bytes)
 }
 
 fn accepted_offer(reply: &str, answer: &Reading<'_>) -> String {

@@ -42,7 +42,7 @@ pub(crate) struct Task {
     pub work: Work,
     #[serde(skip_serializing_if = "is_default")]
     pub attempts: Attempts,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "Patch::is_empty")]
     pub patch: Patch,
     /// The work that questions and chores have interrupted.
     #[serde(skip_serializing_if = "is_default")]

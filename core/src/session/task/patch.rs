@@ -33,6 +33,10 @@ impl<'a> Hunk<'a> {
 }
 
 impl Patch {
+    pub(crate) const fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn add_edit(&mut self, path: &str, Hunk(parts): &Hunk<'_>) {
         let lines = [" ", "-", "+", " "]
             .iter()

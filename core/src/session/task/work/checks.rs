@@ -6,7 +6,7 @@ use super::{NAME_BYTES, Work};
 use crate::base::text::{redact_and_shorten, remember};
 use crate::commands::checks::{CheckScope, Sort};
 use crate::commands::evidence::{CheckRun, Evidence, Outcome};
-use crate::commands::footprint::fingerprint;
+use crate::commands::footprint::{Fingerprint, fingerprint};
 use crate::session::event::{Sign, TaskStatus};
 use crate::session::stored::is_default;
 
@@ -70,7 +70,7 @@ impl Work {
             Outcome::Environment => Run::Blocked,
             Outcome::Unknown => return None,
         };
-        let failure = failures.iter().fold(0, |all: u32, one| all.rotate_left(5) ^ one);
+        let failure = failures.iter().fold(0, |all: u32, one| all.rotate_left(5) ^ one.0);
         if self.reverted {
             // The old code's result clears a failure only by showing the very same one.
             self.checks.retain(|check| !(result == Run::FailedBefore && check.failure == failure));
@@ -130,7 +130,7 @@ impl Work {
     }
 
     /// Failures seen on the code without the task's changes are learned, and never count against it.
-    fn is_old(&mut self, failures: &[u32]) -> bool {
+    fn is_old(&mut self, failures: &[Fingerprint]) -> bool {
         if self.revision == 0 || self.reverted {
             for &failure in failures {
                 if !self.known_failures.contains(&failure) {

@@ -6,7 +6,7 @@ use super::{NAME_BYTES, Work};
 use crate::base::text::{redact_and_shorten, remember};
 use crate::commands::checks::Reach;
 use crate::commands::evidence::Script;
-use crate::commands::footprint::fingerprint;
+use crate::commands::footprint::{Fingerprint, fingerprint};
 use crate::commands::is_within;
 use crate::pipeline::file_risk::{self, Purpose};
 
@@ -27,14 +27,14 @@ pub(crate) struct Edit<'a> {
 #[serde(default)]
 pub(super) struct FileHistory {
     /// Those whose edits wait for a check.
-    unchecked: Vec<u32>,
+    unchecked: Vec<Fingerprint>,
     /// Those made since the last pass or commit, so that removing one leaves no trace.
-    new: Vec<u32>,
+    new: Vec<Fingerprint>,
     /// Those whose changes are reverted.
-    undone: Vec<u32>,
+    undone: Vec<Fingerprint>,
     /// The scratch scripts that edit the project when they are run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    scripts: Vec<u32>,
+    scripts: Vec<Fingerprint>,
     /// Some edit is of a file that is not listed.
     has_unlisted: bool,
     /// Some edit is in a commit, where a stash or a reset leaves it.

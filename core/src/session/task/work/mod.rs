@@ -11,7 +11,7 @@ pub(crate) use self::edits::Edit;
 pub(crate) use self::silenced::tests_gained;
 use crate::base::Risk;
 use crate::base::text::remember;
-use crate::commands::footprint::{Footprint, fingerprint};
+use crate::commands::footprint::{Fingerprint, Footprint, fingerprint};
 use crate::session::event::TaskStatus;
 use crate::session::stored::is_default;
 
@@ -44,9 +44,9 @@ pub(crate) struct Work {
     #[serde(skip_serializing_if = "is_default")]
     pub silenced: bool,
     /// Fingerprints of failures that were there before the work.
-    known_failures: Vec<u32>,
+    known_failures: Vec<Fingerprint>,
     /// Fingerprints of recent call ids.
-    calls: Vec<u32>,
+    calls: Vec<Fingerprint>,
     /// All of the changes are undone, so checks say nothing of them.
     reverted: bool,
     /// The highest risk among the edits that no reviewer has seen.

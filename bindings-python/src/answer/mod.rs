@@ -1,7 +1,9 @@
 //! Answers as plain Python values, in the shape of their JSON.
 //!
-//! Most of an answer is the same few names and words. A general converter makes and hashes each of them anew, which
+//! Most of an answer is the same few dicts and words. A general converter makes and hashes each of them anew, which
 //! takes longer than the route does, so this one keeps them.
+
+mod kept;
 
 use std::cell::Cell;
 use std::fmt::Display;
@@ -9,22 +11,13 @@ use std::fmt::Display;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString};
+use pyo3::types::{PyDict, PyList};
 use serde::ser::{self, Impossible, Serialize, Serializer};
 
-const SLOTS: usize = 1 << 10;
-const MAX_KEPT_BYTES: usize = 24;
+use self::kept::{Field, Kept};
 
-/// Each string has one slot, until another takes it.
-type Slots<Text> = Vec<Option<(Text, Py<PyString>)>>;
-
-#[derive(Default)]
-struct Kept {
-    /// The names of fields, by their address.
-    names: Slots<&'static str>,
-    /// Short values, by their hash.
-    words: Slots<Box<str>>,
-}
+/// About as many fields as a decision has open at once.
+const USUAL_FIELDS: usize = 40;
 
 thread_local! {
     static KEPT: Cell<Kept> = Cell::default();
@@ -32,9 +25,7 @@ thread_local! {
 
 pub(crate) fn to_python<'py>(py: Python<'py>, answer: &impl Serialize) -> PyResult<Bound<'py, PyAny>> {
     // Taken and not borrowed, since a collection of garbage may run code that calls here again.
-    let mut writer = Writer { py, kept: KEPT.take() };
-    writer.kept.names.resize_with(SLOTS, || None);
-    writer.kept.words.resize_with(SLOTS, || None);
+    let mut writer = Writer { py, kept: KEPT.take(), open: Vec::with_capacity(USUAL_FIELDS) };
     let value = answer.serialize(&mut writer);
     KEPT.set(writer.kept);
     value.map_err(|Failure(error)| *error)
@@ -68,24 +59,8 @@ type Written<'py> = Result<Bound<'py, PyAny>, Failure>;
 struct Writer<'py> {
     py: Python<'py>,
     kept: Kept,
-}
-
-impl<'py> Writer<'py> {
-    fn name(&mut self, name: &'static str) -> &Py<PyString> {
-        let slot = &mut self.kept.names[name.as_ptr().addr() % SLOTS];
-        slot.take_if(|(kept, _)| !std::ptr::eq(*kept, name));
-        &slot.get_or_insert_with(|| (name, PyString::new(self.py, name).unbind())).1
-    }
-
-    fn text(&mut self, text: &str) -> Bound<'py, PyString> {
-        if text.len() > MAX_KEPT_BYTES {
-            return PyString::new(self.py, text);
-        }
-        let hash = text.bytes().fold(0_usize, |hash, byte| hash.wrapping_mul(33) ^ usize::from(byte));
-        let slot = &mut self.kept.words[hash % SLOTS];
-        slot.take_if(|(kept, _)| **kept != *text);
-        slot.get_or_insert_with(|| (text.into(), PyString::new(self.py, text).unbind())).1.bind(self.py).clone()
-    }
+    /// The fields and items so far of every struct and list that has not ended, the innermost last.
+    open: Vec<Field<'py>>,
 }
 
 macro_rules! scalars {
@@ -99,12 +74,12 @@ macro_rules! scalars {
 impl<'a, 'py> Serializer for &'a mut Writer<'py> {
     type Ok = Bound<'py, PyAny>;
     type Error = Failure;
-    type SerializeSeq = List<'a, 'py>;
-    type SerializeTuple = List<'a, 'py>;
+    type SerializeSeq = Compound<'a, 'py>;
+    type SerializeTuple = Compound<'a, 'py>;
     type SerializeTupleStruct = Impossible<Self::Ok, Failure>;
     type SerializeTupleVariant = Impossible<Self::Ok, Failure>;
     type SerializeMap = Dict<'a, 'py>;
-    type SerializeStruct = Dict<'a, 'py>;
+    type SerializeStruct = Compound<'a, 'py>;
     type SerializeStructVariant = Impossible<Self::Ok, Failure>;
 
     scalars!(
@@ -114,7 +89,7 @@ impl<'a, 'py> Serializer for &'a mut Writer<'py> {
     );
 
     fn serialize_str(self, text: &str) -> Written<'py> {
-        Ok(self.text(text).into_any())
+        Ok(self.kept.text(self.py, text).into_any())
     }
 
     fn serialize_unit(self) -> Written<'py> {
@@ -130,7 +105,7 @@ impl<'a, 'py> Serializer for &'a mut Writer<'py> {
     }
 
     fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Written<'py> {
-        self.serialize_str(variant)
+        Ok(self.kept.variant(self.py, variant).into_any())
     }
 
     fn serialize_some<T: ?Sized + Serialize>(self, value: &T) -> Written<'py> {
@@ -148,11 +123,11 @@ impl<'a, 'py> Serializer for &'a mut Writer<'py> {
         self.collect_map([(variant, value)])
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<List<'a, 'py>, Failure> {
-        Ok(List { items: PyList::empty(self.py), writer: self })
+    fn serialize_seq(self, _: Option<usize>) -> Result<Compound<'a, 'py>, Failure> {
+        Ok(Compound { start: self.open.len(), writer: self })
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<List<'a, 'py>, Failure> {
+    fn serialize_tuple(self, _: usize) -> Result<Compound<'a, 'py>, Failure> {
         self.serialize_seq(None)
     }
 
@@ -160,8 +135,8 @@ impl<'a, 'py> Serializer for &'a mut Writer<'py> {
         Ok(Dict { entries: PyDict::new(self.py), key: None, writer: self })
     }
 
-    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Dict<'a, 'py>, Failure> {
-        self.serialize_map(None)
+    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Compound<'a, 'py>, Failure> {
+        self.serialize_seq(None)
     }
 
     fn serialize_tuple_struct(self, name: &'static str, _: usize) -> Refused<'py> {
@@ -184,25 +159,45 @@ fn refuse<'py>(name: &str) -> Refused<'py> {
     Err(ser::Error::custom(format_args!("{name} has no shape on the wire")))
 }
 
-struct List<'a, 'py> {
+/// A struct or a list, whose parts wait in the writer until it ends.
+struct Compound<'a, 'py> {
     writer: &'a mut Writer<'py>,
-    items: Bound<'py, PyList>,
+    start: usize,
 }
 
-impl<'py> ser::SerializeSeq for List<'_, 'py> {
+impl<'py> ser::SerializeStruct for Compound<'_, 'py> {
+    type Ok = Bound<'py, PyAny>;
+    type Error = Failure;
+
+    #[inline]
+    fn serialize_field<T: ?Sized + Serialize>(&mut self, name: &'static str, value: &T) -> Result<(), Failure> {
+        let value = value.serialize(&mut *self.writer)?;
+        self.writer.open.push((name, value));
+        Ok(())
+    }
+
+    fn end(self) -> Written<'py> {
+        let Writer { py, kept, open } = self.writer;
+        let dict = kept.dict(*py, &open[self.start..])?;
+        open.truncate(self.start);
+        Ok(dict.into_any())
+    }
+}
+
+impl<'py> ser::SerializeSeq for Compound<'_, 'py> {
     type Ok = Bound<'py, PyAny>;
     type Error = Failure;
 
     fn serialize_element<T: ?Sized + Serialize>(&mut self, value: &T) -> Result<(), Failure> {
-        Ok(self.items.append(value.serialize(&mut *self.writer)?)?)
+        ser::SerializeStruct::serialize_field(self, "", value)
     }
 
     fn end(self) -> Written<'py> {
-        Ok(self.items.into_any())
+        Ok(PyList::new(self.writer.py, self.writer.open.drain(self.start..).map(|(_, item)| item))?.into_any())
     }
 }
 
-impl<'py> ser::SerializeTuple for List<'_, 'py> {
+impl<'py> ser::SerializeTuple for Compound<'_, 'py> {
     type Ok = Bound<'py, PyAny>;
     type Error = Failure;
 
@@ -237,19 +232,5 @@ impl<'py> ser::SerializeMap for Dict<'_, 'py> {
 
     fn end(self) -> Written<'py> {
         Ok(self.entries.into_any())
-    }
-}
-
-impl<'py> ser::SerializeStruct for Dict<'_, 'py> {
-    type Ok = Bound<'py, PyAny>;
-    type Error = Failure;
-
-    fn serialize_field<T: ?Sized + Serialize>(&mut self, name: &'static str, value: &T) -> Result<(), Failure> {
-        let value = value.serialize(&mut *self.writer)?;
-        Ok(self.entries.set_item(self.writer.name(name), value)?)
-    }
-
-    fn end(self) -> Written<'py> {
-        ser::SerializeMap::end(self)
     }
 }
