@@ -1,5 +1,7 @@
 //! What most answers have in common, kept as Python values from one call to the next.
 
+use std::vec::Drain;
+
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyInt, PyString};
 use tierwise::judge::FIXED_TEXTS;
@@ -69,10 +71,11 @@ impl Kept {
         slot.get_or_insert_with(|| (text.into(), PyString::new(py, text).unbind())).1.bind(py).clone()
     }
 
-    pub(super) fn dict<'py>(&mut self, py: Python<'py>, fields: &[Field<'py>]) -> PyResult<Bound<'py, PyDict>> {
-        let at = self.patterns.iter().position(|pattern| pattern.fits(fields)).unwrap_or(self.patterns.len());
+    pub(super) fn dict<'py>(&mut self, py: Python<'py>, fields: Drain<'_, Field<'py>>) -> PyResult<Bound<'py, PyDict>> {
+        let at =
+            self.patterns.iter().position(|pattern| pattern.fits(fields.as_slice())).unwrap_or(self.patterns.len());
         if at == self.patterns.len() {
-            self.patterns.push(Pattern::new(py, fields)?);
+            self.patterns.push(Pattern::new(py, fields.as_slice())?);
         }
         let Pattern { dict, entries } = &self.patterns[at];
         let dict = dict.bind(py).copy()?;

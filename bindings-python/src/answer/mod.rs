@@ -178,9 +178,7 @@ impl<'py> ser::SerializeStruct for Compound<'_, 'py> {
 
     fn end(self) -> Written<'py> {
         let Writer { py, kept, open } = self.writer;
-        let dict = kept.dict(*py, &open[self.start..])?;
-        open.truncate(self.start);
-        Ok(dict.into_any())
+        Ok(kept.dict(*py, open.drain(self.start..))?.into_any())
     }
 }
 

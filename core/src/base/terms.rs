@@ -15,6 +15,9 @@ word_enum! {
 }
 
 impl Rung {
+    /// Those that a plan may choose. Fable runs only by a pin.
+    pub(crate) const ROUTED: [Self; 3] = [Self::Haiku, Self::Sonnet, Self::Opus];
+
     /// How many rungs it stands under another, if it does.
     pub(crate) const fn rungs_under(self, other: Self) -> u64 {
         (other as u64).saturating_sub(self as u64)

@@ -83,7 +83,7 @@ impl<'a> Control<'a> {
 
     /// Names each rung's model that the requests rule out.
     pub(crate) fn refusals(&self) -> impl Iterator<Item = Reason> {
-        let rungs = if self.admits_all() { &[][..] } else { &Rung::ALL[..Rung::Fable as usize] };
+        let rungs = if self.admits_all() { &[][..] } else { &Rung::ROUTED };
         let models = rungs.iter().filter_map(|&rung| self.serving(rung)).filter(|&known| self.is_listed(known));
         models.filter_map(|known| {
             Some(Reason::new(Rule::OptimizeRefused, format!("{} {}", known.id, self.refusal(known)?)))

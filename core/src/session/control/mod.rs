@@ -169,7 +169,7 @@ impl<'a> Control<'a> {
 
     /// The models that work of this risk may go to now, weakest first.
     pub(crate) fn seats(self, risk: Risk) -> Vec<Seat<'a>> {
-        let rungs = self.without_resting(self.allowed_among(&Rung::ALL[..Rung::Fable as usize]), risk);
+        let rungs = self.without_resting(self.allowed_among(&Rung::ROUTED), risk);
         let mut seats = Vec::with_capacity(Rung::ALL.len());
         for usual in rungs.into_iter().filter(|&rung| rung < Rung::Fable).filter_map(|rung| self.serving(rung)) {
             seats.push(self.seat(usual));

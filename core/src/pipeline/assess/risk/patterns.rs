@@ -138,6 +138,7 @@ fn in_force(rules: RuleSet, is_brief: bool) -> RuleSet {
 
 /// The longest listed phrases of a sentence. A longer phrase hides its words, which is how look-alikes are set aside.
 pub(super) fn find_hits(tokens: &[Token], hits: &mut Vec<Hit>) {
+    hits.reserve(tokens.len() / 2);
     let mut at = 0;
     while at < tokens.len() {
         let PhraseMatch { value, length } = compiled::PHRASES.longest(&tokens[at..]);

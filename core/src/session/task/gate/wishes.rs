@@ -121,6 +121,20 @@ const FOREIGN_WORDS: &[&str] = &["ejecutes", "corras", "ejecutar", "nicht", "ohn
 /// The hashes of the words of which every wish in ASCII has one. They spare most clauses the reading.
 const TELLING_WORDS: [u32; CHECKS.len() + TESTS.len() + FOREIGN_WORDS.len()] = hashes(&[CHECKS, TESTS, FOREIGN_WORDS]);
 
+/// Whether any of those hashes ends in a byte.
+const HAS_LAST_BYTE: [bool; 256] = {
+    let (mut has, mut at) = ([false; 256], 0);
+    while at < TELLING_WORDS.len() {
+        has[TELLING_WORDS[at] as usize % 256] = true;
+        at += 1;
+    }
+    has
+};
+
+fn is_telling(hash: u32) -> bool {
+    HAS_LAST_BYTE[hash as usize % 256] && TELLING_WORDS.contains(&hash)
+}
+
 const fn hashes<const N: usize>(mut lists: &[&[&str]]) -> [u32; N] {
     let (mut hashes, mut at) = ([0; N], 0);
     while let [list, later_lists @ ..] = lists {
@@ -151,9 +165,8 @@ impl Wishes {
             None => [&prose.tokens[..], &[]],
         };
         let clauses = ends.into_iter().flat_map(|end| end.split_inclusive(|token| token.stop >= Stop::Pause));
-        let is_about_checks = |clause: &&[Token]| {
-            clause.iter().any(|token| TELLING_WORDS.contains(&token.hash)) || !text_of(prose, clause).is_ascii()
-        };
+        let is_about_checks =
+            |clause: &&[Token]| clause.iter().any(|token| is_telling(token.hash)) || !text_of(prose, clause).is_ascii();
 
         // The other clauses matter only to say what becomes of a test that is to be written.
         match Self::in_clauses(prose, clauses.clone().filter(is_about_checks)) {
