@@ -4,7 +4,7 @@ use std::vec::Drain;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyInt, PyString};
-use tierwise::judge::FIXED_TEXTS;
+use tierwise::judge::INSTRUCTIONS;
 
 const SLOTS: usize = 1 << 10;
 const MAX_WORD_BYTES: usize = 24;
@@ -27,8 +27,8 @@ impl<Text> Slots<Text> {
 
 #[derive(Default)]
 pub(super) struct Kept {
-    /// The values of enums, by their address.
-    variants: Slots<&'static str>,
+    /// The values of enums and the judges' instructions, by their address.
+    fixed: Slots<&'static str>,
     /// Other short values, by a hash.
     words: Slots<Box<str>>,
     /// One for each set of fields that a struct has come with.
@@ -48,20 +48,18 @@ struct Entry {
     value: Py<PyAny>,
 }
 
-fn is_kept(text: &str) -> bool {
-    (1..=MAX_WORD_BYTES).contains(&text.len()) || FIXED_TEXTS.contains(&text)
-}
-
 impl Kept {
-    pub(super) fn variant<'py>(&mut self, py: Python<'py>, word: &'static str) -> Bound<'py, PyString> {
-        let slot = self.variants.at(word.as_ptr().addr());
-        slot.take_if(|(kept, _)| !std::ptr::eq(*kept, word));
-        slot.get_or_insert_with(|| (word, PyString::intern(py, word).unbind())).1.bind(py).clone()
+    pub(super) fn fixed<'py>(&mut self, py: Python<'py>, text: &'static str) -> Bound<'py, PyString> {
+        let slot = self.fixed.at(text.as_ptr().addr());
+        slot.take_if(|(kept, _)| !std::ptr::eq(*kept, text));
+        slot.get_or_insert_with(|| (text, PyString::intern(py, text).unbind())).1.bind(py).clone()
     }
 
     pub(super) fn text<'py>(&mut self, py: Python<'py>, text: &str) -> Bound<'py, PyString> {
         let bytes = text.as_bytes();
-        if !is_kept(text) {
+        if let Some(fixed) = INSTRUCTIONS.iter().find(|fixed| std::ptr::eq(**fixed, text)) {
+            return self.fixed(py, fixed);
+        } else if bytes.is_empty() || bytes.len() > MAX_WORD_BYTES {
             return PyString::new(py, text);
         }
         let samples = [bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1]];
@@ -92,7 +90,8 @@ impl Pattern {
     fn new(py: Python<'_>, fields: &[Field<'_>]) -> PyResult<Self> {
         let dict = PyDict::new(py);
         let entries = fields.iter().map(|(name, value)| {
-            let is_word = value.extract::<&str>().is_ok_and(is_kept);
+            let is_word =
+                value.extract::<&str>().is_ok_and(|text| text.len() <= MAX_WORD_BYTES || INSTRUCTIONS.contains(&text));
             let is_shared = is_word || value.is_instance_of::<PyBool>() || value.is_instance_of::<PyInt>();
             let value = if is_shared { value.clone().unbind() } else { py.None() };
             let key = PyString::intern(py, name).unbind();

@@ -105,7 +105,7 @@ impl<'a, 'py> Serializer for &'a mut Writer<'py> {
     }
 
     fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Written<'py> {
-        Ok(self.kept.variant(self.py, variant).into_any())
+        Ok(self.kept.fixed(self.py, variant).into_any())
     }
 
     fn serialize_some<T: ?Sized + Serialize>(self, value: &T) -> Written<'py> {

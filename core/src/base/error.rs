@@ -47,6 +47,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// Makes an error. Messages often quote input, so the text is cut short and made safe to print.
+    #[cold]
     pub fn new(code: ErrorCode, message: impl AsRef<str>) -> Self {
         Self { code, message: text::printable(&text::abridge(message.as_ref(), MAX_MESSAGE_BYTES)).into_owned() }
     }

@@ -15,11 +15,10 @@ use crate::pipeline::read::Reading;
 use crate::pipeline::verdict::{Settled, need_of};
 use crate::pipeline::{CERTAIN, Stance, Verdict, either, floor};
 
-const EFFORT_INSTRUCTIONS: &str = include_str!("../../data/judges/effort.txt");
-const TIER_INSTRUCTIONS: &str = include_str!("../../data/judges/tier.txt");
-/// The long texts that many answers share, which a binding need convert only once.
+/// For the effort judge and the tier judge. Answers borrow them, so a binding can know them by their address.
 #[doc(hidden)]
-pub const FIXED_TEXTS: [&str; 2] = [EFFORT_INSTRUCTIONS, TIER_INSTRUCTIONS];
+pub static INSTRUCTIONS: [&str; 2] =
+    [include_str!("../../data/judges/effort.txt"), include_str!("../../data/judges/tier.txt")];
 
 const PROMPT_BYTES: usize = 4_000;
 const LAST_REPLY_BYTES: usize = 800;
@@ -189,14 +188,15 @@ pub(crate) fn requests(
         deadline_ms: config.judge_deadline_ms,
         late: false,
         prompt: [reply, task].into_iter().flatten().fold(prompt, |later, block| block + "\n" + &later),
-        system: JudgePrompts { effort: EFFORT_INSTRUCTIONS.into(), tier: tier_instructions(&config.risk) },
+        system: JudgePrompts { effort: INSTRUCTIONS[0].into(), tier: tier_instructions(&config.risk) },
     }
 }
 
 /// What the tier judge is told, with the user's own areas and harmless words as quoted text.
 fn tier_instructions(risk: &RiskRules) -> Cow<'static, str> {
+    let [_, instructions] = INSTRUCTIONS;
     if risk.areas.is_empty() && risk.ignore_words.is_empty() {
-        return TIER_INSTRUCTIONS.into();
+        return instructions.into();
     }
     let quoted = |word: &str| Value::from(text::head(word, OWN_WORD_BYTES));
     let list = |words: &[String], most| words.iter().take(most).map(|word| quoted(word)).collect::<Value>();
@@ -205,7 +205,7 @@ fn tier_instructions(risk: &RiskRules) -> Cow<'static, str> {
         areas.map(|(name, area)| format!("{}: {}", quoted(name), list(&area.words, MAX_WORDS_OF_AREA))).collect();
     let areas = text::wrap_in_tag("own_risk_areas", &areas.join("\n"));
     let harmless = text::wrap_in_tag("harmless_words", &list(&risk.ignore_words, MAX_OWN_LINES).to_string());
-    format!("{TIER_INSTRUCTIONS}{}{areas}\n{harmless}", include_str!("../../data/judges/own-risks.txt")).into()
+    format!("{instructions}{}{areas}\n{harmless}", include_str!("../../data/judges/own-risks.txt")).into()
 }
 
 /// Reads the judges' replies. Whatever is missing or malformed is left open.

@@ -190,7 +190,7 @@ impl Catalogue {
     /// are left out.
     pub(crate) fn top(&self) -> Rung {
         let is_built_in = |rung| self.id(rung) == built_in_id(rung);
-        if is_claude(&self.haiku) || is_claude(&self.sonnet) || !is_built_in(Rung::Fable) {
+        if self.has_only_claude() || is_claude(&self.haiku) || is_claude(&self.sonnet) || !is_built_in(Rung::Fable) {
             Rung::Fable
         } else if is_built_in(Rung::Opus) {
             Rung::Sonnet

@@ -156,7 +156,7 @@ fn at_least(name: Label<'_>, count: usize, add: &mut impl FnMut(&[Label<'_>], i3
 }
 
 fn tags(name: Label<'_>, tags: Tags, add: &mut impl FnMut(&[Label<'_>], i32)) {
-    let value = share(tags.indices().count());
+    let value = share(tags.count());
     tags.indices().for_each(|index| add(&[name, TAGS[index]], value));
 }
 

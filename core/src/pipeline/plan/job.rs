@@ -27,23 +27,30 @@ pub(crate) struct Job {
     /// The last turn's route, where this one may be no weaker.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub held_to: Option<Choice>,
+    #[serde(default, skip_serializing_if = "Purpose::is_work")]
     pub purpose: Purpose,
 }
 
 /// What a turn is for, as far as that bears on its price and on its floor.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Purpose {
     /// Chat, a question or a search, with no risk of its own.
     Talk,
     /// A quick mechanical action, such as a commit.
     Chore,
+    #[default]
     Work,
     /// Another try at work that has failed: a complaint, or a fault that is reported within the task.
     Retry,
 }
 
 impl Purpose {
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde calls it")]
+    fn is_work(&self) -> bool {
+        *self == Self::Work
+    }
+
     /// Whether it is no part of the task's own work.
     pub(crate) const fn is_aside(self) -> bool {
         matches!(self, Self::Talk | Self::Chore)

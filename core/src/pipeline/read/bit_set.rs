@@ -36,6 +36,10 @@ impl<const BLOCKS: usize> BitSet<BLOCKS> {
         self.0.iter().all(|&block| block == 0)
     }
 
+    pub(crate) fn count(self) -> usize {
+        self.0.iter().map(|block| block.count_ones() as usize).sum()
+    }
+
     /// In rising order.
     #[inline]
     pub(crate) fn members(mut self) -> impl Iterator<Item = usize> {

@@ -49,6 +49,10 @@ impl Tags {
         !(self.0 & any.0).is_empty()
     }
 
+    pub(crate) fn count(self) -> usize {
+        self.0.count()
+    }
+
     /// The place of each tag in [`Self::NAMES`].
     pub(crate) fn indices(self) -> impl Iterator<Item = usize> {
         self.0.members()

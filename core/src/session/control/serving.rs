@@ -57,6 +57,9 @@ impl<'a> Control<'a> {
     /// The other models that could serve the rung of this one. The user's own id has none.
     pub(super) fn rivals(&self, serving: Known<'a>) -> Vec<Known<'a>> {
         let (catalogue, rung) = (&self.config.catalogue, serving.rung);
+        if self.admits_all() && catalogue.has_only_claude() && self.host.preferred.is_empty() {
+            return Vec::new();
+        }
         let lists = [&self.config.available, &self.host.available].map(|list| list.as_deref().unwrap_or_default());
         let usual =
             self.host.preferred.get(&rung).and_then(|_| self.behind_alias(rung)).filter(|it| it.id != serving.id);

@@ -1,5 +1,7 @@
 //! What the user says of checks: not to run them, to run them, or to write a test that fails.
 
+use std::borrow::Cow;
+
 use crate::base::text::head;
 use crate::pipeline::read::Reading;
 use crate::pipeline::read::prose::Prose;
@@ -182,10 +184,7 @@ impl Wishes {
         let mut holds_back = false;
         let mut asks_for_test = false;
         for clause in clauses {
-            let mut text = text_of(prose, clause).to_lowercase();
-            if text.contains('\'') || !text.is_ascii() {
-                text.retain(|c| c != '\'' && c != '’');
-            }
+            let text = plainly_spelt(text_of(prose, clause));
             let mut words = Vec::with_capacity(clause.len());
             words.extend(text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
             if has_foreign_refusal(&text, &words) {
@@ -208,6 +207,14 @@ impl Wishes {
 
 fn text_of<'a>(prose: &Prose<'a>, clause: &[Token]) -> &'a str {
     head(prose.between(clause[0], clause[clause.len() - 1]), MAX_CLAUSE_BYTES)
+}
+
+/// In lower case, and without apostrophes.
+fn plainly_spelt(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ') {
+        return text.into();
+    }
+    text.to_lowercase().replace(['\'', '’'], "").into()
 }
 
 fn has_foreign_refusal(text: &str, words: &[&str]) -> bool {
