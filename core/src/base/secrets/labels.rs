@@ -71,7 +71,8 @@ enum Joint {
     Cell,
 }
 
-#[inline]
+#[expect(clippy::inline_always, reason = "it runs for every word, and the call costs more than most words do")]
+#[inline(always)]
 pub(super) fn is_label(name: &[u8], before: &[u8]) -> bool {
     is_secret_name(name)
         || name == b"Bearer"

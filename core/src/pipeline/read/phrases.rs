@@ -31,7 +31,8 @@ pub(crate) struct PhraseMatch {
 
 impl Phrases {
     /// The longest phrase that starts at the first token.
-    #[inline]
+    #[expect(clippy::inline_always, reason = "it runs for every word, and the call costs more than most words do")]
+    #[inline(always)]
     pub(crate) fn longest(&self, tokens: &[Token]) -> PhraseMatch {
         let mut best = PhraseMatch::default();
         let word = tokens[0].word;

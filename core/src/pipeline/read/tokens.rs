@@ -110,7 +110,8 @@ fn past_agent(rest: &[u8]) -> usize {
     quote.filter(|&end| rest[..end].ends_with(b" (agent)")).unwrap_or(0)
 }
 
-#[inline]
+#[expect(clippy::inline_always, reason = "it runs for every word, and the call costs more than most words do")]
+#[inline(always)]
 fn finish_word(text: &str, at: &mut usize, mut hash: u64) -> u64 {
     loop {
         match text.as_bytes().get(*at) {
