@@ -137,7 +137,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        let operations = OPERATIONS.iter().map(|operation| operation.name);
+        let operations = OPERATIONS.iter().map(|operation| (operation.name, operation.summary, operation.positional));
         module.add("OPERATIONS", operations.collect::<Vec<_>>())?;
         let help = super::plain(module.py(), serde_json::from_str(include_str!("help.json")))?;
         module.add("_HELP", help)?;

@@ -161,7 +161,7 @@ def _record(self: Session, /, response: object) -> object:
     return _call_in_turn(self, "record", (), {"response": response})
 
 
-for _op in _native.OPERATIONS:
+for _op, _summary, _positional in _native.OPERATIONS:
     _attach(Router, _op, _router_method(_op))
     if f"Session.{_op}" in _native._HELP:
         _attach(Session, _op, _session_method(_op))

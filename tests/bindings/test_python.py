@@ -50,6 +50,21 @@ def test_every_way_to_call_gives_the_same_answer(tw):
     assert json.loads(router.call_json("{"))["error"]["code"] == "invalid_json"
 
 
+def test_an_answer_shares_nothing_with_those_before_it(tw):
+    def empty(value):
+        if isinstance(value, dict | list):
+            for part in value.values() if isinstance(value, dict) else value:
+                empty(part)
+            value.clear()
+
+    router = tw.Router()
+    for prompt in [RISKY, "am:opus hi", "sort out the sync thing", "am:run hi", "what is 2 + 2?"] * 2:
+        answer = router.route(prompt)
+        on_the_wire = json.loads(router.call_json(json.dumps({"op": "route", "prompt": prompt})))
+        assert json.dumps(answer) == json.dumps(on_the_wire)
+        empty(answer)
+
+
 def test_methods_behave_as_python_functions_do(tw):
     router = tw.Router()
     assert "model and effort" in router.route.__doc__

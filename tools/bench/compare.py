@@ -1,6 +1,7 @@
 """Times a route from each language beside LiteLLM, then whole processes. `tools/bench/run` builds what it needs.
 
-A call's time is the mean within a batch of 50 ms, and the median of 15 batches.
+A call's time is the mean within a batch of 50 ms, and the median of 15 batches. Python and LiteLLM take turns, and
+their ratio is the median over those pairs, so that a busy spell of the machine hits both alike.
 """
 
 import importlib
@@ -25,14 +26,11 @@ BATCH_SECONDS, BATCHES = 0.05, 15
 
 
 def microseconds(route: Callable[[str], object], prompt: str) -> float:
-    def batch() -> float:
-        start, calls = time.perf_counter(), 0
-        while (elapsed := time.perf_counter() - start) < BATCH_SECONDS:
-            route(prompt)
-            calls += 1
-        return elapsed / calls
-
-    return 1e6 * statistics.median(batch() for _ in range(BATCHES))
+    start, calls = time.perf_counter(), 0
+    while (elapsed := time.perf_counter() - start) < BATCH_SECONDS:
+        route(prompt)
+        calls += 1
+    return 1e6 * elapsed / calls
 
 
 def output(*command: str | Path, cwd: Path | None = None) -> str:
@@ -52,14 +50,16 @@ def heading(*names: str) -> None:
 def calls(scratch: Path) -> None:
     module = importlib.import_module("litellm.router_strategy.complexity_router.complexity_router")
     litellm = module.ComplexityRouter("bench", None, derive_savings_baseline=False)
+    router = tierwise.Router()
     heading("µs a route", "Rust", "C", "Python", "Node", "LiteLLM", "LiteLLM ÷ Python")
     for name, size in SIZES.items():
         prompt, file = (PROSE * (size // len(PROSE) + 1))[:size], scratch / "prompt.txt"
         file.write_text(prompt)
         rust, c = float(output(RUST, "route", file)), float(output(INSTALLED / "route-c", file))
         node = float(output("node", INSTALLED / "route.mjs", file))
-        python, theirs = microseconds(tierwise.Router().route, prompt), microseconds(litellm.classify, prompt)
-        row(name, rust, c, python, node, theirs, theirs / python)
+        pairs = [(microseconds(router.route, prompt), microseconds(litellm.classify, prompt)) for _ in range(BATCHES)]
+        python, theirs = (statistics.median(times) for times in zip(*pairs, strict=True))
+        row(name, rust, c, python, node, theirs, statistics.median(other / ours for ours, other in pairs))
 
     heading("From Rust", "µs")
     for name, taken in json.loads(output(RUST, "others")).items():

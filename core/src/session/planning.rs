@@ -29,7 +29,9 @@ impl Session {
         let (control, conversation) = (self.control(config), &self.conversation);
         let size = conversation.tokens.saturating_add(new_tokens);
         let mut seats = control.seats(self.task.floor.risk);
-        seats.iter_mut().for_each(|seat| *seat = conversation.with_cache(*seat, control));
+        for seat in &mut seats {
+            *seat = conversation.with_cache(*seat, control);
+        }
         keep_eligible(config, &mut seats, size);
         // A gateway sees no break after which a switch would be free, so its choice lasts longer.
         let is_timeless = self.host.abilities.direct && self.host.clock.now.is_none();

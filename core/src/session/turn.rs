@@ -16,7 +16,6 @@ const TRIVIAL_LINES: usize = 3;
 pub(crate) struct Turn {
     pub tier: Tier,
     pub kind: Kind,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub sure: bool,
     #[serde(default)]
     pub job: Job,

@@ -39,6 +39,7 @@ fn the_chain_gives_what_route_gives() {
         json!({}),
         json!({ "last_reply": "Shall I drop the users table in production?" }),
         json!({ "available": ["haiku", "sonnet"], "plan_mode": true }),
+        json!({ "available": ["claude-haiku-4-5-20251001", "claude-sonnet-4-5-20250929"] }),
         json!({ "unknowns": ["which one?"] }),
         json!({ "role": "planner", "available": ["claude-haiku-4-5", "sonnet", "opus"] }),
     ];

@@ -5,42 +5,37 @@ use super::{Plan, Question, Seat};
 use crate::base::{Kind, Money, Reason, Rule, Rung, Tier};
 use crate::pipeline::Verdict;
 
-impl Question<'_> {
+impl<'a> Question<'a> {
     /// Gives the plan its reasons. The work alone, without constraints, risk or caches, would go to `unconstrained`.
-    pub(super) fn explain(&self, plan: &mut Plan, ranked: &[Priced<'_>], unconstrained: Rung, work: &str) {
+    pub(super) fn explain(&self, plan: &mut Plan, ranked: &[Priced<'a>], unconstrained: Rung, work: &str) {
         let Some(best) = ranked.first() else {
             plan.reasons.push(Reason::new(Rule::OptimizeNone, "no model is eligible, so the host's choice stands"));
             return;
         };
-        let best_by = |cost: fn(&Priced<'_>) -> Money| {
+        let best_by = |cost: fn(&Priced<'a>) -> Money| {
             ranked.iter().map(|it| (cost(it), it.rung())).min().map_or(best.rung(), |(_, rung)| rung)
         };
-        let (model, by_work, with_risk) =
-            (best.rung(), best_by(|it| it.of_work()), || best_by(|it| it.of_work() + it.risk));
+        let (model, by_work) = (best.rung(), best_by(Priced::of_work));
+        let without_caches = best_by(|it| it.of_work() + it.risk);
         let (rule, text) = if model == plan.minimum && unconstrained < model {
             (Rule::OptimizeWork, format!("{unconstrained} would do for {work}, but this needs {model}"))
         } else if model == by_work {
             (Rule::OptimizeWork, against_runner_up(best, ranked, work))
-        } else if let Some(rival) = ranked.iter().find(|it| it.rung() != model && it.rung() == with_risk()) {
-            plan.held = self.running == Some(model) && best.seat.cached > 0;
-            let (rival, rewrite) = (rival.rung(), rival.writes().beyond(best.writes()));
-            if plan.held {
-                (
-                    Rule::SwitchHold,
-                    format!("held on {model}: a move to {rival} would not pay for {rewrite} in cache writes"),
-                )
-            } else {
-                (
-                    Rule::OptimizeCheaper,
-                    format!("with cache writes and the work to come, {model} costs less than {rival}"),
-                )
-            }
-        } else {
+        } else if model == without_caches {
             let chance = self.risk_chance;
-            (
-                Rule::OptimizeRisk,
-                format!("the work is {chance}% likely to be risky, which is worth {model} in place of {by_work}"),
-            )
+            let text =
+                format!("the work is {chance}% likely to be risky, which is worth {model} in place of {by_work}");
+            (Rule::OptimizeRisk, text)
+        } else if self.running == Some(model) && best.seat.cached > 0 {
+            plan.held = true;
+            let rival = ranked.iter().find(|it| it.rung() == without_caches).unwrap_or(best);
+            let rewrite = rival.writes().beyond(best.writes());
+            let text =
+                format!("held on {model}: a move to {without_caches} would not pay for {rewrite} in cache writes");
+            (Rule::SwitchHold, text)
+        } else {
+            let text = format!("with cache writes and the work to come, {model} costs less than {without_caches}");
+            (Rule::OptimizeCheaper, text)
         };
         plan.reasons.push(Reason::new(rule, text));
 

@@ -96,7 +96,7 @@ pub(crate) struct Plan {
     /// The weakest model that the constraints leave.
     pub minimum: Rung,
     pub eligible: Vec<Rung>,
-    /// Whether only its cache keeps the model that answered last.
+    /// Whether only its cache keeps the model that answered last. Like the reasons, it is only for showing.
     pub held: bool,
     /// What it costs to write the conversation to the cache of the route's model.
     pub catch_up: Money,
