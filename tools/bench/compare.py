@@ -1,10 +1,11 @@
 """Times a route from each language beside LiteLLM, then whole processes. `tools/bench/run` builds what it needs.
 
-A call's time is the mean within a batch of 50 ms, and the median of 15 batches. Python and LiteLLM take turns, and
-their ratio is the median over those pairs, so that a busy spell of the machine hits both alike.
+A call's time is the mean within a batch of at least 50 ms, and the median of 15 batches. Python and LiteLLM take turns,
+and their ratio is the median over those pairs, so that a busy spell of the machine hits both alike.
 """
 
 import importlib
+import itertools
 import json
 import os
 import statistics
@@ -26,10 +27,12 @@ BATCH_SECONDS, BATCHES = 0.05, 15
 
 
 def microseconds(route: Callable[[str], object], prompt: str) -> float:
+    """Reading the clock takes a noticeable share of a quick call's time, so the calls between two readings double."""
     start, calls = time.perf_counter(), 0
     while (elapsed := time.perf_counter() - start) < BATCH_SECONDS:
-        route(prompt)
-        calls += 1
+        for _ in itertools.repeat(None, calls or 1):
+            route(prompt)
+        calls += calls or 1
     return 1e6 * elapsed / calls
 
 

@@ -208,8 +208,7 @@ impl Catalogue {
 
     /// The model that is bound to a rung. A validated configuration has one on every rung.
     pub fn on(&self, rung: Rung) -> Option<&Model> {
-        // Ids share their start and differ in length, so this compares fewer of them than a search would.
-        self.models.iter().rfind(|(id, _)| *id == self.id(rung)).map(|(_, model)| model)
+        self.models.get(self.id(rung))
     }
 
     /// Finds a model as hosts spell it: by rung, alias or id, with `[1m]`, a date or a cloud provider's affixes.

@@ -33,6 +33,8 @@ pub(super) struct Priced<'a> {
     pub later: Later,
     /// A summary, and reading files again after it.
     pub summary: Money,
+    /// The sum of all these.
+    pub total: Money,
 }
 
 /// The rest of the session.
@@ -63,10 +65,6 @@ impl Priced<'_> {
     /// The cache writes, the way back included.
     pub(super) fn writes(&self) -> Money {
         self.catch_up + self.later.way_back
-    }
-
-    pub(super) fn total(&self) -> Money {
-        self.of_work() + self.risk + self.handover + self.catch_up + self.later.total() + self.summary
     }
 }
 
@@ -155,17 +153,14 @@ impl<'a> Pricer<'_, 'a> {
         }
         let is_change = question.running.is_some_and(|running| running != seat.known.rung);
         let risk_chance = if question.job.purpose == Purpose::Talk { 0 } else { question.risk_chance };
-        Priced {
-            seat,
-            effort,
-            catch_up: Money::from(self.rewrite.times(self.uncached(effort))),
-            handover: if is_change { self.handover() } else { Money::default() },
-            work: request.scaled(Decimal::from_millionths(work / 100)),
-            failure: question.failure_cost.scaled(Decimal::from_millionths(failure / 100)),
-            risk: HARM.times(seat.known.rung.rungs_under(Rung::Opus)).percent(risk_chance),
-            later,
-            summary: summary.map(|cost| cost + request.times(CATCH_UP_REQUESTS)).unwrap_or_default(),
-        }
+        let work = request.scaled(Decimal::from_millionths(work / 100));
+        let failure = question.failure_cost.scaled(Decimal::from_millionths(failure / 100));
+        let risk = HARM.times(seat.known.rung.rungs_under(Rung::Opus)).percent(risk_chance);
+        let handover = if is_change { self.handover() } else { Money::default() };
+        let catch_up = Money::from(self.rewrite.times(self.uncached(effort)));
+        let summary = summary.map(|cost| cost + request.times(CATCH_UP_REQUESTS)).unwrap_or_default();
+        let total = work + failure + risk + handover + catch_up + later.total() + summary;
+        Priced { seat, effort, catch_up, work, failure, handover, risk, later, summary, total }
     }
 
     /// A new conversation, or a summary, has no thinking to lose.

@@ -136,7 +136,7 @@ impl<'a> Question<'a> {
         let ranked = self.rank(all);
         let best = ranked.first();
         let compacted = self.summary.and_then(|summary| self.rank(self.priced(Some(summary))).first().copied());
-        let saving = best.zip(compacted).map(|(best, compacted)| best.total().beyond(compacted.total()));
+        let saving = best.zip(compacted).map(|(best, compacted)| best.total.beyond(compacted.total));
         let mut plan = Plan {
             route: best.map(|best| Choice { model: Some(best.rung()), effort: best.effort }).unwrap_or_default(),
             rival: best.filter(|best| best.seat.is_rival).map(|best| best.seat.known.id.to_owned()),
@@ -165,13 +165,13 @@ impl<'a> Question<'a> {
         if let Some(best) = unpinned.and_then(|it| it.rank(it.priced(None)).first().copied()) {
             candidates.retain(|it| it.seat.known.id == best.seat.known.id);
         }
-        candidates.sort_by_key(Priced::total);
+        candidates.sort_by_key(|it| it.total);
         candidates
     }
 
     /// The best candidate on a rung, whatever the floor.
     fn best_on(&self, rung: Rung, summary: Option<Money>) -> Option<Priced<'a>> {
-        self.priced(summary).into_iter().filter(|it| it.rung() == rung).min_by_key(Priced::total)
+        self.priced(summary).into_iter().filter(|it| it.rung() == rung).min_by_key(|it| it.total)
     }
 
     /// Whether the job costs less with a fresh builder on `to`, after which the conversation stays on `from`, than with
@@ -179,7 +179,7 @@ impl<'a> Question<'a> {
     pub(crate) fn builder_pays(&self, from: Rung, to: Rung) -> Option<bool> {
         let (stay, go) = (self.best_on(from, None)?, self.best_on(to, None)?);
         let builder = self.best_on(to, Some(Money::default()))?;
-        Some(builder.of_work() + builder.catch_up + builder.summary + stay.catch_up + stay.later.total() < go.total())
+        Some(builder.of_work() + builder.catch_up + builder.summary + stay.catch_up + stay.later.total() < go.total)
     }
 
     /// What a move saves on requests, and what it costs in cache writes, the way back included.
@@ -206,7 +206,7 @@ fn estimates(ranked: &[Priced<'_>], compacted: Option<&Priced<'_>>) -> Vec<Estim
             failure: priced.failure + priced.handover,
             risk: priced.risk,
             later: priced.later.total().beyond(least_later),
-            total: priced.total().beyond(least_later),
+            total: priced.total.beyond(least_later),
         }
     };
     shown().map(estimate).collect()
