@@ -133,7 +133,7 @@ impl Router {
                 turn.progress.is_overtaken = false;
             }
         } else if irreversible && let Some((needed, effort)) = config.floors.at(Risk::Critical) {
-            let takes_effort = control.host.abilities.direct && control.pinned().effort.is_none();
+            let takes_effort = control.host.abilities().direct && control.pinned().effort.is_none();
             let is_lost = |turn| control.is_lost_to_rest(needed, turn, session.conversation.tokens);
             if (caller, verdict) == (Caller::Stranded, Ruling::Ask) && session.turn.as_ref().is_some_and(is_lost) {
                 let text = format!("the floor is unmet, as {needed} rests after a failure");

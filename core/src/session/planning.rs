@@ -34,7 +34,7 @@ impl Session {
         }
         keep_eligible(config, &mut seats, size);
         // A gateway sees no break after which a switch would be free, so its choice lasts longer.
-        let is_timeless = self.host.abilities.direct && self.host.clock.now.is_none();
+        let is_timeless = self.host.abilities().direct && self.host.clock.now.is_none();
         let question = Question {
             later_requests: config.switch.requests.saturating_mul(if is_timeless { 2 } else { 1 }),
             pinned_effort: pinned.effort,
@@ -44,7 +44,7 @@ impl Session {
             running: conversation.last_model,
             tokens: conversation.tokens,
             is_restarted: conversation.is_restarted,
-            cache_ttl: conversation.cache_ttl,
+            cache_ttl: conversation.cache_ttl(),
             summary,
             ..Question::new(config, job.at_least(self.task.least_for(job.purpose)), &seats)
         };
@@ -79,7 +79,7 @@ impl Session {
             job: turn.job.at_least(Choice { model: least, effort: None }),
             work: Some("this work"),
             pinned: Choice { model: model.map(|rung| config.capped(rung)), effort },
-            effort_in_force: if keeps_effort && !self.host.abilities.direct { turn.route.effort } else { None },
+            effort_in_force: if keeps_effort && !self.host.abilities().direct { turn.route.effort } else { None },
             ..TurnToPlan::default()
         };
         let mut plan = self.plan(config, again);

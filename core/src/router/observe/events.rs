@@ -85,7 +85,8 @@ pub(crate) fn apply(router: &Router, event: Event, session: &mut Session, notes:
     }
     // More work, or a likelier risk, may be worth a stronger model for the rest of the turn.
     let is_riskier = is_new_work && session.task.floor.chance() > chance_before;
-    let takes_floors_effort = is_new_work && session.host.abilities.direct && session.task.floor.least != floor_before;
+    let takes_floors_effort =
+        is_new_work && session.host.abilities().direct && session.task.floor.least != floor_before;
     if takes_floors_effort || (has_grown || is_riskier) && session.task.floor.risk < Risk::Critical {
         session.replan(config, session.turn.as_ref().and_then(|turn| turn.route.model), true, notes);
     }
@@ -117,7 +118,7 @@ fn on_model_switch(config: &Config, switch: &ModelSwitch, session: &mut Session,
     if let Some(pin) = Choices::pin_in(switch) {
         on_pin(config, &pin, session, notes);
     } else if switch.source == "resume" {
-        let may_be_routed = session.host.abilities.model && to_model == session.conversation.last_model;
+        let may_be_routed = session.host.abilities().model && to_model == session.conversation.last_model;
         session.choices.resume_on(&switch.to_model, may_be_routed);
     } else if switch.source == "auto" && session.choices.follows_plan_mode() {
         session.choices.plan_mode = to_model == Some(Rung::Opus);

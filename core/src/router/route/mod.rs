@@ -63,7 +63,7 @@ impl Router {
         let directive = self.directive(&mut session, &reading, &verdict, &mut delegation, &mut notes);
         verdict.risk = own_risk;
         if let Some(judges) = &mut judges
-            && session.host.abilities.late_judges
+            && session.host.abilities().late_judges
             && !session.task.is_handoff_due()
             && verdict.risk_chance < SUSPECTED
             && plan.as_ref().is_some_and(is_cheap_to_undo)
@@ -239,7 +239,7 @@ impl Router {
             && verdict.stance != Stance::Continue
             && request.verdict.as_ref().is_none_or(|given| given.tier.is_none())
             && control.pinned().model.is_none()
-            && session.host.abilities.judges
+            && session.host.abilities().judges
             && control.mode() != Mode::Off
             && !control.is_held_out()
             && !control.is_on_unknown_model();

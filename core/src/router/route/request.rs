@@ -83,14 +83,14 @@ impl RouteRequest {
             session.set_up(setup, agents);
         }
         let Session { host, choices, conversation, .. } = session;
-        host.abilities = self.host.unwrap_or(host.abilities);
+        host.stated_abilities = self.host.or(host.stated_abilities);
         host.set_available(self.available.as_deref());
         if let Some(model) = &self.session_model {
             choices.select(model);
         }
         choices.plan_mode = self.plan_mode;
         conversation.tokens = self.context_tokens.unwrap_or(conversation.tokens);
-        conversation.cache_ttl = self.cache_ttl.unwrap_or(conversation.cache_ttl);
+        conversation.stated_ttl = self.cache_ttl.or(conversation.stated_ttl);
         conversation.ledger.read(self.meter);
     }
 }

@@ -74,7 +74,7 @@ impl<'a> Control<'a> {
     }
 
     pub(crate) fn allowed_changes(&self) -> AllowedChanges {
-        let (mode, host) = (self.mode(), self.host.abilities);
+        let (mode, host) = (self.mode(), self.host.abilities());
         let is_known = !self.is_on_unknown_model();
         let subagents = is_known && matches!(mode, Mode::On | Mode::SubagentsOnly);
         AllowedChanges {
@@ -101,7 +101,7 @@ impl<'a> Control<'a> {
 
     /// A command is the user's own word, so it holds even in a session that is otherwise left alone.
     fn obeys(&self, turn_pins: Choice) -> bool {
-        turn_pins.model.is_some() && self.host.abilities.model && self.mode() == Mode::On
+        turn_pins.model.is_some() && self.host.abilities().model && self.mode() == Mode::On
     }
 
     /// The part of the turn's route that the host should apply.

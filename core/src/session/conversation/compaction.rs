@@ -17,7 +17,7 @@ impl Conversation {
         tier: Tier,
         starts_task: bool,
     ) -> Option<(Rung, Money)> {
-        let is_wanted = control.host.abilities.compact && control.config.compact != Compact::Off;
+        let is_wanted = control.host.abilities().compact && control.config.compact != Compact::Off;
         // Quick work is not kept waiting for a summary that the next prompt can have as cheaply.
         let can_wait = tier == Tier::T0 && self.last_model.is_some_and(|model| self.has_most_cached(model, control));
         if !is_wanted || can_wait || self.tokens < LEAST_TOKENS || self.has_background_agents {
@@ -47,7 +47,7 @@ impl Conversation {
             |&rung: &Rung| (rung > Rung::Haiku || self.is_haikus_alone) && control.has_room(rung, self.tokens);
         let priced = writers.filter(may_write).filter_map(|rung| {
             let (writer, cached) = (control.serving(rung)?.model, self.cached_tokens(rung, control.host.clock.now));
-            Some((rung, summary_cost(self.tokens, cached, self.cache_ttl, writer, control.compacts_after(rung))))
+            Some((rung, summary_cost(self.tokens, cached, self.cache_ttl(), writer, control.compacts_after(rung))))
         });
         priced.min_by_key(|&(_, cost)| cost)
     }

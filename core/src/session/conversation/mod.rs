@@ -23,7 +23,6 @@ const LAST_REPLY_BYTES: usize = 800;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Conversation {
-    #[serde(skip_serializing_if = "is_default")]
     pub tokens: u64,
     /// The model that answered last.
     #[serde(skip_serializing_if = "is_default")]
@@ -36,8 +35,8 @@ pub(crate) struct Conversation {
     pub is_restarted: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub caches: Caches,
-    #[serde(skip_serializing_if = "is_default")]
-    pub cache_ttl: CacheTtl,
+    #[serde(rename = "cache_ttl", skip_serializing_if = "is_default")]
+    pub stated_ttl: Option<CacheTtl>,
     /// The end of the last reply. It serves the next prompt alone.
     #[serde(skip_serializing_if = "is_default")]
     pub last_reply: Option<String>,
@@ -73,10 +72,14 @@ pub(crate) struct Place {
 }
 
 impl Conversation {
+    pub(crate) fn cache_ttl(&self) -> CacheTtl {
+        self.stated_ttl.unwrap_or_default()
+    }
+
     /// What it would cost to write the conversation to a model's cache.
     pub(crate) fn catch_up_cost(&self, model: Rung, control: Control<'_>) -> Money {
         let uncached = self.tokens - self.cached_tokens(model, control.host.clock.now);
-        let price = control.serving(model).map(|known| known.model.rewrite_price(self.tokens, self.cache_ttl));
+        let price = control.serving(model).map(|known| known.model.rewrite_price(self.tokens, self.cache_ttl()));
         price.unwrap_or_default().times(uncached).into()
     }
 
@@ -91,7 +94,7 @@ impl Conversation {
             failure_cost: self.ledger.failure_cost(control.config),
             running: Some(running),
             tokens: self.tokens,
-            cache_ttl: self.cache_ttl,
+            cache_ttl: self.cache_ttl(),
             ..Question::new(control.config, Job::of_size(Tier::T3), &seats)
         };
         question.builder_pays(running, model).unwrap_or_default()
@@ -99,14 +102,14 @@ impl Conversation {
 
     /// How much of the conversation a request to this model would find cached now.
     pub(crate) fn cached_tokens(&self, model: Rung, now: Option<Timestamp>) -> u64 {
-        self.caches.readable(model, self.tokens, now, self.cache_ttl)
+        self.caches.readable(model, self.tokens, now, self.cache_ttl())
     }
 
     /// Adds what the model has cached. A rung's cache is that of the model which serves it.
     pub(crate) fn with_cache<'a>(&self, seat: Seat<'a>, control: Control<'_>) -> Seat<'a> {
         let Known { id, rung, .. } = seat.known;
         let cache = self.caches.of(rung).filter(|_| control.serving(rung).is_some_and(|serving| serving.id == id));
-        seat.with_cache(cache, self.tokens, control.host.clock.now, self.cache_ttl)
+        seat.with_cache(cache, self.tokens, control.host.clock.now, self.cache_ttl())
     }
 
     /// Prices and records a main-thread request, which ran on `ran_on` if the catalogue knows its model.
@@ -121,7 +124,7 @@ impl Conversation {
         let tokens = usage.tokens();
         let effort = ran_on.and_then(|known| control.effort_in_force(known, turn));
         if let Some(ran_on) = ran_on {
-            let ttl = usage.cache_ttl.unwrap_or(self.cache_ttl);
+            let ttl = usage.cache_ttl.unwrap_or(self.cache_ttl());
             let unswitched = self.tokens_without_switch(usage, ran_on.rung, ttl);
             let (ran, tier) = (Route { known: ran_on, effort }, turn.map_or(Tier::T1, |turn| turn.tier));
             let growth = if self.tokens == 0 { 0 } else { tokens.context().saturating_sub(self.tokens) };

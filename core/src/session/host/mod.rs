@@ -20,8 +20,8 @@ use crate::base::{Catalogue, Rung};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Host {
-    #[serde(skip_serializing_if = "is_default")]
-    pub abilities: Abilities,
+    #[serde(rename = "abilities", skip_serializing_if = "is_default")]
+    pub stated_abilities: Option<Abilities>,
     pub clock: Clock,
     #[serde(skip_serializing_if = "is_default")]
     pub setup: Setup,
@@ -43,8 +43,12 @@ pub(crate) struct Host {
 }
 
 impl Host {
+    pub(crate) fn abilities(&self) -> Abilities {
+        self.stated_abilities.unwrap_or_default()
+    }
+
     pub(crate) fn effort_loses_cache(&self) -> bool {
-        self.setup.effort_loses_cache.unwrap_or(self.abilities.direct)
+        self.setup.effort_loses_cache.unwrap_or(self.abilities().direct)
     }
 
     pub(crate) fn set_available(&mut self, names: Option<&[String]>) {

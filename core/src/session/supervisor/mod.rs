@@ -159,7 +159,7 @@ impl<'a> Supervisor<'a> {
 
     /// A direct host may never report a stop to wait for, so there a second sign in a row takes the turn off Haiku.
     fn move_without_stop(&self) -> Option<Move> {
-        let is_due = self.control.host.abilities.direct && self.control.config.escalation;
+        let is_due = self.control.host.abilities().direct && self.control.config.escalation;
         let turn = self.turn.as_deref().filter(|_| is_due && self.task.ladder.waiting.is_some())?;
         let at = self.position(turn, self.control.pinned());
         self.task

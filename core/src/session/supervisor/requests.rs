@@ -17,7 +17,7 @@ impl Supervisor<'_> {
         turn.progress.has_begun = true;
         turn.progress.is_overtaken &= answered < turn.route.model;
         if let Some((gap, known)) = turn.progress.gap.as_mut().zip(ran_on) {
-            gap.count(self.control.config, known.model, usage.tokens(), growth, self.conversation.cache_ttl);
+            gap.count(self.control.config, known.model, usage.tokens(), growth, self.conversation.cache_ttl());
         }
         if let Some(expected) = expected {
             if answered.is_some() {

@@ -87,7 +87,7 @@ impl Supervisor<'_> {
         if let Some(turn) = &mut self.turn
             && let Some(gap) = turn.progress.gap.take()
         {
-            let gap = gap.estimate(self.control.config, main, turn.kind, self.conversation.cache_ttl);
+            let gap = gap.estimate(self.control.config, main, turn.kind, self.conversation.cache_ttl());
             self.notes.actions.push(Action::Gap(gap));
         }
     }
