@@ -22,20 +22,11 @@ pub(crate) struct Turn {
     /// The route, whether or not the host can apply it.
     pub route: Choice,
     pub minimum: Rung,
-    #[serde(default = "routed_rungs", skip_serializing_if = "are_routed_rungs")]
     pub eligible: Vec<Rung>,
     /// The model that is making the tool calls. A raised route is not that until a request has used it.
     pub running_model: Option<Rung>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub progress: Progress,
-}
-
-fn routed_rungs() -> Vec<Rung> {
-    Rung::ROUTED.to_vec()
-}
-
-fn are_routed_rungs(rungs: &[Rung]) -> bool {
-    rungs == Rung::ROUTED
 }
 
 /// What a later prompt may take up again of a turn.

@@ -23,6 +23,7 @@ const LAST_REPLY_BYTES: usize = 800;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Conversation {
+    #[serde(skip_serializing_if = "is_default")]
     pub tokens: u64,
     /// The model that answered last.
     #[serde(skip_serializing_if = "is_default")]

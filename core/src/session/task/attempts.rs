@@ -17,6 +17,7 @@ const STUCK_COMPLAINTS: u8 = 3;
 #[serde(default)]
 pub(crate) struct Attempts {
     /// How many have failed in a row.
+    #[serde(skip_serializing_if = "is_default")]
     failed: u8,
     /// How often the user has found fault since code last changed.
     #[serde(skip_serializing_if = "is_default")]
