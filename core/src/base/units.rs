@@ -28,7 +28,7 @@ impl Decimal {
 
     /// This number times `count`, rounded down.
     pub(crate) fn times(self, count: u64) -> u64 {
-        self.0.saturating_mul(count) / MILLION
+        (count / MILLION).saturating_mul(self.0).saturating_add((count % MILLION).saturating_mul(self.0) / MILLION)
     }
 
     /// This number divided by another, which counts as a millionth at least.

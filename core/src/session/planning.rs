@@ -48,16 +48,17 @@ impl Session {
             summary,
             ..Question::new(config, job.at_least(self.task.least_for(job.purpose)), &seats)
         };
-        let plan_on =
-            |known| Question { seats: &[conversation.with_cache(control.seat(known), control)], ..question }.plan(work);
+        let alone = |known| [conversation.with_cache(control.seat(known), control)];
 
-        let mut plan = question.plan(work);
-        if let Some(pinned) = pinned.model.and_then(|rung| control.serving(rung)) {
-            plan = Plan { minimum: plan.minimum, eligible: plan.eligible, reasons: Vec::new(), ..plan_on(pinned) };
-        }
+        let mut plan = if let Some(pinned) = pinned.model.and_then(|rung| control.serving(rung)) {
+            let (eligible, minimum) = question.rungs();
+            Plan { minimum, eligible, reasons: Vec::new(), ..Question { seats: &alone(pinned), ..question }.plan(work) }
+        } else {
+            question.plan(work)
+        };
         plan.reasons.extend(too_large(&seats, size));
         if let Some(own) = control.unrouted_model(plan.route.model) {
-            plan.route.effort = plan_on(own).route.effort;
+            plan.route.effort = Question { seats: &alone(own), summary: None, ..question }.plan(None).route.effort;
         }
         if let Some((rung, id)) = plan.route.model.zip(plan.rival.take()) {
             self.conversation.caches.forget(rung);

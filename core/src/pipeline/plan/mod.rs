@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use self::cost::Priced;
 pub(crate) use self::explain::{cap_reason, in_words, too_large};
 pub(crate) use self::job::{Job, Purpose};
-pub(crate) use self::seat::{Seat, keep_eligible, nearest_eligible, rungs_of};
+pub(crate) use self::seat::{Seat, keep_eligible, nearest_eligible, room_in, rungs_of};
 use crate::base::catalogue::Known;
 use crate::base::{CacheTtl, Catalogue, Choice, Decimal, Effort, Money, Reason, Rung, Tier};
 use crate::config::Config;
@@ -128,11 +128,18 @@ impl<'a> Question<'a> {
         }
     }
 
+    /// The eligible rungs, and the weakest that the constraints leave.
+    pub(crate) fn rungs(&self) -> (Vec<Rung>, Rung) {
+        let (eligible, wanted) = (rungs_of(self.seats), self.job.least.model.unwrap_or(Rung::Haiku));
+        let minimum = nearest_eligible(&eligible, wanted).unwrap_or(wanted);
+        (eligible, minimum)
+    }
+
     /// Makes the plan. Given the `work` as a user would say it, it also lists candidates and reasons.
     pub(crate) fn plan(&self, work: Option<&str>) -> Plan {
-        let (eligible, wanted) = (rungs_of(self.seats), self.job.least.model.unwrap_or(Rung::Haiku));
+        let (eligible, minimum) = self.rungs();
         let all = self.priced(None);
-        let unconstrained = all.iter().min_by_key(|it| it.of_work()).map_or(wanted, Priced::rung);
+        let unconstrained = all.iter().min_by_key(|it| it.of_work()).map_or(minimum, Priced::rung);
         let ranked = self.rank(all);
         let best = ranked.first();
         let compacted = self.summary.and_then(|summary| self.rank(self.priced(Some(summary))).first().copied());
@@ -140,7 +147,7 @@ impl<'a> Question<'a> {
         let mut plan = Plan {
             route: best.map(|best| Choice { model: Some(best.rung()), effort: best.effort }).unwrap_or_default(),
             rival: best.filter(|best| best.seat.is_rival).map(|best| best.seat.known.id.to_owned()),
-            minimum: nearest_eligible(&eligible, wanted).unwrap_or(wanted),
+            minimum,
             eligible,
             held: false,
             catch_up: best.map(|best| best.catch_up).unwrap_or_default(),
@@ -169,25 +176,27 @@ impl<'a> Question<'a> {
         candidates
     }
 
-    /// The best candidate on a rung, whatever the floor.
-    fn best_on(&self, rung: Rung, summary: Option<Money>) -> Option<Priced<'a>> {
-        self.priced(summary).into_iter().filter(|it| it.rung() == rung).min_by_key(|it| it.total)
-    }
-
     /// Whether the job costs less with a fresh builder on `to`, after which the conversation stays on `from`, than with
     /// a move. A builder starts as a summary would leave it.
     pub(crate) fn builder_pays(&self, from: Rung, to: Rung) -> Option<bool> {
-        let (stay, go) = (self.best_on(from, None)?, self.best_on(to, None)?);
-        let builder = self.best_on(to, Some(Money::default()))?;
+        let all = self.priced(None);
+        let (stay, go) = (best_on(&all, from)?, best_on(&all, to)?);
+        let builder = best_on(&self.priced(Some(Money::default())), to)?;
         Some(builder.of_work() + builder.catch_up + builder.summary + stay.catch_up + stay.later.total() < go.total)
     }
 
     /// What a move saves on requests, and what it costs in cache writes, the way back included.
     pub(crate) fn compare(&self, from: Rung, to: Rung) -> Option<(Money, Money)> {
-        let (stay, go) = (self.best_on(from, None)?, self.best_on(to, None)?);
+        let all = self.priced(None);
+        let (stay, go) = (best_on(&all, from)?, best_on(&all, to)?);
         let saving = (stay.work + stay.later.requests).beyond(go.work + go.later.requests);
         Some((saving, go.writes().beyond(stay.writes())))
     }
+}
+
+/// The best candidate on a rung, whatever the floor.
+fn best_on<'a>(candidates: &[Priced<'a>], rung: Rung) -> Option<Priced<'a>> {
+    candidates.iter().filter(|it| it.rung() == rung).min_by_key(|it| it.total).copied()
 }
 
 /// The best few candidates, and then the best after a summary, if one pays.

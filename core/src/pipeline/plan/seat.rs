@@ -64,8 +64,12 @@ impl<'a> Seat<'a> {
 
     /// The largest request that leaves it room to reply.
     pub(crate) fn room(&self) -> u64 {
-        self.window - OUTPUT_ROOM.min(self.window / 4)
+        room_in(self.window)
     }
+}
+
+pub(crate) fn room_in(window: u64) -> u64 {
+    window - OUTPUT_ROOM.min(window / 4)
 }
 
 /// Keeps the models that routing may choose for a request of this size. A conversation that fits nowhere is about to be

@@ -3,7 +3,7 @@
 use super::Control;
 use crate::base::Rung;
 use crate::base::catalogue::{self, Known, is_cloud_id};
-use crate::pipeline::plan::Seat;
+use crate::pipeline::plan::{Seat, room_in};
 
 const LARGE_WINDOW_MARK: &str = "[1m]";
 const LARGE_WINDOW: u64 = 1_000_000;
@@ -40,26 +40,26 @@ impl<'a> Control<'a> {
     /// A model with the window, the efforts and the cache terms that it has in this host.
     pub(crate) fn seat(&self, known: Known<'a>) -> Seat<'a> {
         let mut seat = Seat::new(&self.config.catalogue, known);
-        if seat.window < LARGE_WINDOW && self.model_id(known.rung).ends_with(LARGE_WINDOW_MARK) {
-            seat.window = LARGE_WINDOW;
-        }
+        seat.window = self.window(known);
         seat.sent_efforts = seat.sent_efforts.map(self.effort_limits(Some(known)));
         seat.effort_keeps_cache &=
             !self.host.effort_loses_cache() && !self.choices.selected_model().is_some_and(is_cloud_id);
         seat
     }
 
+    fn window(&self, known: Known<'_>) -> u64 {
+        let is_enlarged = known.model.window < LARGE_WINDOW && self.model_id(known.rung).ends_with(LARGE_WINDOW_MARK);
+        if is_enlarged { LARGE_WINDOW } else { known.model.window }
+    }
+
     /// Whether a request of this size leaves the model on a rung room to reply.
     pub(crate) fn has_room(&self, rung: Rung, tokens: u64) -> bool {
-        self.serving(rung).is_some_and(|known| tokens <= self.seat(known).room())
+        self.serving(rung).is_some_and(|known| tokens <= room_in(self.window(known)))
     }
 
     /// The other models that could serve the rung of this one. The user's own id has none.
     pub(super) fn rivals(&self, serving: Known<'a>) -> Vec<Known<'a>> {
         let (catalogue, rung) = (&self.config.catalogue, serving.rung);
-        if self.admits_all() && catalogue.has_only_claude() && self.host.preferred.is_empty() {
-            return Vec::new();
-        }
         let lists = [&self.config.available, &self.host.available].map(|list| list.as_deref().unwrap_or_default());
         let usual =
             self.host.preferred.get(&rung).and_then(|_| self.behind_alias(rung)).filter(|it| it.id != serving.id);
