@@ -55,6 +55,9 @@ def test_the_plugins_own_agents_and_summaries_are_logged(scene: Scene) -> None:
 def test_the_bar_has_the_hosts_total_wide_and_narrow(scene: Scene) -> None:
     script_every_sort_of_request(scene)
     scene.api.on(RISKY, Reply(text="all done", usage=COSTLY.usage))
+    # The agent's end may start one more request, whose usage the bar then shows. At that size a summary is offered.
+    scene.api.on("<task-notification", COSTLY)
+    scene.configure('compact = "off"')
     with scene.terminal(columns=150) as terminal:
         terminal.wait_for("routes your next prompt")
         terminal.enter(UNSURE)
