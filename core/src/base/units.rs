@@ -28,7 +28,10 @@ impl Decimal {
 
     /// This number times `count`, rounded down.
     pub(crate) fn times(self, count: u64) -> u64 {
-        (count / MILLION).saturating_mul(self.0).saturating_add((count % MILLION).saturating_mul(self.0) / MILLION)
+        match self.0.checked_mul(count) {
+            Some(product) => product / MILLION,
+            None => u64::try_from(u128::from(self.0) * u128::from(count) / u128::from(MILLION)).unwrap_or(u64::MAX),
+        }
     }
 
     /// This number divided by another, which counts as a millionth at least.

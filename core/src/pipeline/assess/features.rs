@@ -4,7 +4,7 @@ use super::Case;
 use super::offer::ReplyOffer;
 use super::response::Response;
 use crate::pipeline::read::prose::{Prose, opening};
-use crate::pipeline::read::spelling::{EMPTY, letters, mix, short, word_hash};
+use crate::pipeline::read::spelling::{EMPTY, letter, mix, short, word_hash};
 use crate::pipeline::read::tags::Tags;
 use crate::pipeline::read::tokens::{Stop, Token};
 
@@ -40,8 +40,11 @@ impl<'a> Label<'a> {
     #[inline]
     fn of(prose: &Prose<'a>, token: Token) -> Self {
         let text = prose.between(token, token);
-        match text.get(..WORD_BYTES).filter(|start| start.is_ascii()) {
-            Some(text) => Self { text, hash: short(letters(text).fold(EMPTY, |hash, c| mix(hash, c.into()))) },
+        match text.as_bytes().first_chunk::<WORD_BYTES>().filter(|start| start.is_ascii()) {
+            Some(start) => {
+                let letters = start.iter().filter_map(|&byte| letter(byte.into()));
+                Self { text: &text[..WORD_BYTES], hash: short(letters.fold(EMPTY, |hash, c| mix(hash, c.into()))) }
+            }
             None => Self { text, hash: token.hash },
         }
     }

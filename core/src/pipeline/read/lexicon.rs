@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::spelling::{EMPTY, MAX_STEM, MIN_STEM, STEM, STEM_START, letters, mix};
+use super::spelling::{EMPTY, MAX_STEM, MIN_STEM, STEM, STEM_START, follower_bit, letters, mix};
 use super::table::Table;
 
 #[expect(clippy::unreadable_literal, reason = "generated")]
@@ -85,6 +85,11 @@ impl WordId {
     /// The word itself, then its plain form or stem.
     pub(super) fn forms(self) -> impl Iterator<Item = Self> {
         [self, self.general()].into_iter().take_while(|&word| word != Self::UNKNOWN)
+    }
+
+    /// A phrase can go on by this word only if its followers have one of these bits. An article may be passed over.
+    pub(super) fn follower_bits(self) -> u32 {
+        if self.is_article() { u32::MAX } else { follower_bit(self.0) | follower_bit(self.general().0) }
     }
 
     /// Whether it ends in an English -s, -ed or -ing, and so gives no order.

@@ -15,8 +15,8 @@ use compiled::TAG_PHRASES;
 /// A trie of phrases. A phrase also matches with its words inflected, and with an article between them.
 #[derive(Debug)]
 pub(crate) struct Phrases {
-    /// For each node, its value or 0, and whether a longer phrase goes on from it. A word's id is its node.
-    pub(crate) nodes: &'static [(u16, bool)],
+    /// For each node, its value or 0, and the bits of the words by which longer phrases go on. A word's id is its node.
+    pub(crate) nodes: &'static [(u16, u32)],
     pub(crate) edges: Table<'static>,
 }
 
@@ -43,11 +43,11 @@ impl Phrases {
 
     #[inline]
     fn visit(&self, node: u16, tokens: &[Token], length: usize, best: &mut PhraseMatch) {
-        let (value, branches) = self.nodes[usize::from(node)];
+        let (value, followers) = self.nodes[usize::from(node)];
         if value != 0 && length > best.length {
             *best = PhraseMatch { value, length };
         }
-        if branches {
+        if followers != 0 && tokens.get(length).is_some_and(|next| followers & next.word.follower_bits() != 0) {
             self.branch(node, tokens, length, best);
         }
     }

@@ -51,6 +51,11 @@ pub fn list_key(list: &str, word: &str) -> u64 {
     word.bytes().fold(mix(start, b' '.into()), |hash, byte| mix(hash, byte.to_ascii_lowercase().into()))
 }
 
+/// Where a word of the lexicon is in a set of the words that may follow another. Many words share each bit.
+pub const fn follower_bit(word: u16) -> u32 {
+    1 << (word % 32)
+}
+
 /// Classifies a character.
 #[inline]
 pub fn glyph(c: char) -> Glyph {
@@ -98,11 +103,17 @@ const fn unaccented(c: char) -> char {
     }
 }
 
-/// The characters of one word that count.
-pub fn letters(word: &str) -> impl Iterator<Item = char> {
-    word.chars().filter_map(|c| match glyph(c) {
+/// What a character of a word counts as, if it counts.
+#[inline]
+pub fn letter(c: char) -> Option<char> {
+    match glyph(c) {
         Glyph::Letter(letter) => Some(letter),
         Glyph::Alone => Some(c),
         Glyph::Silent | Glyph::Gap => None,
-    })
+    }
+}
+
+/// The characters of one word that count.
+pub fn letters(word: &str) -> impl Iterator<Item = char> {
+    word.chars().filter_map(letter)
 }

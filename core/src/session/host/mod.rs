@@ -28,15 +28,15 @@ pub(crate) struct Host {
     #[serde(skip_serializing_if = "is_default")]
     pub available: Option<Vec<String>>,
     /// The catalogue's id for the model that answered on a rung, where that is not the one that is bound to it.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub answered: BTreeMap<Rung, String>,
     /// The model that a plan has chosen among several on its rung.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub preferred: BTreeMap<Rung, String>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "Rests::is_empty")]
     pub rests: Rests<Rung>,
     /// The versions that the service has rejected, by id, while an older one serves their rung.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "Rests::is_empty")]
     pub rejected: Rests<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub judges: JudgeHealth,
