@@ -240,18 +240,17 @@ impl Catalogue {
 
     /// The other models on a rung that the user has added, or that a list names. An older built-in one is otherwise no
     /// rival to the usual model, since nothing says that the host has it.
-    pub(crate) fn rivals<'a>(
-        &'a self,
-        usual: Known<'a>,
-        lists: &[&[String]],
-    ) -> impl Iterator<Item = Known<'a>> + use<'a> {
-        let names = lists.iter().copied().flatten().filter(|name| !self.is_alias(without_window(name)));
-        let others = names.filter_map(|name| self.find(name)).filter(|it| it.rung == usual.rung && it.id != usual.id);
-        let listed: Vec<_> = others.map(|known| known.id).collect();
-        let could_be_any = !listed.is_empty() || !self.has_only_claude();
-        let is_named = move |id: &str| built_in::ALL_IDS.binary_search(&id).is_err() || listed.contains(&id);
-        let versions = could_be_any.then(|| self.versions_on(usual.rung)).into_iter().flatten();
-        versions.filter(move |known| known.id != usual.id && is_named(known.id))
+    pub(crate) fn rivals<'n>(&self, usual: Known<'_>, names: impl Iterator<Item = &'n String>) -> Vec<Known<'_>> {
+        let is_other = |known: &Known<'_>| known.rung == usual.rung && known.id != usual.id;
+        let mut listed = Vec::new();
+        for name in names.filter(|name| !self.is_alias(without_window(name))) {
+            listed.extend(self.find(name).filter(is_other).map(|known| known.id));
+        }
+        if listed.is_empty() && self.has_only_claude() {
+            return Vec::new();
+        }
+        let is_named = |id: &str| built_in::ALL_IDS.binary_search(&id).is_err() || listed.contains(&id);
+        self.versions_on(usual.rung).filter(|known| is_other(known) && is_named(known.id)).collect()
     }
 
     /// Whether a name stands for whichever model is on a rung, and not for one version.

@@ -37,14 +37,18 @@ const SECRET_NAMES: &[&str] = &[
     "_auth",
 ];
 
-/// Every stored word is tested, and these dismiss nearly all of them at once.
-const LAST_BYTES_OF_NAMES: [u32; SECRET_NAMES.len()] = {
-    let (mut ends, mut at) = ([0; SECRET_NAMES.len()], 0);
-    while at < ends.len() {
-        ends[at] = last_bytes(SECRET_NAMES[at].as_bytes());
+/// Labels that count only as a whole word.
+const WHOLE_LABELS: &[&str] = &["pwd", "pass", "--pass", "identified", "Bearer", "key"];
+
+/// Whether any label has an [`ending`]. Every stored word is tested, and this dismisses most of them at once.
+static IS_ENDING: [bool; 256] = {
+    let (mut is_ending, mut at) = ([false; 256], 0);
+    while at < SECRET_NAMES.len() + WHOLE_LABELS.len() {
+        let label = if at < SECRET_NAMES.len() { SECRET_NAMES[at] } else { WHOLE_LABELS[at - SECRET_NAMES.len()] };
+        is_ending[ending(label.as_bytes())] = true;
         at += 1;
     }
-    ends
+    is_ending
 };
 
 /// What prose says of a password, in the place where it might give one.
@@ -71,30 +75,29 @@ enum Joint {
     Cell,
 }
 
-#[expect(clippy::inline_always, reason = "it runs for every word, and the call costs more than most words do")]
-#[inline(always)]
+#[inline]
 pub(super) fn is_label(name: &[u8], before: &[u8]) -> bool {
-    is_secret_name(name)
-        || name == b"Bearer"
-        || (name == b"key" && matches!(before.last(), Some(b'?' | b'&' | b' ')))
-        || ["pwd", "pass", "--pass", "identified"].iter().any(|label| name.eq_ignore_ascii_case(label.as_bytes()))
+    IS_ENDING[ending(name)] && is_listed(name, before)
 }
 
-fn is_secret_name(name: &[u8]) -> bool {
-    let ends_with = |ending: &&str| {
-        name.len().checked_sub(ending.len()).is_some_and(|at| name[at..].eq_ignore_ascii_case(ending.as_bytes()))
+#[cold]
+fn is_listed(name: &[u8], before: &[u8]) -> bool {
+    let ends_with = |end: &&str| {
+        name.len().checked_sub(end.len()).is_some_and(|at| name[at..].eq_ignore_ascii_case(end.as_bytes()))
     };
-    name.len() >= 5
-        && (LAST_BYTES_OF_NAMES.contains(&last_bytes(name)) && SECRET_NAMES.iter().any(ends_with)
-            || name.ends_with(b"_KEY"))
+    match WHOLE_LABELS.iter().find(|label| name.eq_ignore_ascii_case(label.as_bytes())) {
+        Some(&"Bearer") => name == b"Bearer",
+        Some(&"key") => name == b"key" && matches!(before.last(), Some(b'?' | b'&' | b' ')),
+        Some(_) => true,
+        None => name.len() >= 5 && (SECRET_NAMES.iter().any(ends_with) || name.ends_with(b"_KEY")),
+    }
 }
 
-/// The last four bytes as one number, in which letter case does not count.
-const fn last_bytes(name: &[u8]) -> u32 {
-    match name.last_chunk() {
-        Some(end) => u32::from_le_bytes(*end) | u32::from_le_bytes([0x20; 4]),
-        None => 0,
-    }
+/// A hash of the last three bytes, in which letter case does not count.
+const fn ending(name: &[u8]) -> usize {
+    let &[.., third, second, last] = name else { return 0 };
+    let bytes = u32::from_le_bytes([third, second, last, 0]) | 0x0020_2020;
+    (bytes.wrapping_mul(0x9e37_79b9) >> 24) as usize
 }
 
 /// The value after a label, as a range of `rest`.

@@ -87,9 +87,9 @@ impl WordId {
         [self, self.general()].into_iter().take_while(|&word| word != Self::UNKNOWN)
     }
 
-    /// A phrase can go on by this word only if its followers have one of these bits. An article may be passed over.
+    /// The bits of its forms. A phrase goes on by it only if its followers have one of them.
     pub(super) fn follower_bits(self) -> u32 {
-        if self.is_article() { u32::MAX } else { follower_bit(self.0) | follower_bit(self.general().0) }
+        follower_bit(self.0) | follower_bit(self.general().0)
     }
 
     /// Whether it ends in an English -s, -ed or -ing, and so gives no order.

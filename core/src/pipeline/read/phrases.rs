@@ -41,13 +41,14 @@ impl Phrases {
         best
     }
 
-    #[inline]
+    #[expect(clippy::inline_always, reason = "as for `longest`")]
+    #[inline(always)]
     fn visit(&self, node: u16, tokens: &[Token], length: usize, best: &mut PhraseMatch) {
         let (value, followers) = self.nodes[usize::from(node)];
         if value != 0 && length > best.length {
             *best = PhraseMatch { value, length };
         }
-        if followers != 0 && tokens.get(length).is_some_and(|next| followers & next.word.follower_bits() != 0) {
+        if followers != 0 && followers & next_words(&tokens[length..]) != 0 {
             self.branch(node, tokens, length, best);
         }
     }
@@ -69,6 +70,16 @@ impl Phrases {
                 return;
             }
         }
+    }
+}
+
+/// The bits of the words that [`Phrases::branch`] would try.
+#[inline]
+fn next_words(rest: &[Token]) -> u32 {
+    match rest {
+        [next, after, ..] if next.word.is_article() => next.word.follower_bits() | after.word.follower_bits(),
+        [next, ..] => next.word.follower_bits(),
+        [] => 0,
     }
 }
 

@@ -113,14 +113,15 @@ fn past_agent(rest: &[u8]) -> usize {
 #[expect(clippy::inline_always, reason = "it runs for every word, and the call costs more than most words do")]
 #[inline(always)]
 fn finish_word(text: &str, at: &mut usize, mut hash: u64) -> u64 {
-    loop {
-        match text.as_bytes().get(*at) {
-            Some(&letter @ b'a'..=b'z') => hash = mix(hash, letter.into()),
-            Some(b' ') | None => return hash,
-            Some(_) => return finish_any_word(text, at, hash),
+    for &byte in &text.as_bytes()[*at..] {
+        match byte {
+            b'a'..=b'z' => hash = mix(hash, byte.into()),
+            b' ' => break,
+            _ => return finish_any_word(text, at, hash),
         }
         *at += 1;
     }
+    hash
 }
 
 fn finish_any_word(text: &str, at: &mut usize, mut hash: u64) -> u64 {

@@ -60,15 +60,15 @@ impl<'a> Control<'a> {
     /// The other models that could serve the rung of this one. The user's own id has none.
     pub(super) fn rivals(&self, serving: Known<'a>) -> Vec<Known<'a>> {
         let (catalogue, rung) = (&self.config.catalogue, serving.rung);
-        let lists = [&self.config.available, &self.host.available].map(|list| list.as_deref().unwrap_or_default());
-        let usual =
-            self.host.preferred.get(&rung).and_then(|_| self.behind_alias(rung)).filter(|it| it.id != serving.id);
-        let named = catalogue.rivals(serving, &lists).filter(|known| usual.is_none_or(|usual| usual.id != known.id));
-        usual
-            .into_iter()
-            .chain(named)
-            .filter(|&known| self.users_id(rung).is_none() && self.is_admitted(known))
-            .collect()
+        let mut rivals = catalogue.rivals(serving, self.config.available.iter().chain(&self.host.available).flatten());
+        if self.host.preferred.contains_key(&rung)
+            && let Some(usual) = self.behind_alias(rung).filter(|usual| usual.id != serving.id)
+        {
+            rivals.retain(|known| known.id != usual.id);
+            rivals.insert(0, usual);
+        }
+        rivals.retain(|&known| self.users_id(rung).is_none() && self.is_admitted(known));
+        rivals
     }
 
     /// The id of the model that a plan has put in the place of the one behind the alias, while it may run.
