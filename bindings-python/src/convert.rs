@@ -170,6 +170,13 @@ fn model_fields<'py>(value: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, Py
     Ok(method.call((), Some(&[("mode", "json")].into_py_dict(value.py())?))?.cast_into().ok())
 }
 
+/// The only value, if that is a string of fewer characters than this.
+pub(crate) fn lone_text(values: &Bound<'_, PyTuple>, limit: usize) -> Option<String> {
+    let value = values.get_borrowed_item(0).ok().filter(|_| values.len() == 1)?;
+    let string = value.cast::<PyString>().ok()?;
+    if string.code_point_len().ok()? < limit { text(&string).ok().map(Cow::into_owned) } else { None }
+}
+
 /// A lone surrogate becomes one U+FFFD, and two that make a pair become their character, as on the wire.
 fn text<'a>(string: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
     string.to_cow().or_else(|_| {

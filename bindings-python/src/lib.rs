@@ -10,7 +10,7 @@ use tierwise::internal::encode;
 use tierwise_store::embed::{self, Embedded};
 
 use crate::answer::to_python;
-use crate::convert::{Fields, json_text};
+use crate::convert::{Fields, json_text, lone_text};
 
 /// A smaller request is answered in well under a millisecond, and taking the GIL back from another thread can take five.
 const RELEASE_GIL_FROM_BYTES: usize = 16 << 10;
@@ -92,6 +92,13 @@ impl Router {
         values: &Bound<'py, PyTuple>,
         fields: &Bound<'py, PyDict>,
     ) -> PyResult<Bound<'py, PyAny>> {
+        // A short prompt by itself is a request already, so it need not become JSON values first.
+        if op == "route"
+            && fields.is_empty()
+            && let Some(prompt) = lone_text(values, RELEASE_GIL_FROM_BYTES)
+        {
+            return to_python(values.py(), &self.0.route(prompt).map_err(raise)?);
+        }
         let Fields { map, bytes } = Fields::of_call(op, values, fields)?;
         to_python(values.py(), &run_sized(values.py(), bytes, || self.0.run(op, map)).map_err(raise)?)
     }

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use tierwise::hook::Feature;
 use tierwise::internal::{Agent, Answer, Layers, Preset, failure, from_fields, take_op, too_large};
 use tierwise::wire::Request;
-use tierwise::{Config, Error, ErrorCode, Result, Router, RouterSession, State};
+use tierwise::{Config, Decision, Error, ErrorCode, Result, Router, RouterSession, State};
 
 use crate::boundary::{catch_panic, read_input};
 use crate::config::{self, Options};
@@ -165,6 +165,15 @@ impl Embedded {
     /// Those of [`Request::new`].
     pub fn run(&self, op: &str, fields: Map<String, Value>) -> Result<Answer> {
         catch_panic(|| Ok(self.router.call(Request::new(op, fields)?)))
+    }
+
+    /// Routes a prompt that comes with no other field.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::Internal`] if routing panics.
+    pub fn route(&self, prompt: String) -> Result<Decision> {
+        catch_panic(|| Ok(self.router.route(prompt)))
     }
 
     /// Runs a request that is JSON text.

@@ -65,6 +65,12 @@ def test_an_answer_shares_nothing_with_those_before_it(tw):
         empty(answer)
 
 
+@pytest.mark.parametrize("prompt", [RISKY, "", "cut \ud83d here", "\ud83d\ude00 am:opus", "word " * 4000], ids=len)
+def test_a_prompt_is_routed_alike_by_position_and_by_name(tw, prompt):
+    router = tw.Router()
+    assert router.route(prompt) == router.route(prompt=prompt)
+
+
 def test_methods_behave_as_python_functions_do(tw):
     router = tw.Router()
     assert "model and effort" in router.route.__doc__

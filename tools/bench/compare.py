@@ -26,14 +26,29 @@ SIZES = {"100 B": 100, "2 KB": 2_000, "100 KB": 100_000, "1 MB": 1_000_000}
 BATCH_SECONDS, BATCHES = 0.05, 15
 
 
-def microseconds(route: Callable[[str], object], prompt: str) -> float:
+def different_prompts() -> list[str]:
+    """200 texts of 100 characters, each made of a run of the prompts that were written for the trainer."""
+    rows = (ROOT / "tools/train/written.tsv").read_text(encoding="utf-8").splitlines()
+    prompts = [row.split("\t")[1] for row in rows if "\t" in row]
+    return [" ".join(prompts[at : at + 20])[:100] for at in range(0, 1600, 8)]
+
+
+def microseconds(route: Callable[[str], object], prompts: list[str]) -> float:
     """Reading the clock takes a noticeable share of a quick call's time, so the calls between two readings double."""
     start, calls = time.perf_counter(), 0
     while (elapsed := time.perf_counter() - start) < BATCH_SECONDS:
-        for _ in itertools.repeat(None, calls or 1):
+        batch = calls or len(prompts)
+        for prompt in itertools.islice(itertools.cycle(prompts), batch):
             route(prompt)
-        calls += calls or 1
+        calls += batch
     return 1e6 * elapsed / calls
+
+
+def in_turns(ours: Callable[[str], object], theirs: Callable[[str], object], prompts: list[str]) -> list[float]:
+    """Both times, and their ratio."""
+    pairs = [(microseconds(ours, prompts), microseconds(theirs, prompts)) for _ in range(BATCHES)]
+    times = [statistics.median(times) for times in zip(*pairs, strict=True)]
+    return [*times, statistics.median(other / own for own, other in pairs)]
 
 
 def output(*command: str | Path, cwd: Path | None = None) -> str:
@@ -60,9 +75,10 @@ def calls(scratch: Path) -> None:
         file.write_text(prompt)
         rust, c = float(output(RUST, "route", file)), float(output(INSTALLED / "route-c", file))
         node = float(output("node", INSTALLED / "route.mjs", file))
-        pairs = [(microseconds(router.route, prompt), microseconds(litellm.classify, prompt)) for _ in range(BATCHES)]
-        python, theirs = (statistics.median(times) for times in zip(*pairs, strict=True))
-        row(name, rust, c, python, node, theirs, statistics.median(other / ours for ours, other in pairs))
+        python, theirs, ratio = in_turns(router.route, litellm.classify, [prompt])
+        row(name, rust, c, python, node, theirs, ratio)
+    python, theirs, ratio = in_turns(router.route, litellm.classify, different_prompts())
+    row("100 B, 200 different", "", "", python, "", theirs, ratio)
 
     heading("From Rust", "µs")
     for name, taken in json.loads(output(RUST, "others")).items():
