@@ -206,3 +206,14 @@ impl Tokens {
         Self { input: 0, cache_read: context, cache_write: 1_500, output: 500 }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Decimal;
+
+    #[test]
+    fn a_product_is_exact_until_it_saturates() {
+        let times = |count| Decimal::from_millionths(2_500_000).times(count);
+        assert_eq!([3, 1 << 60, u64::MAX].map(times), [7, 5 << 59, u64::MAX]);
+    }
+}

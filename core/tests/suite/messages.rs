@@ -110,6 +110,16 @@ fn a_tool_loop_leaves_a_model_whose_window_it_fills() {
 }
 
 #[test]
+fn a_tool_loop_stays_on_a_model_whose_id_has_the_large_window() {
+    let messages = [user(QUICK), calls("Read", &json!({})), user(json!([result(&"x ".repeat(400_000))]))];
+    let model = |id| {
+        let request = json!({ "messages": messages, "session_model": id, "available": ["sonnet", "opus"] });
+        WireSession::new("").call("route", request)["model"].clone()
+    };
+    assert_eq!([model("claude-sonnet-4-6"), model("claude-sonnet-4-6[1m]")], ["opus", "sonnet"]);
+}
+
+#[test]
 fn an_image_is_an_attachment_and_its_encoding_has_no_size() {
     let data = "A".repeat(5_000_000);
     let images = [

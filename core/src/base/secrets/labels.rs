@@ -278,3 +278,16 @@ pub(super) fn after_chinese_name(text: &str) -> Option<Range<usize>> {
     let end = run(text.as_bytes(), start, |byte| byte.is_ascii_graphic());
     is_literal(&text[start..end], false).then_some(start..end)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{SECRET_NAMES, WHOLE_LABELS, is_label};
+
+    #[test]
+    fn no_label_is_dismissed_by_its_ending() {
+        let names = SECRET_NAMES.iter().flat_map(|end| [format!("db{end}"), format!("DB{}", end.to_uppercase())]);
+        for label in names.chain(WHOLE_LABELS.iter().chain(&["STRIPE_KEY", "PWD"]).map(ToString::to_string)) {
+            assert!(is_label(label.as_bytes(), b" "), "{label}");
+        }
+    }
+}

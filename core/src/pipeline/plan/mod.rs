@@ -140,9 +140,12 @@ impl<'a> Question<'a> {
         let (eligible, minimum) = self.rungs();
         let all = self.priced(None);
         let unconstrained = all.iter().min_by_key(|it| it.of_work()).map_or(minimum, Priced::rung);
-        let ranked = self.rank(all);
+        // A pinned effort leaves the choice of model alone: `max` must not bring a weaker one for being dear.
+        let unpinned = self.pinned_effort.map(|_| Self { pinned_effort: None, ..*self }.priced(None));
+        let only = unpinned.and_then(|all| Some(self.rank(all, None).first()?.seat.known.id));
+        let ranked = self.rank(all, only);
         let best = ranked.first();
-        let compacted = self.summary.and_then(|summary| self.rank(self.priced(Some(summary))).first().copied());
+        let compacted = self.summary.and_then(|summary| self.rank(self.priced(Some(summary)), only).first().copied());
         let saving = best.zip(compacted).map(|(best, compacted)| best.total.beyond(compacted.total));
         let mut plan = Plan {
             route: best.map(|best| Choice { model: Some(best.rung()), effort: best.effort }).unwrap_or_default(),
@@ -162,16 +165,11 @@ impl<'a> Question<'a> {
         plan
     }
 
-    /// Strikes what a constraint forbids, and puts the cheapest first. Among equals that is the weaker model, and then
-    /// the lower effort.
-    fn rank(&self, mut candidates: Vec<Priced<'a>>) -> Vec<Priced<'a>> {
+    /// Strikes what a constraint forbids and, given `only`, every other model. The cheapest comes first. Among equals
+    /// that is the weaker model, and then the lower effort.
+    fn rank(&self, mut candidates: Vec<Priced<'a>>, only: Option<&str>) -> Vec<Priced<'a>> {
         let weakest = self.job.least.model.min(self.seats.last().map(|seat| seat.known.rung));
-        candidates.retain(|it| Some(it.rung()) >= weakest);
-        // A pinned effort leaves the choice of model alone: `max` must not bring a weaker one for being dear.
-        let unpinned = self.pinned_effort.map(|_| Self { pinned_effort: None, ..*self });
-        if let Some(best) = unpinned.and_then(|it| it.rank(it.priced(None)).first().copied()) {
-            candidates.retain(|it| it.seat.known.id == best.seat.known.id);
-        }
+        candidates.retain(|it| Some(it.rung()) >= weakest && only.is_none_or(|id| id == it.seat.known.id));
         candidates.sort_by_key(|it| it.total);
         candidates
     }
