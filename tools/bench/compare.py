@@ -30,7 +30,7 @@ def different_prompts() -> list[str]:
     """200 texts of 100 characters, each made of a run of the prompts that were written for the trainer."""
     rows = (ROOT / "tools/train/written.tsv").read_text(encoding="utf-8").splitlines()
     prompts = [row.split("\t")[1] for row in rows if "\t" in row]
-    return [" ".join(prompts[at : at + 20])[:100] for at in range(0, 1600, 8)]
+    return [" ".join(prompts[at : at + 40])[:100] for at in range(0, 1600, 8)]
 
 
 def microseconds(route: Callable[[str], object], prompts: list[str]) -> float:
