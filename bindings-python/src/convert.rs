@@ -124,8 +124,13 @@ impl Reader<'_> {
     }
 
     fn list(&mut self, list: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
-        self.open(list.len()?, depth)?;
-        list.try_iter()?.map(|item| self.value(&item?, depth)).collect()
+        let length = list.len()?;
+        self.open(length, depth)?;
+        let mut items = Vec::with_capacity(length);
+        for item in list.try_iter()? {
+            items.push(self.value(&item?, depth)?);
+        }
+        Ok(Value::Array(items))
     }
 
     fn mapping(&mut self, mapping: &Bound<'_, PyMapping>, depth: usize) -> PyResult<Value> {

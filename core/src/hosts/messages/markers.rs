@@ -54,6 +54,7 @@ impl Marker {
 
     /// Where the first of them starts in the text.
     pub(super) fn find(self, text: &str) -> Option<usize> {
-        self.all().filter_map(|marker| text.find(marker)).min()
+        // `contains` is several times quicker than `find`, and most texts have no marker.
+        self.all().filter(|marker| text.contains(marker)).filter_map(|marker| text.find(marker)).min()
     }
 }

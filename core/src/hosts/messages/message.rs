@@ -33,10 +33,13 @@ pub(super) struct Content<'a> {
 }
 
 pub(super) fn read_message(value: &Value) -> Checked<(Author, Content<'_>)> {
+    read_known_shape(value).map_err(|mistake| foreign_shape(value).map_or(mistake, Mistake::foreign))
+}
+
+fn read_known_shape(value: &Value) -> Checked<(Author, Content<'_>)> {
     let message = object(value)?;
-    if let Some(name) = foreign_shape(value) {
-        return Err(Mistake::foreign(name));
-    } else if !message.contains_key("role") && value["type"].is_string() {
+    // An item may be of any type, so another shape could pass for one.
+    if !message.contains_key("role") && value["type"].is_string() && foreign_shape(value).is_none() {
         return read_item(message, value);
     }
     let author =

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
+use siphasher::sip::SipHasher13;
 
 use super::call::{Call, CallResult, Word, WordSort};
 use super::markers::Marker;
 use super::message::{Author, Content, read_message, text_bytes};
 use super::text::{self, Text, TextResult};
-use crate::base::text::{BYTES_PER_TOKEN, fingerprint};
+use crate::base::text::BYTES_PER_TOKEN;
 
 #[derive(Debug)]
 pub(super) enum Step<'a> {
@@ -62,7 +63,8 @@ pub(super) struct Steps<'a> {
 impl Step<'_> {
     /// Tells conversations apart. It leaves out the results, which clients shorten as they age.
     pub(super) fn fingerprint(&self) -> u64 {
-        let of = |text: Option<&str>| fingerprint(text.unwrap_or_default().as_bytes());
+        // This hashes nearly the whole conversation, and SipHash takes eight bytes at a time.
+        let of = |text: Option<&str>| SipHasher13::new().hash(text.unwrap_or_default().as_bytes());
         match self {
             Self::Prompt(prompt) => of(Some(&prompt.text)) ^ of(prompt.last_reply.as_deref()).rotate_left(1),
             Self::Reply(_) => 1,
